@@ -1,0 +1,94 @@
+"""What a solve reports, while it runs and when it ends."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._certificate import Certificate
+
+HISTORY = np.dtype([("runtime", "f8"), ("objective", "f8"), ("lower_bound", "f8"), ("nodes", "i8")])
+
+_ROWS_SHOWN = 20
+
+
+def relative_gap(objective: float, lower_bound: float) -> float:
+    """(objective - lower_bound) / objective: 0 if the objective is 0, and 1 without a clustering."""
+    if objective <= lower_bound:
+        return 0.0
+    return (objective - lower_bound) / objective if math.isfinite(objective) else 1.0
+
+
+class Status(StrEnum):
+    """Why a solve ended. Each member equals its string."""
+
+    OPTIMAL = "optimal"  # proven to within the gap that was asked for
+    TIME_LIMIT = "time_limit"
+    NODE_LIMIT = "node_limit"
+    MEMORY_LIMIT = "memory_limit"
+    INTERRUPTED = "interrupted"  # by Ctrl-C or the callback
+    STALLED = "stalled"  # more time would not raise the bound
+
+
+class InfeasibleError(ValueError):
+    """The constraints allow no k non-empty clusters. `reason` says why, and `rows` lists the rows at fault."""
+
+    def __init__(self, reason: str, rows: Iterable[int] = ()) -> None:
+        self.reason = reason
+        self.rows = [int(row) for row in rows]
+        super().__init__(self.reason, self.rows)
+
+    def __str__(self) -> str:
+        if not self.rows:
+            return self.reason
+        shown = ", ".join(map(str, self.rows[:_ROWS_SHOWN]))
+        more = f" and {len(self.rows) - _ROWS_SHOWN} more" if len(self.rows) > _ROWS_SHOWN else ""
+        return f"{self.reason}: row{'s' * (len(self.rows) > 1)} {shown}{more}"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A running solve, as `callback` sees it. `objective` is infinite until a clustering is known."""
+
+    objective: float
+    lower_bound: float
+    gap: float
+    nodes: int
+    open_nodes: int
+    runtime: float
+    method: str
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A clustering, and how far from optimal it can be.
+
+    Attributes:
+        labels: (n,) clusters, numbered in order of first appearance.
+        centers: (k, d) in the input's coordinates.
+        objective: The cost of `labels`, recomputed from the input in double precision.
+        lower_bound: No clustering costs less, whatever stopped the solve.
+        gap: (objective - lower_bound) / objective, or 0 if the objective is 0.
+        status: "optimal" if `gap` is within the one asked for, else why the solve ended.
+        nodes: Branch-and-bound nodes solved by this call.
+        runtime: Seconds.
+        method: "sdp", "center", "dp", "spectral", "subsets" or, if no relaxation was needed, "direct".
+        history: A structured array with the fields runtime, objective, lower_bound and nodes.
+            It starts at the first clustering, and its last row is this result.
+        certificate: The labels and the evidence for `lower_bound`, for `mssc.verify`.
+    """
+
+    labels: NDArray[np.int32] = field(repr=False)
+    centers: NDArray[np.float64] = field(repr=False)
+    objective: float
+    lower_bound: float
+    gap: float
+    status: Status
+    nodes: int
+    runtime: float
+    method: str
+    history: NDArray[np.void] = field(repr=False)
+    certificate: Certificate = field(repr=False)
