@@ -1,0 +1,74 @@
+"""An independent check of a certificate, in numpy and scipy.
+
+It shares no code with the solver's bounds, on purpose. docs/certificates.md gives the mathematics.
+"""
+
+import math
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._certificate import Certificate
+from .arrays import require
+from .problem import Statement
+from .rounding import UNDERFLOW
+from .tree import parts_bound, tree_bound
+
+__all__ = ["Verification", "verify"]
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What a certificate proves.
+
+    Attributes:
+        objective: The cost of its labels.
+        lower_bound: No clustering costs less.
+        gap: (objective - lower_bound) / objective, or 0 if the objective is 0.
+    """
+
+    objective: float
+    lower_bound: float
+    gap: float
+
+
+def verify(
+    X: ArrayLike,
+    k: int,
+    certificate: Certificate,
+    *,
+    sample_weight: ArrayLike | None = None,
+    must_link: ArrayLike | None = None,
+    cannot_link: ArrayLike | None = None,
+) -> Verification:
+    """Recompute what `certificate` proves about the problem that the other arguments state.
+
+    Nothing in the certificate is trusted. Weak evidence is no error: it gives a wide `gap`, so look at that.
+
+    Raises:
+        ValueError: The certificate is malformed or for another problem, or the problem is not valid.
+        TypeError: `certificate` is not a `Certificate`, or `k` is not an integer.
+    """
+    if not isinstance(certificate, Certificate):
+        raise TypeError(f"certificate must be an mssc.Certificate, not {type(certificate).__name__}")
+    stated = Statement.parse(X, k, sample_weight, must_link, cannot_link)
+    require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
+    require(certificate.problem_hash == stated.digest(), "it is for other data, weights or constraints")
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            objective = stated.cost(certificate.labels)
+            bound = _lower_bound(stated, certificate)
+    except (FloatingPointError, OverflowError) as error:
+        raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
+    return Verification(objective, bound, (objective - bound) / objective if objective else 0.0)
+
+
+def _lower_bound(stated: Statement, certificate: Certificate) -> float:
+    a, b = certificate.x_exponent, certificate.weight_exponent
+    problem = stated.scaled(a, b)
+    scaled = max(tree_bound(problem, certificate.tree), parts_bound(problem, certificate.parts))
+    bound = math.ldexp(max(0.0, scaled - UNDERFLOW), -int(2 * a + b))
+    # Scaling back is exact, except into the subnormals, where it may round up.
+    return bound if bound > sys.float_info.min else math.nextafter(bound, 0.0)

@@ -1,0 +1,41 @@
+"""The center bound: with a price l on each point, a cluster with center c gains l - w |y - c|^2 from it.
+
+Every clustering costs at least the sum of the prices less k times the most that any cluster gains.
+"""
+
+import math
+
+import numpy as np
+
+from .arrays import Arrays, Ints, Reals, multipliers, reals, require, table
+from .boxes import Terms, greatest_gain
+from .groups import Groups, scatter
+from .rounding import after_moving, gamma
+
+
+def center_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float:
+    m = len(groups.weights)
+    prices = multipliers(arrays, m)
+    conflicts = table(arrays.get("conflicts"), "conflicts", m, 2)
+    known = np.concatenate([links @ [m, 1], links @ [1, m]])
+    require(np.isin(conflicts @ [m, 1], known).all(), "a conflict is not a cannot-link")
+    y, stretch, moved = _coordinates(groups, reals(arrays.get("basis"), "basis"))
+    gain = greatest_gain(Terms(y, groups.weights, prices, conflicts), arrays.get("boxes"))
+    total = math.fsum(prices.tolist()) * (1 - gamma(4))
+    return after_moving(total - k * gain, moved) / stretch
+
+
+def _coordinates(groups: Groups, basis: Reals) -> tuple[Reals, float, float]:
+    """The points as (r, m), the most that the basis multiplies a cost by, and how far rounding moved them."""
+    if not basis.size:
+        return np.ascontiguousarray(groups.points.T), 1.0, 0.0
+    d = groups.points.shape[1]
+    require(basis.size % d == 0 and basis.size <= d * d, f"basis must have {d} rows and no more columns")
+    basis = basis.reshape(d, -1)
+    r = basis.shape[1]
+    # Gershgorin's bound on the squared spectral norm is tight for orthonormal columns.
+    stretch = float(np.abs(basis.T @ basis).sum(axis=1).max()) * (1 + gamma((d + 4) * (r + 1)))
+    require(0.25 < stretch < 4, "basis must have about unit length")
+    offsets = groups.points - np.average(groups.points, axis=0, weights=groups.weights)
+    moved = gamma(d + 2) * math.sqrt(scatter(np.abs(offsets) @ np.abs(basis), groups.weights))
+    return basis.T @ offsets.T, stretch, moved

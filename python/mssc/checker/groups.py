@@ -1,0 +1,54 @@
+"""Replacing rows that share a cluster by one weighted point."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from .arrays import Ints, Reals
+from .rounding import after_moving, gamma
+
+
+@dataclass(frozen=True)
+class Groups:
+    points: Reals  # (m, d) centroids, rounded
+    weights: Reals
+    cost: float = 0.0  # of the rows about their centroids, rounded
+    constant: float = 0.0  # a lower bound on that cost
+    drift: float = 0.0  # how far the points may lie from the true centroids, in the weighted Frobenius norm
+
+
+def components(n: int, pairs: Ints) -> Ints:
+    """The group of each of n rows when pairs are joined. Groups are numbered by their lowest row."""
+    if not len(pairs):
+        return np.arange(n)
+    _, found = connected_components(coo_array((np.ones(len(pairs)), pairs.T), shape=(n, n)), directed=False)
+    _, lowest = np.unique(found, return_index=True)
+    return lowest.argsort().argsort()[found]
+
+
+def pool(X: Reals, weights: Reals, group: Ints) -> Groups:
+    """Pool the rows by group. It works from differences, so that equal rows pool exactly."""
+    order = np.argsort(group, kind="stable")
+    X, weights, group = X[order], weights[order], group[order]
+    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    if len(starts) == len(X):
+        return Groups(X, weights)
+    totals = np.add.reduceat(weights, starts)
+    shares = (weights / totals[group])[:, None]
+    points = X[starts] + np.add.reduceat(shares * (X - X[starts][group]), starts)
+    # A second pass measures what the rounded centroids miss.
+    offsets = X - points[group]
+    missed = np.add.reduceat(shares * offsets, starts)
+    cost = scatter(offsets - missed[group], weights)
+    rounding = gamma(2 * len(X) + X.shape[1] + 8)
+    doubt = rounding * math.sqrt(scatter(offsets, weights))
+    constant = after_moving(cost * (1 - rounding), doubt)
+    return Groups(points, totals, cost, constant, math.sqrt(scatter(missed, totals)) + 2 * doubt)
+
+
+def scatter(offsets: Reals, weights: Reals) -> float:
+    """The weighted sum of squares of the rows of `offsets`."""
+    return float((weights[:, None] * offsets * offsets).sum(axis=1).sum())

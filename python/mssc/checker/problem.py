@@ -1,0 +1,103 @@
+"""The problem as the caller states it, and the scaled form that evidence speaks of."""
+
+import hashlib
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arrays import Ints, Reals, integers, require
+from .groups import pool
+from .rounding import LARGEST, TINY
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Reals  # (n, d)
+    weights: Reals
+    must_link: Ints  # (pairs, 2)
+    cannot_link: Ints
+    k: int
+
+    def restricted(self, rows: Ints) -> "Problem":
+        """The problem on some ascending rows, with the constraints that lie inside them."""
+
+        def inside(pairs: Ints) -> Ints:
+            positions = np.searchsorted(rows, pairs)
+            return positions[(rows.take(positions, mode="clip") == pairs).all(axis=1)]
+
+        links = inside(self.must_link), inside(self.cannot_link)
+        return Problem(self.X[rows], self.weights[rows], *links, self.k)
+
+
+class Statement(Problem):
+    """The caller's problem, in its own units and with its rows of weight zero."""
+
+    @classmethod
+    def parse(cls, X: Any, k: int, sample_weight: Any, must_link: Any, cannot_link: Any) -> "Statement":
+        points = _finite(X, "X")
+        points = points[:, None] if points.ndim == 1 else points
+        if points.ndim != 2 or points.size == 0:
+            raise ValueError(f"X must be a non-empty table of points, not of shape {points.shape}")
+        n = len(points)
+        weights = np.ones(n) if sample_weight is None else _finite(sample_weight, "sample_weight")
+        if weights.shape != (n,) or weights.min() < 0 or weights.max() == 0:
+            raise ValueError(f"sample_weight must hold {n} non-negative numbers, not all zero")
+        together = _pairs(must_link, "must_link", weights)
+        together = together[together[:, 0] != together[:, 1]]
+        return cls(points, weights, together, _pairs(cannot_link, "cannot_link", weights), operator.index(k))
+
+    def digest(self) -> str:
+        """The hash that tells a certificate for another problem. No bound depends on it."""
+        weights = self.weights[:0] if (self.weights == 1).all() else self.weights
+        sizes = [*self.X.shape, self.k, len(weights), len(self.must_link), len(self.cannot_link)]
+        sha = hashlib.sha256(np.array(sizes, "<i8").tobytes())
+        for array in (self.X, weights, self.must_link, self.cannot_link):
+            sha.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data)
+        return sha.hexdigest()
+
+    def cost(self, labels: Any) -> float:
+        """The cost of labels, which must be a clustering of this problem."""
+        require(np.size(labels), "it holds no clustering")
+        labels = integers(labels, "labels", 0, self.k, size=len(self.X))
+        for pairs, together in ((self.must_link, True), (self.cannot_link, False)):
+            broken = pairs[(labels[pairs[:, 0]] == labels[pairs[:, 1]]) != together]
+            require(not len(broken), f"its labels break the constraint on rows {broken[:1].ravel().tolist()}")
+        present = self.weights > 0
+        require(len(np.unique(labels[present])) == self.k, "its labels leave a cluster empty")
+        return pool(self.X[present], self.weights[present], labels[present]).cost
+
+    def scaled(self, x_exponent: int, weight_exponent: int) -> Problem:
+        """Without rows of weight zero, near the origin, and scaled by powers of two."""
+        a, b = integers([x_exponent, weight_exponent], "the exponents", -4096, 4096).tolist()
+        present = self.restricted(np.flatnonzero(self.weights))
+        low, high = present.X.min(axis=0), present.X.max(axis=0)
+        # Numbers within a factor of two subtract exactly. Other columns are near the origin already.
+        origin = np.where((high / 2 < low) | (high < low / 2), low, 0.0)
+        X, weights = np.ldexp(present.X - origin, a), np.ldexp(present.weights, b)
+        require(max(np.abs(X).max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
+        return Problem(X, np.maximum(weights, TINY), present.must_link, present.cannot_link, self.k)
+
+
+def _finite(value: Any, name: str) -> Reals:
+    array = np.asarray(value)
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real, not {array.dtype}")
+    array = array.astype(np.float64, copy=False)
+    if not np.isfinite(array).all():
+        row = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0, 0]
+        raise ValueError(f"{name} has a NaN or an infinity in row {row}")
+    return array
+
+
+def _pairs(value: Any, name: str, weights: Reals) -> Ints:
+    """Ascending pairs, sorted and without repeats."""
+    pairs = np.array([] if value is None else list(value))
+    if len(pairs) == 0:
+        return np.empty((0, 2), np.int64)
+    if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu":
+        raise ValueError(f"{name} must hold pairs of row numbers, not {pairs.dtype} of shape {pairs.shape}")
+    if pairs.min() < 0 or pairs.max() >= len(weights) or not weights[pairs].all():
+        raise ValueError(f"{name} names a row that is not in X or has weight zero")
+    return np.unique(np.sort(pairs, axis=1), axis=0).astype(np.int64)
