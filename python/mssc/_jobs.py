@@ -4,6 +4,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
@@ -22,9 +23,21 @@ class Job:
 
     abandoned: Callable[[], bool]
     memory_limit: int
+    remote: bool
 
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
+
+
+def job_abandoned() -> bool:
+    """Whether this code runs in a job whose result nobody waits for."""
+    job = current_job.get()
+    return job is not None and job.abandoned()
+
+
+def check_executor(executor: Any) -> None:
+    if executor is not None and not hasattr(executor, "get_executor"):
+        raise TypeError(f"executor must be a dask.distributed Client, got {executor!r}")
 
 
 def _run(job: Job, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
@@ -42,13 +55,18 @@ def _run_on_worker(event_name: str, function: Callable[..., T], arguments: tuple
     memory = default_memory_limit()
     if worker.memory_manager.memory_limit:
         memory = min(memory, worker.memory_manager.memory_limit // 2)
-    return _run(Job(Event(event_name).is_set, memory // worker.state.nthreads), function, arguments)
+    return _run(Job(Event(event_name).is_set, memory // worker.state.nthreads, True), function, arguments)
+
+
+class ClusterError(RuntimeError):
+    """The scheduler is gone, or gave up on a job. It runs the jobs of a lost worker again by itself."""
 
 
 class Workers:
     """Runs jobs. Leaving the `with` block stops the solves inside those that are still running."""
 
     def __init__(self, executor: Any, n_threads: int | None) -> None:
+        check_executor(executor)
         self._client = executor
         self._threads = n_threads or default_threads()
         self.running: dict[Future[Any], Any] = {}  # the key of each job
@@ -61,30 +79,58 @@ class Workers:
             self._pool = executor.get_executor(pure=False)
             self._abandoned = Event(f"mssc-{uuid.uuid4().hex}", executor)
 
+    @contextmanager
+    def _blaming_cluster(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self._client is None:
+                raise
+            raise ClusterError(f"the executor failed ({error!r})") from error
+
     def slots(self) -> int:
         """How many jobs can run at once. A cluster's workers come and go."""
-        return self._threads if self._client is None else max(1, sum(self._client.nthreads().values()))
+        with self._blaming_cluster():
+            return self._threads if self._client is None else max(1, sum(self._client.nthreads().values()))
 
     def submit(self, key: Any, function: Callable[..., Any], *arguments: Any) -> None:
         if self._client is None:
-            job = Job(self._abandoned.is_set, default_memory_limit() // self._threads)
-            future = self._pool.submit(_run, job, function, arguments)
+            job = Job(self._abandoned.is_set, default_memory_limit() // self._threads, False)
+            self.running[self._pool.submit(_run, job, function, arguments)] = key
         else:
-            future = self._pool.submit(_run_on_worker, self._abandoned.name, function, arguments)
-        self.running[future] = key
+            with self._blaming_cluster():
+                self.running[self._pool.submit(_run_on_worker, self._abandoned.name, function, arguments)] = (
+                    key
+                )
+
+    def result(self, future: Future[T]) -> T:
+        with self._blaming_cluster():
+            return future.result()
 
     def finished(self) -> list[tuple[Any, Future[Any]]]:
         """The keys and futures of the jobs that have ended, after waiting at most a tick for one."""
         done, _ = wait(self.running, TICK, FIRST_COMPLETED)
         return [(self.running.pop(future), future) for future in done]
 
+    def map(
+        self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]], keep_going: Callable[[], bool]
+    ) -> Iterator[tuple[int, Future[T]]]:
+        waiting = enumerate(jobs)
+        while keep_going():
+            for position, job in islice(waiting, max(0, self.slots() - len(self.running))):
+                self.submit(position, function, *job)
+            if not self.running:
+                return
+            yield from self.finished()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self.running and (self._client is None or self._client.status == "running"):
-            self._abandoned.set()
-        self._pool.shutdown(wait=False)
+        with suppress(ClusterError), self._blaming_cluster():
+            if self.running:
+                self._abandoned.set()
+            self._pool.shutdown(wait=False)
 
 
 def run_jobs(
@@ -102,11 +148,5 @@ def run_jobs(
     raises what the job raised. `keep_going` is asked at least once a tick. When it says no, or the
     iterator is closed (as by Ctrl-C), the solves inside running jobs stop and the rest never start.
     """
-    waiting = enumerate(jobs)
     with Workers(executor, n_threads) as workers:
-        while keep_going():
-            for position, job in islice(waiting, max(0, workers.slots() - len(workers.running))):
-                workers.submit(position, function, *job)
-            if not workers.running:
-                return
-            yield from workers.finished()
+        yield from workers.map(function, jobs, keep_going)

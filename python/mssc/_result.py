@@ -34,7 +34,7 @@ class Status(StrEnum):
 
 
 class InfeasibleError(ValueError):
-    """The constraints allow no k non-empty clusters. `reason` says why, and `rows` lists the rows at fault."""
+    """The constraints allow no k non-empty clusters. `reason` says why; `rows` are those at fault."""
 
     def __init__(self, reason: str, rows: Iterable[int] = ()) -> None:
         self.reason = reason

@@ -1,0 +1,94 @@
+"""The settings of a search, as a checked value that can travel to a worker."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ._jobs import current_job
+from ._machine import default_memory_limit, default_threads
+
+METHODS = ("auto", "sdp", "center")
+UNLIMITED = 2**62
+
+_MAX_THREADS = max(64, os.cpu_count() or 1)  # OpenMP ends the process if it cannot start a thread
+
+
+@dataclass(frozen=True)
+class Options:
+    """The fields of `_core.Settings`."""
+
+    gap: float
+    time_limit: float
+    node_limit: int
+    memory_limit: int
+    method: str
+    threads: int
+    seed: int
+    heuristics: bool = True
+
+    def within_job(self) -> "Options":
+        """One thread, and on a cluster no more than this job's share of its worker's memory."""
+        job = current_job.get()
+        memory = min(self.memory_limit, job.memory_limit) if job and job.remote else self.memory_limit
+        return replace(self, threads=1, memory_limit=memory)
+
+
+def check_integer(value: Any, name: str, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be an integer, got {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, got {value}")
+    return int(value)
+
+
+def _check_amount(value: Any, name: str, least: int) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    if not float(value) >= least:
+        raise ValueError(f"{name} must be at least {least}, got {value}")
+    return float(value)
+
+
+def _check_limit(value: Any, name: str, least: int) -> int:
+    """Floats pass, because large limits are written like 2e9."""
+    return int(min(_check_amount(value, name, least), UNLIMITED))
+
+
+def _check_seed(random_state: Any) -> int:
+    if random_state is None:
+        random_state = np.random.default_rng()
+    if hasattr(random_state, "bytes"):  # a Generator or a RandomState
+        return int.from_bytes(random_state.bytes(8))
+    return check_integer(random_state, "random_state", 0) % 2**64
+
+
+def check_options(
+    gap: Any = 1e-4,
+    time_limit: Any = None,
+    node_limit: Any = None,
+    memory_limit: Any = None,
+    method: Any = "auto",
+    n_threads: Any = None,
+    random_state: Any = 0,
+) -> Options:
+    if _check_amount(gap, "gap", 0) >= 1:
+        raise ValueError(f"gap must be a fraction below 1 (0.01 is one percent), got {gap}")
+    if not isinstance(method, str) or method not in METHODS:
+        raise ValueError(f"method must be one of {', '.join(map(repr, METHODS))}, got {method!r}")
+    if memory_limit is None:
+        job = current_job.get()
+        memory_limit = job.memory_limit if job else default_memory_limit()
+    threads = default_threads() if n_threads is None else check_integer(n_threads, "n_threads", 1)
+    return Options(
+        gap=float(gap),
+        time_limit=math.inf if time_limit is None else _check_amount(time_limit, "time_limit", 0),
+        node_limit=UNLIMITED if node_limit is None else _check_limit(node_limit, "node_limit", 0),
+        memory_limit=_check_limit(memory_limit, "memory_limit", 1),
+        method=method,
+        threads=min(threads, _MAX_THREADS),
+        seed=_check_seed(random_state),
+    )
