@@ -1,0 +1,77 @@
+"""`mssc.assess`: how far any clustering is from the best one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._checks import check_labels, check_pairs, check_points, check_weights
+from ._result import Result, relative_gap
+from ._solve import solve
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A clustering's cost beside the optimum for as many clusters.
+
+    Attributes:
+        objective: The cost of the labels that were given.
+        gap: The most that any clustering could save, as a share of `objective`.
+        saving: The share that `best` does save.
+        best: The solve that started from those labels.
+    """
+
+    objective: float
+    gap: float
+    saving: float
+    best: Result
+
+
+def assess(
+    X: ArrayLike,
+    labels: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    must_link: ArrayLike | None = None,
+    cannot_link: ArrayLike | None = None,
+    **settings: Any,
+) -> Assessment:
+    """Compare `labels`, of any type, with the best clustering into as many clusters.
+
+    Each distinct label is a cluster, a noise label such as -1 too. The other arguments are those of
+    `mssc.solve`. On Ctrl-C, the KeyboardInterrupt's `.result` is the Assessment so far.
+    """
+    points = check_points(X)
+    n = len(points)
+    weights = check_weights(sample_weight, n)
+    codes = check_labels(labels, n, "labels")
+    _check_obeys(codes, must_link, "must_link", together=True)
+    _check_obeys(codes, cannot_link, "cannot_link", together=False)
+    # A label that only rows of weight zero carry is no cluster.
+    present = weights > 0
+    start = np.zeros(n, dtype=np.int32)
+    start[present] = check_labels(codes[present], int(present.sum()), "labels")
+    k = int(start.max()) + 1
+    objective, _ = _core.evaluate(points[present], weights[present], start[present], k)
+
+    def beside(best: Result) -> Assessment:
+        gap, saving = (relative_gap(objective, other) for other in (best.lower_bound, best.objective))
+        return Assessment(objective, gap, saving, best)
+
+    settings |= {"sample_weight": sample_weight, "must_link": must_link, "cannot_link": cannot_link}
+    try:
+        return beside(solve(points, k, init=start, **settings))
+    except KeyboardInterrupt as interrupt:
+        best = getattr(interrupt, "result", None)
+        vars(interrupt)["result"] = best and beside(best)
+        raise
+
+
+def _check_obeys(labels: NDArray[np.int32], pairs: ArrayLike | None, name: str, *, together: bool) -> None:
+    """The bound holds only for clusterings that meet the constraints."""
+    rows = check_pairs(pairs, len(labels), name)
+    broken = rows[(labels[rows[:, 0]] == labels[rows[:, 1]]) != together]
+    if len(broken):
+        raise ValueError(f"labels break {name} for rows {broken[0, 0]} and {broken[0, 1]}")

@@ -1,0 +1,1 @@
+"""Reading data and constraint files, and writing tables."""

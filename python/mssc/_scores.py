@@ -1,0 +1,60 @@
+"""`mssc.scores`: scikit-learn's quality measures for one clustering."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn import metrics
+
+from ._checks import check_labels, check_points
+
+LOWER_IS_BETTER = frozenset({"davies_bouldin"})
+# The silhouette takes n^2 distances; past this many rows it is estimated from a fixed sample.
+SILHOUETTE_ROWS = 20_000
+
+
+def scores(
+    X: ArrayLike, labels: ArrayLike, truth: ArrayLike | None = None, *, beta: float = 1.0
+) -> dict[str, float]:
+    """Quality measures of a clustering, by name.
+
+    "calinski_harabasz", "davies_bouldin" (lower is better) and "silhouette" are NaN for 1 or n
+    clusters. The silhouette of more than 20,000 rows is that of a fixed sample of 20,000.
+
+    With the true classes in `truth` there are also "ami", "ari", "homogeneity", "completeness",
+    "nmi", "fowlkes_mallows", "mutual_information" and "v_measure", in which `beta` weighs
+    completeness against homogeneity.
+    """
+    points = check_points(X)
+    found = check_labels(labels, len(points), "labels")
+    measures = _internal(points, found)
+    if truth is not None:
+        pair = check_labels(truth, len(points), "truth"), found
+        homogeneity, completeness, v_measure = metrics.homogeneity_completeness_v_measure(*pair, beta=beta)
+        measures |= {
+            "ami": metrics.adjusted_mutual_info_score(*pair),
+            "ari": metrics.adjusted_rand_score(*pair),
+            "homogeneity": homogeneity,
+            "completeness": completeness,
+            "nmi": metrics.normalized_mutual_info_score(*pair),
+            "fowlkes_mallows": metrics.fowlkes_mallows_score(*pair),
+            "mutual_information": metrics.mutual_info_score(*pair),
+            "v_measure": v_measure,
+        }
+    return {name: float(value) for name, value in measures.items()}
+
+
+def _internal(X: NDArray[np.float64], labels: NDArray[np.int32]) -> dict[str, float]:
+    # The measures ignore shift and scale, but scikit-learn's expanded squares and tolerances do not.
+    X = X - np.median(X, axis=0)
+    X /= np.median(np.abs(X).max(axis=1)) or np.abs(X).max() or 1
+    sample = np.sort(np.random.default_rng(0).permutation(len(X))[:SILHOUETTE_ROWS])
+    jobs = {
+        "calinski_harabasz": (metrics.calinski_harabasz_score, X, labels),
+        "davies_bouldin": (metrics.davies_bouldin_score, X, labels),
+        "silhouette": (metrics.silhouette_score, X[sample], labels[sample]),
+    }
+    return {
+        name: measure(points, groups) if 1 < len(np.unique(groups)) < len(points) else math.nan
+        for name, (measure, points, groups) in jobs.items()
+    }
