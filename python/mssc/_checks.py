@@ -13,15 +13,18 @@ def _as_floats(values: Any, name: str) -> NDArray[np.float64]:
         array = np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name} must have rows of equal length ({error})") from None
-    if array.dtype.kind not in "biufO":
-        raise TypeError(f"{name} must hold real numbers, got values of type {array.dtype}")
     if array.ndim == 0:
         raise TypeError(f"{name} must be an array, got {values!r}")
+    if array.dtype.kind not in "biufO":
+        raise TypeError(f"{name} must hold real numbers, got values of type {array.dtype}")
     if array.dtype.kind == "O":
         _check_objects(array, name, getattr(values, "columns", None))
-    if hasattr(values, "filled"):  # masked entries are missing, whatever lies under the mask
-        array = values.astype(np.float64).filled(np.nan)
-    return np.ascontiguousarray(array, np.float64)
+    if np.ma.isMaskedArray(values):
+        array = np.ma.filled(values.astype(float), np.nan)  # missing, whatever lies under the mask
+    try:
+        return np.ascontiguousarray(array, np.float64)
+    except (OverflowError, TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold real numbers in the range of a double ({error})") from None
 
 
 def _check_objects(array: NDArray[np.object_], name: str, columns: Any) -> None:

@@ -76,8 +76,9 @@ class Workers:
         else:
             from distributed import Event
 
-            self._pool = executor.get_executor(pure=False)
-            self._abandoned = Event(f"mssc-{uuid.uuid4().hex}", executor)
+            with self._blaming_cluster():
+                self._pool = executor.get_executor(pure=False)
+                self._abandoned = Event(f"mssc-{uuid.uuid4().hex}", executor)
 
     @contextmanager
     def _blaming_cluster(self) -> Iterator[None]:

@@ -1,0 +1,59 @@
+"""What `solve` adds to the core on a small problem, and how soon a time limit and Ctrl-C take effect."""
+
+import signal
+import threading
+import time
+import timeit
+
+import numpy as np
+
+import mssc
+from mssc import _core
+from mssc._problem import Problem
+
+WAIT = 2.0  # seconds before a solve is stopped
+
+
+def overhead() -> None:
+    X = np.random.default_rng(0).normal(size=(30, 2)) + 10 * (np.arange(30) % 3)[:, None]
+    scaled, settings = Problem(X, 3).scaled, _core.Settings()
+    settings.threads = 1
+
+    def core() -> None:
+        _core.Search(*vars(scaled).values(), settings, lambda *program: (np.empty(0), np.empty(0))).run()
+
+    bare, whole = (
+        min(timeit.repeat(f, number=20)) / 20e-6 for f in (core, lambda: mssc.solve(X, 3, n_threads=1))
+    )
+    print(f"30 points: the core takes {bare:.0f} us, and `solve` adds {whole - bare:.0f} us.\n")
+
+
+def late_after_ctrl_c(X: np.ndarray, k: int) -> float | None:
+    timer = threading.Timer(WAIT, signal.raise_signal, [signal.SIGINT])
+    started = time.monotonic()
+    timer.start()
+    try:
+        mssc.solve(X, k, verbose=False)
+    except KeyboardInterrupt:
+        return time.monotonic() - started - WAIT
+    timer.cancel()
+    return None
+
+
+def main() -> None:
+    overhead()
+    rng = np.random.default_rng(0)
+    problems = [(np.indices((30, 30)).reshape(2, -1).T, 7)]
+    problems += [
+        (rng.normal(size=(n, d)), k) for n, d, k in [(3000, 30, 5), (50_000, 50, 10), (10**6, 3, 50)]
+    ]
+    print("| n | d | k | Seconds past the time limit | Seconds after Ctrl-C |\n" + "|---" * 5 + "|")
+    for X, k in problems:
+        result, late = mssc.solve(X, k, time_limit=WAIT, verbose=False), late_after_ctrl_c(X, k)
+        cells = [result.runtime - WAIT if result.status == "time_limit" else None, late]
+        times = " | ".join("ended before" if cell is None else f"{cell:.2f}" for cell in cells)
+        print(f"| {len(X):,} | {X.shape[1]} | {k} | {times} |")
+
+
+if __name__ == "__main__":
+    main()

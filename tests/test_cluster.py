@@ -1,0 +1,89 @@
+import numpy as np
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import mssc
+from mssc._jobs import run_jobs
+from solver_reference import assert_verifies, mixture, noise
+
+X, K = noise(50, 10), 4
+
+
+@pytest.fixture(scope="module")
+def client():
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def local():
+    return mssc.solve(X, K)
+
+
+def jobs_done(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def assert_same_optimum(result, local):
+    assert result.status == "optimal"
+    assert result.objective == pytest.approx(local.objective, rel=1e-4)
+    assert_verifies(X, K, result)
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_failed_job_does_not_lose_the_others(client, remote):
+    futures = dict(run_jobs(divmod, [(7, 2), (1, 0), (9, 4)], executor=client if remote else None))
+    assert (futures[0].result(), futures[2].result()) == ((3, 1), (2, 1))
+    assert isinstance(futures[1].exception(), ZeroDivisionError)
+
+
+def test_workers_solve_the_subtrees(client, local):
+    before = jobs_done(client)
+    assert_same_optimum(mssc.solve(X, K, executor=client), local)
+    assert jobs_done(client) >= before + 2
+
+
+def test_limits_and_checkpoints_hold_on_a_cluster(client, local, tmp_path):
+    stopped = mssc.solve(X, K, executor=client, node_limit=12, checkpoint=tmp_path / "run")
+    assert (stopped.status, stopped.nodes) == ("node_limit", 12)
+    assert_verifies(X, K, stopped)
+    assert_same_optimum(mssc.solve(X, K, executor=client, checkpoint=tmp_path / "run"), local)
+
+
+def test_the_callback_stops_a_solve_on_a_cluster(client):
+    hard = noise(80, 20)
+    result = mssc.solve(hard, 5, executor=client, callback=lambda progress: progress.nodes > 7)
+    assert result.status == "interrupted"
+    assert_verifies(hard, 5, result)
+
+
+def test_workers_solve_the_subsets(client):
+    points, before = mixture(900, 20, 3, spread=1), jobs_done(client)
+    result = mssc.solve(points, 3, memory_limit=8e6, gap=0.03, executor=client)
+    assert (result.method, result.status) == ("subsets", "optimal")
+    assert jobs_done(client) >= before + 2
+    assert np.array_equal(result.labels, mssc.solve(points, 3, memory_limit=8e6, gap=0.03).labels)
+    assert_verifies(points, 3, result)
+
+
+def test_the_solve_goes_on_without_a_closed_client(client, local):
+    closed = Client(client.cluster, set_as_default=False)
+    closed.close()
+    with pytest.warns(RuntimeWarning, match="executor failed"):
+        assert_same_optimum(mssc.solve(X, K, executor=closed), local)
+
+
+def test_a_killed_worker_changes_nothing(client, local):
+    killed = []
+
+    def kill_a_busy_worker(progress):
+        busy = [address for address, tasks in client.processing().items() if tasks]
+        for nanny in client.cluster.workers.values():
+            if nanny.worker_address in busy and not killed:
+                killed.append(psutil.Process(nanny.pid))
+                killed[0].kill()
+
+    assert_same_optimum(mssc.solve(X, K, executor=client, callback=kill_a_busy_worker), local)
+    assert killed

@@ -1,0 +1,198 @@
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import joblib
+import numpy as np
+import psutil
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import mssc
+from mssc import _machine
+from mssc._jobs import run_jobs
+from solver_reference import METHODS, assert_verifies, costs, mixture, noise
+
+HARD = noise(200, 20)
+EASY = mixture(60, 3, 3)
+GRID = np.indices((30, 30)).reshape(2, -1).T
+
+
+def assert_sound(X, k, result):
+    assert result.objective == pytest.approx(costs(X, result.labels)[0])
+    assert 0 <= result.lower_bound < result.objective
+    assert_verifies(X, k, result)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [("time_limit", 0), ("time_limit", 0.3), ("node_limit", 0), ("memory_limit", 1), ("memory_limit", 2e5)],
+)
+def test_a_limit_keeps_the_best_clustering_and_a_valid_bound(limit, value):
+    result = mssc.solve(HARD, 5, **{limit: value})
+    assert result.status == limit
+    assert_sound(HARD, 5, result)
+
+
+def test_node_limit():
+    X = noise(50, 10)
+    result = mssc.solve(X, 4, node_limit=3)
+    assert (result.status, result.nodes) == ("node_limit", 3)
+    assert_sound(X, 4, result)
+
+
+def test_a_met_gap_is_optimal_whatever_ended_the_search():
+    assert mssc.solve([[0, 0], [0, 0], [1, 1]], 2, time_limit=0, node_limit=0).status == "optimal"
+
+
+def test_a_limit_before_any_feasible_clustering():
+    rng = np.random.default_rng(0)
+    apart = [pair for pair in rng.integers(200, size=(900, 2)) if pair[0] != pair[1]]
+    with pytest.raises(TimeoutError, match="time_limit"):
+        mssc.solve(HARD, 3, cannot_link=apart, time_limit=0)
+
+
+def test_the_callback_watches_on_the_calling_thread_and_can_stop():
+    seen = []
+
+    def callback(progress):
+        assert threading.current_thread() is threading.main_thread()
+        seen.append(progress)
+        return progress.lower_bound > 0
+
+    result = mssc.solve(HARD * 1e3, 5, callback=callback)
+    assert result.status == "interrupted"
+    assert (seen[-1].objective, seen[-1].gap) == (result.objective, result.gap)
+    assert result.objective / 2 < seen[-2].lower_bound <= result.lower_bound
+
+
+def test_an_error_in_the_callback_ends_the_search():
+    with pytest.raises(ZeroDivisionError):
+        mssc.solve(HARD, 5, callback=lambda progress: 1 / 0)
+    assert "mssc-search" not in [thread.name for thread in threading.enumerate()]
+
+
+def press_ctrl_c(progress):
+    if np.isfinite(progress.objective):
+        signal.raise_signal(signal.SIGINT)
+
+
+def raise_interrupt(progress):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("callback", [press_ctrl_c, raise_interrupt])
+def test_ctrl_c_carries_the_result_and_the_next_solve_works(callback):
+    handler = signal.getsignal(signal.SIGINT)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        mssc.solve(GRID, 7, callback=callback, gap=1e-7)
+    assert caught.value.result.status == "interrupted"
+    assert_sound(GRID, 7, caught.value.result)
+    assert signal.getsignal(signal.SIGINT) is handler
+    assert mssc.solve(EASY, 3).status == "optimal"
+
+
+def test_leaving_a_loop_over_jobs_stops_their_solves():
+    started, ended = threading.Event(), Future()
+
+    def job():
+        ended.set_result(mssc.solve(HARD, 5, n_threads=1, callback=lambda progress: started.set()))
+
+    assert not list(run_jobs(job, [()], keep_going=lambda: not started.is_set()))
+    assert ended.result(timeout=60).status == "interrupted"
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("X", "k"), [([[0, 0], [0, 2], [2, 0], [2, 2]], 2), (GRID[GRID.max(axis=1) < 5], 3), (noise(70, 3), 5)]
+)
+def test_the_thread_count_does_not_change_the_labels(X, k, method):
+    one, *others = (mssc.solve(X, k, method=method, n_threads=n, node_limit=30) for n in (1, 2, 3))
+    assert all(np.array_equal(one.labels, other.labels) for other in others)
+
+
+def labels_for(k):
+    return mssc.solve(EASY, k, method="sdp" if k % 2 else "center", n_threads=2).labels.tolist()
+
+
+def blas_threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+
+def test_solves_side_by_side_share_and_restore_the_blas_limit():
+    ks, during = [2, 3, 4] * 2, []
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(3) as pool:
+        before = blas_threads()
+        mssc.solve(HARD, 5, callback=lambda progress: during.append(blas_threads()) or True)
+        assert list(pool.map(labels_for, ks)) == [labels_for(k) for k in ks]
+        assert (during[0], blas_threads()) == ({1}, before)
+
+
+def test_under_joblib():
+    results = joblib.Parallel(2)(joblib.delayed(mssc.solve)(EASY, k) for k in (2, 3))
+    assert [result.labels.tolist() for result in results] == [labels_for(2), labels_for(3)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+def test_a_forked_child_solves_after_a_threaded_solve():
+    expected = [labels_for(2), labels_for(3)]
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.map_async(labels_for, [2, 3]).get(timeout=60) == expected
+
+
+def test_a_thousand_solves_do_not_grow_the_process():
+    def resident_after(solves):
+        for seed in range(solves):
+            mssc.solve(mixture(12, 2, 3, seed=seed), 3, method=METHODS[seed % 3], n_threads=1)
+        gc.collect()
+        return psutil.Process().memory_info().rss
+
+    before = resident_after(100)
+    assert resident_after(1000) - before < 2e6
+
+
+@pytest.fixture
+def container(tmp_path, monkeypatch):
+    """Writes a made-up tree of control groups, and makes the defaults read it."""
+    caches = (_machine._cpu_quota, _machine._memory_quota, _machine._free_memory)
+
+    def enter(membership, files):
+        for name, text in {"membership": membership, **files}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        monkeypatch.setattr(_machine, "_MEMBERSHIP", tmp_path / "membership")
+        monkeypatch.setattr(_machine, "_CGROUPS", tmp_path)
+        for cached in caches:
+            cached.cache_clear()
+
+    yield enter
+    for cached in caches:
+        cached.cache_clear()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_defaults_respect_a_container(container, version):
+    quota = psutil.Process().memory_info().rss + 200_000_000
+    if version == 2:
+        files = {"job/memory.max": f"{quota}\n", "job/step/memory.max": "max\n", "cpu.max": "50000 100000\n"}
+        container("0::/job/step\n", files)
+    else:
+        files = {"memory/memory.limit_in_bytes": f"{quota}\n", "cpu/cpu.cfs_quota_us": "100000\n"}
+        container(
+            "4:memory:/docker/x\n3:cpu,cpuacct:/docker/x\n", {**files, "cpu/cpu.cfs_period_us": "100000\n"}
+        )
+    assert _machine.default_memory_limit() == pytest.approx(1e8, rel=0.1)
+    assert _machine.default_threads() == 1
+
+
+def test_default_threads_respect_affinity_and_the_environment(container, monkeypatch):
+    container("", {})
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {1, 4, 9}, raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "16")
+    assert _machine.default_threads() == 3
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert _machine.default_threads() == 2
