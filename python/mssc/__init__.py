@@ -19,8 +19,8 @@ _LAZY = {
     "read_constraints": "._files.constraints",
     "ReadWarning": "._files.dataset",
     "Dataset": "._files.dataset",
-    "study": ".study",
-    "landscape": ".landscape",
+    "study": ".studies.truth",
+    "landscape": ".studies.landscape",
     "plot": ".plot",
 }
 

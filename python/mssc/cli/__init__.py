@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-MODULES = ["commands"]  # each has register(subparsers)
+MODULES = ["commands", "studies"]  # each has register(subparsers)
 
 PROVEN, NOT_PROVEN, BAD_INPUT = 0, 1, 2
 

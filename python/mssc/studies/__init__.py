@@ -1,0 +1,1 @@
+"""Two published analyses as tools: `mssc.study` (in `truth`) and `mssc.landscape`."""

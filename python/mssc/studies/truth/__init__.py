@@ -1,0 +1,124 @@
+"""`mssc.study`, after Bautista, Hrga, Povh and Zhao, "Ground truth clustering is not the optimum clustering"."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._options import _check_amount, check_integer
+from ..._scores import scores
+from ..data import Data, check_names, load, named, setting_for
+from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
+from .result import ALL, MEASURES, OPTIMUM, REACH, TRUTH, Study
+
+
+def study(
+    data: Any,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    ks: int | Iterable[int] | Mapping[str, Iterable[int]] | None = None,
+    groups: Mapping[str, Iterable[str]] | None = None,
+    beta: float = 1.0,
+    reading: Mapping[str, Any] | None = None,
+    time_limit: float | None = 60,
+    executor: Any = None,
+    verbose: bool | None = None,
+    **settings: Any,
+) -> Study:
+    """Compare the optimal k-means clusterings of labelled data sets with their classes.
+
+    Args:
+        data: A data set, a list of them, or a mapping from names to them. Each is a path, a `Dataset`
+            or an (X, labels) tuple. One that cannot be used is skipped with a warning.
+        out: A folder for the tables, the figures and study.html. None: nothing is written.
+        ks: The numbers of clusters, for all data sets or by name. None: each k >= 2 within 2 of the
+            number of classes.
+        groups: The names of the data sets in each group that is summarised on its own.
+        beta: The V-measure's weight of completeness against homogeneity.
+        reading: Options of `mssc.read`, for the paths.
+        time_limit: Seconds for each solve.
+        executor: A dask.distributed Client to run the jobs. None: threads of this process.
+        verbose: Whether to show progress. None: in a terminal or notebook.
+        settings: gap, node_limit, memory_limit, method, n_threads and random_state, as for `mssc.solve`.
+
+    Raises:
+        KeyboardInterrupt: On Ctrl-C, after writing the finished jobs, which its `result` holds too.
+    """
+    runner = Runner(executor, verbose, settings | {"time_limit": time_limit})
+    sources, beta = named(data), _check_amount(beta, "beta", 0)
+    if not sources:
+        raise ValueError("data holds no data set")
+    members = _check_groups(groups or {}, sources)
+    asked = _check_ks(ks, sources)
+    datasets, skipped = load(sources, reading or {}, _check_labelled)
+    if out is not None:
+        from .page import open_report
+
+        open_report(out, datasets.values())
+    plan = {name: setting_for(name, asked) or _near_truth(data) for name, data in datasets.items()}
+    outcomes = runner.run(_jobs(datasets, plan, beta, runner))
+    labels: dict[str, dict[int, np.ndarray]] = {name: {} for name in datasets}
+    for (name, kind, k), outcome in outcomes.items():
+        if kind == OPTIMUM and outcome.labels is not None:
+            labels[name][k] = outcome.labels
+    lines = [{"dataset": name, "kind": kind, "k": k} | o.facts for (name, kind, k), o in outcomes.items()]
+    runs = pd.DataFrame(lines, columns=["dataset", "kind", "k", *RUN_COLUMNS, *MEASURES])
+    result = Study(datasets, skipped, members, runs, labels)
+    if out is not None:
+        result.save(out)
+    runner.pass_on_interrupt(result)
+    return result
+
+
+def _check_groups(groups: Mapping[str, Iterable[str]], sources: Mapping[str, Any]) -> dict[str, list[str]]:
+    if ALL in groups:
+        raise ValueError(f"groups may not use the name {ALL!r}, which stands for all data sets")
+    members = {group: [names] if isinstance(names, str) else list(names) for group, names in groups.items()}
+    for group, names in members.items():
+        check_names(names, sources, f"the group {group!r}")
+    return members
+
+
+def _check_ks(ks: Any, sources: Mapping[str, Any]) -> Any:
+    if ks is None:
+        return None
+    if isinstance(ks, Mapping):
+        check_names(ks, sources, "ks")
+        return {name: _check_ks(counts, sources) for name, counts in ks.items()}
+    counts = sorted({check_integer(k, "each of ks", 1) for k in (ks if np.iterable(ks) else [ks])})
+    if not counts:
+        raise ValueError("ks is empty")
+    return counts
+
+
+def _check_labelled(data: Data) -> None:
+    if data.classes is None:
+        raise ValueError("it has no classes; give its labels, or name their column with `label`")
+    if data.n_classes == len(data.X):
+        raise ValueError("each row has a class of its own; name the column of classes with `label`")
+
+
+def _near_truth(data: Data) -> list[int]:
+    return list(range(max(2, data.n_classes - REACH), min(len(data.X), data.n_classes + REACH) + 1))
+
+
+def _jobs(
+    datasets: Mapping[str, Data], plan: Mapping[str, list[int]], beta: float, runner: Runner
+) -> dict[tuple[str, str, int], Job]:
+    settings = runner.solver_settings(sum(map(len, plan.values())))
+    jobs: dict[tuple[str, str, int], Job] = {}
+    for name, data in datasets.items():
+        X, truth = data.X, data.truth
+        jobs[name, TRUTH, data.n_classes] = partial(_scored, partial(costed, X, truth), X, truth, beta)
+        for k in plan[name]:
+            jobs[name, OPTIMUM, k] = partial(_scored, partial(optimum, X, k, **settings), X, truth, beta)
+    return jobs
+
+
+def _scored(cluster: Job, X: np.ndarray, truth: np.ndarray, beta: float) -> Outcome:
+    labels, facts = cluster()
+    assert labels is not None
+    return Outcome(labels, facts | scores(X, labels, truth, beta=beta))

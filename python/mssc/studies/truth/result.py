@@ -1,0 +1,92 @@
+"""What `mssc.study` found, and the tables that follow from it."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..._scores import LOWER_IS_BETTER
+from ..data import Data
+from ..running import problems
+
+TRUTH, OPTIMUM, ALL = "truth", "optimum", "all"
+REACH = 2  # how far from the number of classes k goes by default
+OFFSETS = ["exact", "off_by_1", "off_by_2", "further"]
+MEASURES = {
+    "ami": "AMI",
+    "ari": "adjusted Rand",
+    "homogeneity": "homogeneity",
+    "completeness": "completeness",
+    "nmi": "NMI",
+    "fowlkes_mallows": "Fowlkes-Mallows",
+    "mutual_information": "mutual information",
+    "v_measure": "V-measure",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "davies_bouldin": "Davies-Bouldin",
+    "silhouette": "silhouette",
+}
+TIE = 1e-12  # relative; scores that are equal on paper can differ by rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Optimal clusterings beside the classes.
+
+    Attributes:
+        datasets: The data sets that were used, by name.
+        skipped: What is wrong with each of the others.
+        groups: The names of the data sets in each group.
+        runs: `scores` without its column best_for.
+        labels: The clusterings, as labels[name][k].
+    """
+
+    datasets: dict[str, Data]
+    skipped: dict[str, str]
+    groups: dict[str, list[str]]
+    runs: pd.DataFrame = field(repr=False)
+    labels: dict[str, dict[int, np.ndarray]] = field(repr=False)
+
+    @cached_property
+    def best_k(self) -> pd.DataFrame:
+        """For each data set and measure, the k that scores best. A tie goes to the smallest."""
+        lines = []
+        for name, runs in self.runs[self.runs["kind"] == OPTIMUM].groupby("dataset", sort=False):
+            k_true = self.datasets[name].n_classes
+            for measure in MEASURES:
+                merit = runs.set_index("k")[measure].dropna() * (-1 if measure in LOWER_IS_BETTER else 1)
+                if len(merit):
+                    k = merit.index[merit >= merit.max() - TIE * abs(merit.max())].min()
+                    lines.append((name, measure, k_true, k, abs(k - k_true)))
+        return pd.DataFrame(lines, columns=["dataset", "measure", "k_true", "k", "offset"])
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A line for the classes and one for each k. best_for lists the measures that prefer this k."""
+        best = self.best_k.groupby(["dataset", "k"])["measure"].agg(" ".join).rename("best_for")
+        table = self.runs.join(best, on=["dataset", "k"])
+        return table.assign(best_for=table["best_for"].where(table["kind"] == OPTIMUM).fillna(""))
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """For all data sets and each group: on how many each measure's best k is so far from the true k."""
+        lines = []
+        for group, names in ({ALL: list(self.datasets)} | self.groups).items():
+            best = self.best_k[self.best_k["dataset"].isin(names)]
+            for measure, offsets in best.groupby("measure", sort=False)["offset"]:
+                counts = np.bincount(offsets.clip(upper=len(OFFSETS) - 1), minlength=len(OFFSETS))
+                lines.append((group, measure, len(offsets), *counts))
+        return pd.DataFrame(lines, columns=["group", "measure", "datasets", *OFFSETS])
+
+    @property
+    def problems(self) -> pd.DataFrame:
+        """The jobs that failed, never ran, or stopped short of a proof."""
+        return problems(self.runs, ["dataset", "kind", "k"])
+
+    def save(self, out: str | os.PathLike[str]) -> Path:
+        """Write the tables, the figures and the report into the folder `out`; return the report's path."""
+        from .page import write
+
+        return write(self, out)
