@@ -49,7 +49,7 @@ def verify(
 
     Raises:
         ValueError: The certificate is malformed or for another problem, or the problem is not valid.
-        TypeError: `certificate` is not a `Certificate`, or `k` is not an integer.
+        TypeError: An argument has the wrong type.
     """
     if not isinstance(certificate, Certificate):
         raise TypeError(f"certificate must be an mssc.Certificate, not {type(certificate).__name__}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._checks import check_pairs, check_points, check_weights
 from .arrays import Ints, Reals, integers, require
 from .groups import pool
 from .rounding import LARGEST, TINY
@@ -36,17 +37,13 @@ class Statement(Problem):
 
     @classmethod
     def parse(cls, X: Any, k: int, sample_weight: Any, must_link: Any, cannot_link: Any) -> "Statement":
-        points = _finite(X, "X")
-        points = points[:, None] if points.ndim == 1 else points
-        if points.ndim != 2 or points.size == 0:
-            raise ValueError(f"X must be a non-empty table of points, not of shape {points.shape}")
-        n = len(points)
-        weights = np.ones(n) if sample_weight is None else _finite(sample_weight, "sample_weight")
-        if weights.shape != (n,) or weights.min() < 0 or weights.max() == 0:
-            raise ValueError(f"sample_weight must hold {n} non-negative numbers, not all zero")
-        together = _pairs(must_link, "must_link", weights)
-        together = together[together[:, 0] != together[:, 1]]
-        return cls(points, weights, together, _pairs(cannot_link, "cannot_link", weights), operator.index(k))
+        points = check_points(X)
+        weights = check_weights(sample_weight, len(points))
+        together = check_pairs(must_link, len(points), "must_link").astype(np.int64)
+        apart = check_pairs(cannot_link, len(points), "cannot_link").astype(np.int64)
+        if not (weights[together].all() and weights[apart].all()):
+            raise ValueError("must_link or cannot_link names a row of weight zero")
+        return cls(points, weights, together[together[:, 0] != together[:, 1]], apart, operator.index(k))
 
     def digest(self) -> str:
         """The hash that tells a certificate for another problem. No bound depends on it."""
@@ -74,30 +71,7 @@ class Statement(Problem):
         present = self.restricted(np.flatnonzero(self.weights))
         low, high = present.X.min(axis=0), present.X.max(axis=0)
         # Numbers within a factor of two subtract exactly. Other columns are near the origin already.
-        origin = np.where((high / 2 < low) | (high < low / 2), low, 0.0)
+        origin = np.select([high / 2 < low, high < low / 2], [low, high])
         X, weights = np.ldexp(present.X - origin, a), np.ldexp(present.weights, b)
         require(max(np.abs(X).max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
         return Problem(X, np.maximum(weights, TINY), present.must_link, present.cannot_link, self.k)
-
-
-def _finite(value: Any, name: str) -> Reals:
-    array = np.asarray(value)
-    if array.dtype.kind == "c":
-        raise ValueError(f"{name} must be real, not {array.dtype}")
-    array = array.astype(np.float64, copy=False)
-    if not np.isfinite(array).all():
-        row = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0, 0]
-        raise ValueError(f"{name} has a NaN or an infinity in row {row}")
-    return array
-
-
-def _pairs(value: Any, name: str, weights: Reals) -> Ints:
-    """Ascending pairs, sorted and without repeats."""
-    pairs = np.array([] if value is None else list(value))
-    if len(pairs) == 0:
-        return np.empty((0, 2), np.int64)
-    if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu":
-        raise ValueError(f"{name} must hold pairs of row numbers, not {pairs.dtype} of shape {pairs.shape}")
-    if pairs.min() < 0 or pairs.max() >= len(weights) or not weights[pairs].all():
-        raise ValueError(f"{name} names a row that is not in X or has weight zero")
-    return np.unique(np.sort(pairs, axis=1), axis=0).astype(np.int64)

@@ -1,0 +1,179 @@
+"""Random tiny problems against exact enumeration: no bound above the optimum, and no false "optimal".
+
+    python bench/campaign.py --cases 100000 --jobs 2
+    python bench/campaign.py --first 4711 --cases 1      # one case again
+
+A case is a function of its seed. The exit code is 1 if any case has a fault.
+"""
+
+import argparse
+import faulthandler
+import math
+import sys
+import time
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+import mssc
+from exact import Enumeration
+from families import FAMILIES, Case, draw
+from mssc._options import check_options
+from mssc._problem import Problem
+from mssc._search import search_job
+from mssc._state import State
+
+# "auto" covers the 1-D bound. A "blind" search has no heuristics and a random start, so that a bound
+# that is too high cannot hide behind an optimal incumbent. "stopped" ends after a few nodes.
+MODES = ["auto", "sdp", "center", "blind auto", "blind sdp", "blind center", "stopped", "subsets"]
+STATUSES = ["optimal", "stalled", "node_limit", "time_limit", "infeasible"]
+
+_TIME_LIMIT = 20.0
+_OBJECTIVE_ERROR = 1e-12
+
+
+@dataclass
+class Report:
+    seed: int
+    family: str
+    mode: str
+    gap: float
+    status: str = "error"
+    method: str = "none"
+    confirmed: bool = True  # verify proves the gap of an "optimal"
+    seconds: float = 0.0
+    faults: tuple[str, ...] = ()
+
+
+def setup(seed: int) -> tuple[Case, Report, np.random.Generator]:
+    """Consecutive seeds run through every family under every mode."""
+    rng = np.random.default_rng(seed)
+    turn, family = divmod(seed, len(FAMILIES))
+    gap = float(rng.choice([1e-4, 1e-4, 1e-4, 1e-7, 1e-7, 0.05]))
+    return draw(FAMILIES[family], rng), Report(seed, FAMILIES[family], MODES[turn % len(MODES)], gap), rng
+
+
+def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.Result:
+    method = (
+        str(rng.choice(["auto", "sdp", "center"])) if mode in ("stopped", "subsets") else mode.split()[-1]
+    )
+    settings: dict[str, Any] = {"gap": gap, "method": method, "n_threads": 1, "time_limit": _TIME_LIMIT}
+    if mode == "stopped":
+        settings["node_limit"] = int(rng.integers(0, 4))
+    if mode in ("auto", "sdp", "center", "stopped"):
+        return mssc.solve(**vars(case), **settings, verbose=False)
+
+    options = replace(check_options(**settings), heuristics=mode == "subsets")
+    state = State(Problem(**vars(case)), options, time.monotonic())
+    state.starts.append((rng.permutation(len(case.X)) % case.k).astype(np.int32))
+    reason = state.search(replace(options, node_limit=0) if mode == "subsets" else options)
+    if not len(state.labels):
+        raise TimeoutError(reason)
+    if mode == "subsets":
+        _bound_halves(state, rng)
+    return state.result(reason)
+
+
+def _bound_halves(state: State, rng: np.random.Generator) -> None:
+    """A solve takes subsets only of data too large to enumerate, so they are chosen here."""
+    side = rng.integers(2, size=len(state.labels))
+    for rows in (np.flatnonzero(side == half).astype(np.int32) for half in (0, 1)):
+        part = state.problem.scaled.subset(rows) if len(rows) else None
+        if part and len(rows) - len(part.must_link) >= part.k:
+            state.parts.offer(rows, search_job(part, state.options, state.labels[rows]).tree)
+
+
+def run(seed: int) -> Report:
+    case, report, rng = setup(seed)
+    exact = Enumeration(case.X, case.k, case.sample_weight)
+    optimum = exact.optimum(case.must_link, case.cannot_link)
+    started = time.perf_counter()
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*duplicate points")
+            result = solve(case, report.mode, report.gap, rng)
+        report.seconds = time.perf_counter() - started
+        proven = mssc.verify(**vars(case), certificate=result.certificate)
+    except mssc.InfeasibleError:
+        return replace(report, status="infeasible", faults=("called infeasible",) * (optimum < math.inf))
+    except TimeoutError:
+        return replace(report, status="node_limit" if report.mode in ("stopped", "subsets") else "time_limit")
+    except Exception as error:
+        return replace(report, faults=(repr(error),))
+    report.status, report.method = str(result.status), result.method
+    report.confirmed = result.status != "optimal" or proven.gap <= report.gap
+    report.faults = (*_faults(case, exact, report.gap, result, proven), *_false_claims(case, exact, result))
+    return report
+
+
+def _faults(case: Case, exact: Enumeration, gap: float, result: mssc.Result, proven: Any) -> Iterator[str]:
+    optimum, cost = exact.optimum(case.must_link, case.cannot_link), exact.cost(result.labels)
+    for name, answer in (("solve", result), ("verify", proven)):
+        if not 0 <= answer.lower_bound <= optimum:
+            yield f"{name}'s bound {answer.lower_bound!r} exceeds the optimum {float(optimum)!r}"
+        if not math.isclose(answer.objective, cost, rel_tol=_OBJECTIVE_ERROR):
+            yield f"{name}'s objective {answer.objective!r} is not the labels' cost {float(cost)!r}"
+    if (result.labels != result.certificate.labels).any():
+        yield "the certificate has other labels"
+    if result.status == "optimal" and cost * (1 - Fraction(gap)) > optimum:
+        yield f"a false optimal: {float(cost)!r} against {float(optimum)!r}"
+
+
+def _false_claims(case: Case, exact: Enumeration, result: mssc.Result) -> Iterator[str]:
+    """Each node's claim against that node's own optimum, which the least over all leaves could hide."""
+    certificate = result.certificate
+    tree, unit = certificate.tree, Fraction(2) ** (2 * certificate.x_exponent + certificate.weight_exponent)
+    links = {0: (case.must_link + tree.merges.tolist(), case.cannot_link)}
+    for t, (parent, *pair) in enumerate(tree.branches.tolist()):
+        together, apart = links[parent]
+        links[2 * t + 1], links[2 * t + 2] = ([*together, pair], apart), (together, [*apart, pair])
+    for node, evidence in tree.evidence.items():
+        optimum = exact.optimum(*links[node])
+        if optimum < math.inf and evidence.bound > Fraction(optimum) * unit:
+            yield f"the {evidence.kind} bound of node {node} exceeds its optimum"
+
+
+def _print_table(reports: list[Report], by: str) -> None:
+    columns = [by, "cases", *STATUSES, "unconfirmed", "faults"]
+    print(f"\n| {' | '.join(columns)} |\n|---|{'---:|' * (len(columns) - 1)}")
+    for name in dict.fromkeys(getattr(report, by) for report in reports):
+        rows = [report for report in reports if getattr(report, by) == name]
+        statuses = Counter(report.status for report in rows)
+        doubts = sum(not report.confirmed for report in rows), sum(bool(report.faults) for report in rows)
+        print(f"| {' | '.join(map(str, [name, len(rows), *(statuses[s] for s in STATUSES), *doubts]))} |")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--cases", type=int, default=100_000)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--jobs", type=int, default=1, help="processes")
+    parser.add_argument(
+        "--verbose", action="store_true", help="also list stalled, slow and unconfirmed cases"
+    )
+    arguments = parser.parse_args()
+    seeds, reports = range(arguments.first, arguments.first + arguments.cases), []
+    started = time.perf_counter()
+    with ProcessPoolExecutor(arguments.jobs, initializer=faulthandler.enable) as pool:
+        for report in pool.map(run, seeds, chunksize=16):
+            reports.append(report)
+            doubtful = (
+                report.status in ("stalled", "time_limit") or report.seconds > 1 or not report.confirmed
+            )
+            if report.faults or (arguments.verbose and doubtful):
+                print(report, flush=True)
+    for by in ("family", "mode", "method", "gap"):
+        _print_table(reports, by)
+    faulty = sum(bool(report.faults) for report in reports)
+    print(f"\n{len(reports)} cases in {time.perf_counter() - started:.0f} s; {faulty} with faults.")
+    return int(faulty > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

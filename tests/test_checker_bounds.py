@@ -1,0 +1,200 @@
+"""Each kind of evidence, made without the solver, against plain readings of docs/certificates.md."""
+
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.linalg import null_space
+
+from exact import Enumeration
+from families import FAMILIES, draw
+from mssc.checker import boxes
+from mssc.checker.center import center_bound
+from mssc.checker.groups import Groups, components, pool
+from mssc.checker.line import line_bound
+from mssc.checker.sdp import sdp_bound
+from mssc.checker.spectrum import least_eigenvalues, spectral_bound
+
+NO_LINKS = np.empty((0, 2), int)
+
+
+def random_links(rng, m, count):
+    return np.array([rng.choice(m, 2, replace=False) for _ in range(count)], int).reshape(-1, 2)
+
+
+def leaf_gain(y, w, prices, conflicts, low, high, excluded):
+    top = prices - w * ((y - y.clip(low, high)) ** 2).sum(axis=1)
+    bottom = prices - w * (np.maximum(y - low, high - y) ** 2).sum(axis=1)
+    top[excluded] = bottom[excluded] = -1
+    alive = top > 0
+    sure = alive & (bottom >= 0) & ~np.isin(range(len(y)), conflicts)
+    for beyond in (y - low, high - y):
+        if (w[sure] @ beyond[sure] + w[alive & ~sure] @ beyond[alive & ~sure].clip(0) < -1e-12).any():
+            return 0
+    if not alive.any():
+        return 0
+    floor = bottom.clip(max=0)[alive]
+    slope = top[alive] / (top[alive] - floor)
+    c = np.average(y[alive], axis=0, weights=slope * w[alive]).clip(low, high)
+    gain = slope @ ((prices - w * ((y - c) ** 2).sum(axis=1))[alive] - floor)
+    left = bottom.clip(0)
+    for pair in conflicts:
+        gain -= left[pair].min()
+        left[pair] -= left[pair].min()
+    return gain
+
+
+def random_boxes(rng, terms, low, high, excluded, depth):
+    """A preorder, and the greatest gain of its leaves."""
+    if depth == 0 or rng.random() < 0.03:
+        return [-1], leaf_gain(*terms, low, high, excluded)
+    code = rng.integers(len(low) + len(terms[3]))
+    if code < len(low):
+        halved, middle = np.arange(len(low)) == code, (low + high) / 2
+        sides = [
+            (low, np.where(halved, middle, high), excluded),
+            (np.where(halved, middle, low), high, excluded),
+        ]
+    else:
+        sides = [(low, high, [*excluded, group]) for group in terms[3][code - len(low)]]
+    (first, a), (second, b) = (random_boxes(rng, terms, *side, depth - 1) for side in sides)
+    return [code, *first, *second], max(a, b)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_box_trees_match_a_recursive_walk(seed, monkeypatch):
+    monkeypatch.setattr(boxes, "_BATCH", (2**17, 200)[seed % 2])
+    rng = np.random.default_rng(seed)
+    m, r = 9, rng.integers(1, 4)
+    y, w, prices = rng.normal(size=(m, r)), rng.uniform(0.2, 2, m), rng.uniform(-0.3, 3, m).clip(0)
+    conflicts = random_links(rng, m, seed % 5)
+    codes, expected = random_boxes(rng, (y, w, prices, conflicts), y.min(axis=0), y.max(axis=0), [], 8)
+    gain = boxes.greatest_gain(boxes.Terms(y.T.copy(), w, prices, conflicts), np.array(codes))
+    assert gain == pytest.approx(expected, rel=1e-9)
+    for size in range(1, m + 1):
+        for cluster in map(list, combinations(range(m), size)):
+            if not np.isin(conflicts, cluster).all(axis=1).any():
+                offsets = y[cluster] - w[cluster] @ y[cluster] / w[cluster].sum()
+                assert prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1) <= gain
+
+
+@pytest.mark.parametrize("basis", [[], [0.6, -0.8, 0.8, 0.6], [0.9, -1.2, 1.2, 0.9]])
+def test_center_bound_is_tight_and_undoes_a_long_basis(basis):
+    points, stretch = np.array([[0, 0], [0, 1], [3, 0], [3, 1.0]]), np.sum(np.square(basis or [1, 1])) / 2
+    codes = [-1]
+    for level in range(10):
+        codes = [level % 2, *codes, *codes]
+    arrays = {
+        "multipliers": np.full(4, stretch),
+        "basis": np.array(basis),
+        "conflicts": NO_LINKS,
+        "boxes": codes,
+    }
+    assert 1 - 1e-10 < center_bound(Groups(points, np.ones(4)), NO_LINKS, 2, arrays) <= 1
+
+
+def run_costs(x, w):
+    """The exact cost of each run i..j-1."""
+    costs = {}
+    for i in range(len(x)):
+        weight = first = second = Fraction()
+        for j in range(i, len(x)):
+            position, mass = Fraction(x[j]), Fraction(w[j])
+            weight, first, second = weight + mass, first + mass * position, second + mass * position**2
+            costs[i, j + 1] = second - first**2 / weight
+    return costs
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_line_bound_finds_the_worst_run(seed):
+    rng = np.random.default_rng(seed)
+    m = rng.integers(2, 70)
+    x = np.sort(rng.normal(size=m).round(1 + seed % 3) + 1e9 * rng.integers(seed % 4 + 1, size=m))
+    w = 10 ** rng.uniform(-6, 6, m) if seed % 2 else np.ones(m)
+    costs, penalty = run_costs(x, w), Fraction(np.median(w) * 10 ** rng.uniform(-1, 1))
+    best = [(Fraction(), 0)]
+    for j in range(1, m + 1):
+        best.append(min((best[i][0] + costs[i, j] + penalty, best[i][1] + 1) for i in range(j)))
+    f, k = np.array([float(value) for value, _ in best]), best[-1][1]
+    for potentials in (f, f + rng.normal(size=m + 1) * float(penalty) / (30 * k)):
+        exact = list(map(Fraction, potentials))
+        excess = max(exact[j] - exact[i] - cost for (i, j), cost in costs.items())
+        expected = max(0, exact[-1] - exact[0] - k * excess)
+        bound = line_bound(Groups(x[:, None], w), NO_LINKS, k, {"potentials": potentials})
+        assert expected - 1e-10 * f[-1] <= bound <= expected
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sdp_bound_matches_the_formula(seed):
+    rng = np.random.default_rng(seed)
+    m, k = 8, int(rng.integers(1, 5))
+    x, w, links = rng.normal(size=(m, 4)), rng.uniform(0.5, 2, m), random_links(rng, m, seed % 3)
+    K = np.outer(w, w) * ((x[:, None] - x) ** 2).sum(axis=2) / 2
+    apexes, cuts, mu = [], [], rng.uniform(0, 0.3, seed % 10 * 2)
+    for multiplier in mu:
+        apex, *members = rng.permutation(m)[: rng.integers(2, 6)]
+        if rng.random() < 0.3:
+            apex, members = -1, rng.permutation(m)[: k + 1]
+        else:
+            K[apex, members] += multiplier / 2
+            K[members, apex] += multiplier / 2
+            K[apex, apex] -= multiplier
+        for j, h in combinations(members, 2):
+            K[[j, h], [h, j]] -= multiplier / 2
+        apexes.append(apex)
+        cuts.append(members)
+    ceiling = np.tril(rng.uniform(0, 4, (m, m)).astype(np.float32))
+    G = np.minimum(K / np.sqrt(np.outer(w, w)), 3.0 * np.maximum(ceiling, ceiling.T).astype(float))
+    for a, b in links:
+        G[a, b] = G[b, a] = 3.0 * float(ceiling[max(a, b), min(a, b)])
+    q = np.sqrt(w / w.sum())
+    rest = null_space(q[None])
+    expected = q @ G @ q + np.linalg.eigvalsh(rest.T @ G @ rest)[: k - 1].sum()
+    apexes = np.array(apexes, int)
+    expected += mu[apexes < 0].sum() / np.sort(w)[k - 1 :].sum()
+    arrays = {
+        "ceiling": ceiling[np.tril_indices(m)],
+        "unit": np.array([3.0]),
+        "apexes": apexes,
+        "sizes": np.array([len(cut) for cut in cuts], int),
+        "points": np.array([point for cut in cuts for point in cut], int),
+        "multipliers": mu,
+    }
+    bound = sdp_bound(Groups(x, w), links, k, arrays)
+    assert expected - 1e-10 < bound <= min(expected, Enumeration(x, k, w).optimum(apart=links))
+
+
+@pytest.mark.parametrize(("m", "d", "k"), [(30, 5, 1), (30, 5, 3), (6, 40, 4), (30, 2, 3), (4, 9, 4)])
+def test_spectral_bound_matches_the_singular_values(m, d, k):
+    rng = np.random.default_rng(m)
+    x, w = rng.normal(size=(m, d)), rng.uniform(0.1, 3, m)
+    values = np.linalg.svd(np.sqrt(w)[:, None] * (x - w @ x / w.sum()), compute_uv=False)
+    expected = (values[k - 1 :] ** 2).sum()
+    assert expected - 1e-9 < spectral_bound(Groups(x, w), NO_LINKS, k, {}) <= expected
+
+
+@pytest.mark.parametrize("scale", [1, 2.0**-700, 2.0**700])
+def test_eigenvalue_sum_with_repeated_eigenvalues_at_any_scale(scale):
+    assert -49 - 1e-10 < least_eigenvalues(scale * (3 * np.eye(64) - 1), 5) / scale <= -49
+
+
+def test_a_wrong_eigensolver_cannot_raise_the_sum(monkeypatch):
+    monkeypatch.setattr("mssc.checker.spectrum.eigh", lambda H, **_: (np.diag(H)[1:3], np.eye(4)[:, 1:3]))
+    assert least_eigenvalues(np.diag([1.0, 2, 3, 4]), 2) <= 3
+
+
+def test_groups_are_numbered_by_their_lowest_row():
+    assert components(6, np.array([[5, 1], [4, 2], [3, 5]])).tolist() == [0, 1, 2, 1, 2, 1]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_pooling_is_accurate_and_rounds_down(family):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        case = draw(family, rng)
+        w = np.ones(len(case.X)) if case.sample_weight is None else case.sample_weight
+        labels = rng.permutation(len(w)) % case.k
+        cost, groups = Enumeration(case.X, 1, w).cost(labels), pool(case.X, w, labels)
+        assert cost * (1 - 1e-12) <= groups.constant <= cost
+        assert groups.cost == pytest.approx(cost, rel=1e-14, abs=0)
