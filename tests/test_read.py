@@ -17,8 +17,11 @@ CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
 HEAD, BODY = CLEAN.split("\n", 1)
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["small", "large"])
+def read(tmp_path, request, monkeypatch):
+    if request.param == "large":  # large files take a faster route
+        monkeypatch.setattr("mssc._files.formats._LARGE_BYTES", 0)
+
     def read(content, name="data.csv", **options):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -47,6 +50,7 @@ SAME = {
     "title with a comma": "Trees, all plots\n" + CLEAN,
     "padded title": "Trees,,,\n,,,\n" + CLEAN,
     "comments": "# exported: today\n# by: us\n" + CLEAN + "# the end\n",
+    "header as a comment": "# " + FRAME.assign(id=RNG.permutation(24)).to_csv(index=False),
     "grouped header": "sizes,,,kind\n" + CLEAN,
     "separator hint": "sep=;\n" + FRAME.to_csv(index=False, sep=";"),
     "empty rows": CLEAN.replace("oak\n", "oak\n\n,,,\n   \n"),
@@ -106,6 +110,7 @@ def test_variants_give_the_clean_result(read, variant):
         (FRAME.assign(species=CODES).to_csv(index=False, header=False), "column 3 could hold classes"),
         (FRAME.iloc[:, :3].assign(y=CODES).to_csv(index=False), "column 'y' could hold classes"),
         (FRAME.assign(t=range(24)).to_csv(index=False), "column 't' counts the rows"),
+        (FRAME.set_index(RNG.permutation(24) * 7).to_csv(header=False), "column 0 could be an id"),
         (CLEAN.encode("cp1252"), "save it as UTF-8"),
         ("@relation r\n@attribute x real\n@data\n{0 1}\n", "sparse"),
         ("@relation r\n@attribute x real\n", "@data"),

@@ -4,6 +4,8 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 
+Row = tuple[int, list[str]]  # a line number and its cells
+
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "None"])
 SPACES = " "  # as a separator: any run of spaces and tabs
 
@@ -22,9 +24,7 @@ def is_quantity(cell: str) -> bool:
     return is_number(cell) or (_DRESSED_NUMBER.fullmatch(cell) is not None and not _DATE.fullmatch(cell))
 
 
-def split(
-    lines: Iterable[str], sep: str, quote: str = '"', escape: str | None = None
-) -> Iterator[tuple[int, list[str]]]:
+def split(lines: Iterable[str], sep: str, quote: str = '"', escape: str | None = None) -> Iterator[Row]:
     """The line number (from 1) and the cells of each row that is not blank."""
     if sep == SPACES:
         lines = (line.replace("\t", " ").strip() for line in lines)

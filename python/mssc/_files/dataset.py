@@ -2,6 +2,7 @@
 
 import csv
 import os
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,14 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from . import formats, roles
-from .delimited import read_delimited
+from .delimited import Dialect
 from .roles import Column
 from .table import Table
-
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 class ReadWarning(UserWarning):
@@ -83,7 +83,7 @@ def read(
         raise ValueError(f"`sep` must be one character, got {sep!r}")
     named = {"label": label, "weight": weight, "drop": drop, "keep": keep, "features": features}
     with naming(path):
-        table = load(Path(path), header, sep, decimal, encoding)
+        table = formats.load(Path(path), encoding, Dialect(header, sep, decimal))
         given = {option: roles.locate(table, columns, option) for option, columns in named.items()}
         dataset = _assemble(table, roles.assign(table, given), missing, scale)
     for note in dataset.notes:
@@ -101,24 +101,6 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {cause}") from None
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
-
-
-def load(path: Path, header: bool | None, sep: str | None, decimal: str | None, encoding: str) -> Table:
-    suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
-        raise ValueError("workbooks are not read; save the sheet as CSV")
-    if suffix == ".npy":
-        return formats.read_npy(path)
-    text = path.read_text(encoding)
-    if suffix == ".arff" or formats.is_arff(text):
-        return formats.read_arff(text)
-    if header is None and (sizes := formats.stated_sizes(text)) and sizes[3].strip():
-        n, d, k, body = sizes
-        table = read_delimited(body, False, sep, decimal)
-        if formats.has_sizes(table, n, d, k):
-            table.bare, table.k = True, k
-            return table
-    return read_delimited(text, header, sep, decimal)
 
 
 def _check_choice(option: str, value: object, choices: tuple[object, ...]) -> None:
@@ -186,13 +168,13 @@ def classes(table: Table, j: int) -> NDArray[Any]:
     if table.is_parsed(j) and (column == np.rint(column)).all() and np.abs(column).max() < 2**63:
         return column.astype(np.int64)
     spellings: dict[str, str] = {}
-    words = table.words(j)
-    for word in dict.fromkeys(words):
-        if not word:
-            table.notes.append(f"{table.mention(j)} has no class in {(words == '').sum()} rows")
-        elif len(word) > 1 and (other := spellings.setdefault(word.casefold().rstrip("."), word)) != word:
+    if absent := pd.isna(column).sum():
+        table.notes.append(f"{table.mention(j)} has no class in {absent} of {len(column)} rows")
+    for word in table.distinct(j):
+        other = spellings.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
+        if len(word) > 1 and other != word:
             table.notes.append(f"{other!r} and {word!r} in {table.mention(j)} count as different classes")
-    return words
+    return table.words(j)
 
 
 def _scaled(X: NDArray[np.float64], scale: str) -> NDArray[np.float64]:

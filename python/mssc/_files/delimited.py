@@ -1,16 +1,18 @@
-"""Finding the separator, the decimal mark and the header of a table saved as text."""
+"""Tables saved as text: their separator and decimal mark, and the lines that hold no data."""
 
 import re
 from bisect import bisect
-from collections import Counter
-from itertools import islice, pairwise
-from statistics import mode
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from . import cells
-from .roles import is_class_name
-from .table import Layout, Table, blank_lines, parse
-
-Row = tuple[int, list[str]]  # a line number and its cells
+from .cells import Row
+from .header import Shape
+from .table import Layout, Table, blank_lines, parse, read_columns
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _FEWEST_LINES = 200, 100_000, 20
 _SEPARATORS = ("\t", ";", "|", ",", cells.SPACES)  # the rarer inside a cell, the earlier
@@ -19,33 +21,88 @@ _TOTAL = re.compile(r"[\W_]*((?:grand )?totals?|sum|mean|average)[:\"']*(?=[\t,;
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
-def read_delimited(text: str, header: bool | None, sep: str | None, decimal: str | None) -> Table:
-    if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the separator
-        sep, text = sep or hint[1], blank_lines(text, 1)
+class Dialect(NamedTuple):
+    """What the user has said about a file. None: find it out."""
+
+    header: bool | None = None
+    sep: str | None = None
+    decimal: str | None = None
+
+
+def read_delimited(text: str, dialect: Dialect) -> Table:
     notes: list[str] = []
-    text = _without_total(_without_empty_rows(text.replace("\u2212", "-")), notes)
-    lines = _first_lines(text)
-    if not any(line.strip() for line in lines):
-        raise ValueError("the file has no rows")
-    guessed = sep is None
-    sep = sep or _separator([line for line in lines if line.strip()], decimal)
-    rows = list(cells.split(lines, sep))
-    shape = _Shape(rows, sep)
-    start, names = shape.find_header(header)
-    if guessed and header is None and decimal is None:
-        shape.refuse_split_decimals(start, names)
-    titles = [line for line, _ in rows[: start - (names is not None)]]
-    if titles:
-        notes.append(f"skipped the text above the table, up to line {titles[-1]}")
-    if start >= len(rows):
-        raise ValueError("the file has a header but no rows")
-    body = rows[start:]
-    names = shape.fit_names(names, body)
-    texts = set(range(shape.width)) - shape.numeric
-    layout = Layout(names, texts, sep, decimal or _decimal_mark(body, shape.numeric, sep))
-    table = parse(blank_lines(text, body[0][0] - 1), layout)
+    tidy = _without_total(_without_empty_rows(text.replace("\u2212", "-")), notes)
+    layout, skip = _find_layout(tidy, text, dialect, notes)
+    table = parse(blank_lines(tidy, skip), layout)
     table.notes += notes
     return table
+
+
+def read_if_tidy(path: Path, encoding: str, head: str, dialect: Dialect) -> Table | None:
+    """Give pandas the file itself, which is several times faster. None if its rows need tidying first."""
+    notes: list[str] = []
+    try:
+        layout, skip = _find_layout(_without_empty_rows(head), head, dialect, notes)
+        layout.check_first_row(blank_lines(head, skip))
+        columns = read_columns(path.absolute(), layout, skiprows=skip, encoding=encoding)
+    except ValueError:
+        return None
+    table = Table(
+        layout.names, columns, layout, lambda: blank_lines(path.read_text(encoding), skip), notes=notes
+    )
+    skipped_whole_rows = all(line.count('"') % 2 == 0 for line in head.split("\n")[:skip])
+    return table if skipped_whole_rows and _is_tidy(table, layout) else None
+
+
+def _is_tidy(table: Table, layout: Layout) -> bool:
+    """Whether no row was empty, a comment or a total, and no number was spelled oddly."""
+    numeric = [j for j in range(len(layout.names)) if j not in layout.texts]
+    if not numeric or not all(map(table.is_parsed, numeric)):
+        return False
+    empty = np.flatnonzero(np.isnan(table.columns[numeric[0]]))
+    if all(np.isnan(table.columns[j][empty]).any() for j in numeric):
+        return False
+    if any(_TOTAL.match(f"{table.columns[j][-1]},") for j in layout.texts):
+        return False
+    return 0 not in layout.texts or "\n# " not in "\n" + "\n".join(map(str, pd.unique(table.columns[0])))
+
+
+def _find_layout(text: str, original: str, dialect: Dialect, notes: list[str]) -> tuple[Layout, int]:
+    """How the rows are written, and the number of lines above the first."""
+    header, sep, decimal = dialect
+    lines = _first_lines(text)
+    if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the separator
+        sep, lines[0] = sep or hint[1], "\n"
+    if not any(line.strip() for line in lines):
+        raise ValueError("the file has no rows")
+    sep = sep or _separator([line for line in lines if line.strip()], decimal)
+    rows = list(cells.split(lines, sep))
+    shape = Shape(rows, sep)
+    start, names = shape.find_header(header)
+    if dialect == Dialect() and not hint:
+        shape.refuse_split_decimals(start, names)
+    if titles := rows[: start - (names is not None)]:
+        notes.append(f"skipped the text above the table, up to line {titles[-1][0]}")
+    if not (body := rows[start:]):
+        raise ValueError("the file has a header but no rows")
+    skip = body[0][0] - 1
+    if names is None and skip and header is not False:
+        names = _commented_names(original.split("\n", skip)[skip - 1], sep, shape.width)
+    texts = {j: _text_type(body, j) for j in range(shape.width) if j not in shape.numeric}
+    decimal = decimal or _decimal_mark(body, shape.numeric, sep)
+    return Layout(shape.fit_names(names, body), texts, sep, decimal), skip
+
+
+def _commented_names(line: str, sep: str, width: int) -> list[str] | None:
+    """numpy.savetxt writes its header as a comment."""
+    _, names = next(cells.split([line.removeprefix("# ")], sep), (0, []))
+    fits = line.startswith("# ") and len(names) == width and not any(map(cells.is_number, names))
+    return names if fits else None
+
+
+def _text_type(body: list[Row], j: int) -> str:
+    """Categories are faster for words that repeat, and much slower for names."""
+    return "category" if 2 * len({row[j] for _, row in body if j < len(row)}) < len(body) else "object"
 
 
 def _without_empty_rows(text: str) -> str:
@@ -67,11 +124,6 @@ def _first_lines(text: str) -> list[str]:
     ends = [found.end() for found in islice(re.finditer(r".+", text), _SAMPLE_LINES)]
     ends = ends[: max(_FEWEST_LINES, bisect(ends, _SAMPLE_CHARACTERS))]
     return [line + "\n" for line in text[: ends[-1] if ends else 0].split("\n")]
-
-
-def _lower_half(rows: list[Row]) -> list[list[str]]:
-    """Rows that lie below any title and header."""
-    return [row for _, row in rows[len(rows) // 2 :]]
 
 
 def _separator(lines: list[str], decimal: str | None) -> str:
@@ -99,109 +151,3 @@ def _decimal_mark(body: list[Row], numeric: set[int], sep: str) -> str:
             "set `decimal`, or save the numbers without grouped digits"
         )
     return ","
-
-
-class _Shape:
-    """The width and the numeric columns of a table's first rows, and from them its header."""
-
-    def __init__(self, rows: list[Row], sep: str) -> None:
-        self.rows, self.sep = rows, sep
-        lower = _lower_half(rows)
-        self.width = mode(map(len, lower))
-        votes: Counter[int] = Counter()
-        for row in lower:
-            for j, cell in enumerate(row):
-                if cell not in cells.MISSING:
-                    votes[j] += 1 if cells.is_quantity(cell) else -1
-        self.numeric = {j for j in range(self.width) if votes[j] >= 0}
-
-    def find_header(self, header: bool | None) -> tuple[int, list[str] | None]:
-        """The index of the first row of data, and the names above it."""
-        start = next((i for i, (_, row) in enumerate(self.rows) if self._is_data(row)), len(self.rows))
-        if not self.numeric:  # words alone: nothing tells a header from a row
-            return (0, None) if header is False else (1, self.rows[0][1])
-        above = [i for i in range(start) if self._could_be_names(self.rows[i][1])]
-        if above and header is False:
-            return above[0], None
-        if above:
-            # Of a header in several rows, the fullest has the names.
-            at = above[-1] if self.width == 1 else max(above, key=lambda i: sum(map(bool, self.rows[i][1])))
-            if header is None:
-                self._refuse_mixed(*self.rows[at])
-            return at + 1, self.rows[at][1]
-        if start == len(self.rows):
-            return 0, None
-        if header or (header is None and self._is_numbered_header(start)):
-            return start + 1, self.rows[start][1]
-        return start, None
-
-    def fit_names(self, names: list[str] | None, body: list[Row]) -> list[str]:
-        """One name for each column."""
-        if names is None:
-            return [""] * self.width
-        if len(names) == self.width - 1 and len({row[0] for _, row in body}) == len(body):
-            names = ["", *names]  # R leaves out the name of its row names
-        unnamed = range(len(names), self.width)
-        if any(row[j] for _, row in body for j in unnamed if j < len(row)):
-            raise ValueError(f"the header has {len(names)} names, but the rows have {self.width} values")
-        return [" ".join(name.lstrip("#").split()) or name for name in names] + [""] * len(unnamed)
-
-    def refuse_split_decimals(self, start: int, names: list[str] | None) -> None:
-        if names is None and start and self.sep == "," and self.width == 2:
-            line, row = self.rows[start]
-            if all(cell.lstrip("-").isdigit() for row in _lower_half(self.rows) for cell in row):
-                raise ValueError(
-                    f"line {line}: {','.join(row)!r} could be one number or two; set `decimal` or `sep`"
-                )
-
-    def _values(self, row: list[str]) -> list[str]:
-        return [cell for j, cell in enumerate(row) if j in self.numeric]
-
-    def _is_data(self, row: list[str]) -> bool:
-        values = self._values(row)
-        known = all(cell in cells.MISSING or cells.is_quantity(cell) for cell in values)
-        return known and any(values) and (len(row) > 1 or self.width == 1)
-
-    def _could_be_names(self, row: list[str]) -> bool:
-        if self.sep == cells.SPACES:
-            return self.width - len(row) in (0, 1) and (len(row) > 1 or self.width == 1)
-        return any(row[1:]) or self.width == 1
-
-    def _refuse_mixed(self, line: int, row: list[str]) -> None:
-        values = self._values(row)
-        if 2 * sum(map(cells.is_number, values)) >= len(values) > 0 and not any(map(is_class_name, row)):
-            word = next((cell for cell in values if cell and not cells.is_number(cell)), "")
-            if len(values) < 4 or not _is_series(values[1:]):
-                raise ValueError(
-                    f"line {line} has {word!r} among numbers; correct it, or turn `header` on if it has names"
-                )
-
-    def _is_numbered_header(self, at: int) -> bool:
-        """Whether a first row of numbers has names: pandas' 0, 1, 2, or years, or wavelengths."""
-        line, row = self.rows[at]
-        below = [row for _, row in self.rows[at + 1 :]]
-        if any(is_class_name(cell) and all(cell not in other for other in below) for cell in row):
-            return True
-        values = [cell for cell in self._values(row) if cell]
-        counts = values == [str(j) for j in range(len(values))]
-        if counts and not row[0] and all(other[0] for other in below):
-            return True
-        whole = [cell.lstrip("-").isdigit() for other in below for cell in self._values(other) if cell]
-        unlike = len(below) >= 4 and 3 * sum(whole) < len(whole)
-        if counts and unlike and (len(values) > 2 or not any(whole)):
-            return True
-        if _is_series(values) and ((unlike and len(values) > 2) or _are_years(values)):
-            raise ValueError(f"line {line} could be names or a row of data; turn `header` on or off")
-        return False
-
-
-def _is_series(values: list[str]) -> bool:
-    """Whether the cells are whole numbers that rise in equal steps."""
-    if len(values) < 2 or not all(map(str.isdecimal, values)):
-        return False
-    steps = {int(b) - int(a) for a, b in pairwise(values)}
-    return len(steps) == 1 and steps.pop() > 0
-
-
-def _are_years(values: list[str]) -> bool:
-    return int(values[0]) >= 1800 and int(values[-1]) <= 2200

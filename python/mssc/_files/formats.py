@@ -1,24 +1,62 @@
-"""The formats that describe themselves: ARFF, NumPy's .npy, and text that starts with `n d`."""
+"""Telling formats apart, and those that describe themselves: ARFF, .npy, and `n d` text."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from . import cells
+from .delimited import Dialect, read_delimited, read_if_tidy
 from .table import Layout, Table, blank_lines, parse
 
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_HEAD_LINES = 1000
+_LARGE_BYTES = 1_000_000
 _ARFF_DATA = re.compile(r"^[ \t]*@data\b.*", re.IGNORECASE | re.MULTILINE)
 _ARFF_ATTRIBUTE = re.compile(
     r"""^[ \t]*@attribute\s+(?:'((?:\\.|[^'\\])*)'|"([^"]*)"|([^\s{]+))\s*(\{[^}]*|\w+)""",
     re.IGNORECASE | re.MULTILINE,
 )
 _ARFF_COMMENT = re.compile(r"""('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")|%.*""")
-_SIZES = re.compile(r"\s*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*\n")
+_SIZES = re.compile(r"\s*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*\n(?=\s*\S)")
 _SMALLEST_SUSPECT_SIZE = 10  # a first row such as "3 2" is more likely a point than a wrong size
 
 
-def read_npy(path: Path) -> Table:
+def load(path: Path, encoding: str, dialect: Dialect) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in _WORKBOOKS:
+        raise ValueError("workbooks are not read; save the sheet as CSV")
+    if suffix == ".npy":
+        return _read_npy(path)
+    with path.open(encoding=encoding) as file:
+        head = "".join(islice(file, _HEAD_LINES))
+        if suffix == ".arff" or _is_arff(head):
+            return _read_arff(head + file.read())
+        if path.stat().st_size > _LARGE_BYTES and (
+            table := _read_text(head, dialect, partial(read_if_tidy, path, encoding))
+        ):
+            return table
+        return _read_text(head + file.read(), dialect, read_delimited)
+
+
+def _read_text(text: str, dialect: Dialect, reader: Callable[[str, Dialect], Any]) -> Any:
+    """Apply `reader`, below the first line if that is `n d` or `n d k`."""
+    sizes = _SIZES.match(text) if dialect.header is None else None
+    if sizes is None:
+        return reader(text, dialect)
+    n, d, k = int(sizes[1]), int(sizes[2]), int(sizes[3]) if sizes[3] else None
+    table = reader(blank_lines(text, sizes[0].count("\n")), dialect._replace(header=False))
+    if table is None or not _has_sizes(table, n, d, k):
+        return table and reader(text, dialect)
+    table.bare, table.k = True, k
+    return table
+
+
+def _read_npy(path: Path) -> Table:
     with path.open("rb") as file:
         array = np.lib.format.read_array(file, allow_pickle=False)
     if array.dtype.names and array.ndim == 1:
@@ -29,11 +67,11 @@ def read_npy(path: Path) -> Table:
     return Table([""] * len(columns), list(columns), bare=True)
 
 
-def is_arff(text: str) -> bool:
+def _is_arff(text: str) -> bool:
     return re.match(r"\s*(%.*\s+)*+@(relation|attribute)\b", text, re.IGNORECASE) is not None
 
 
-def read_arff(text: str) -> Table:
+def _read_arff(text: str) -> Table:
     data = _ARFF_DATA.search(text)
     attributes = _ARFF_ATTRIBUTE.findall(text, 0, data.start()) if data else []
     if not data or not attributes:
@@ -44,7 +82,7 @@ def read_arff(text: str) -> Table:
     body = _ARFF_COMMENT.sub(r"\1", body) if "%" in body else body
     if "relational" in kinds or re.search(r"\n[ \t]*\{", body):
         raise ValueError("sparse and relational ARFF is not supported; save it as dense ARFF or as CSV")
-    texts = {j for j, kind in enumerate(kinds) if not _holds_numbers(kind)}
+    texts = {j: "object" for j, kind in enumerate(kinds) if not _holds_numbers(kind)}
     quoted = re.search(r"""[\n,][ \t]*(['"])""", body)
     sep = "," if "," in body or len(names) == 1 else cells.SPACES
     table = parse(body, Layout(names, texts, sep, quote=quoted[1] if quoted else "'", escape="\\"))
@@ -58,15 +96,7 @@ def _holds_numbers(kind: str) -> bool:
     return kind in ("numeric", "real", "integer")
 
 
-def stated_sizes(text: str) -> tuple[int, int, int | None, str] | None:
-    """If the first line could be `n d` or `n d k`: those numbers, and the text without it."""
-    if (sizes := _SIZES.match(text)) is None:
-        return None
-    k = int(sizes[3]) if sizes[3] else None
-    return int(sizes[1]), int(sizes[2]), k, blank_lines(text, sizes[0].count("\n"))
-
-
-def has_sizes(table: Table, n: int, d: int, k: int | None) -> bool:
+def _has_sizes(table: Table, n: int, d: int, k: int | None) -> bool:
     """Whether the line above `table` gives its size; False if that line is just one more row."""
     shape = len(table.columns[0]), len(table.columns)
     if shape == (n, d):

@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .dataset import Dataset, classes, load, naming
+from .dataset import Dataset, classes, naming
+from .delimited import Dialect
+from .formats import load
 from .roles import is_class_name
 
 
 def read_labels(path: Path, dataset: Dataset, encoding: str) -> NDArray[Any]:
     """The labels of `dataset.X`, from a file with one for each data row or for each row that was kept."""
     with naming(path):
-        table = load(path, None, None, None, encoding)
+        table = load(path, encoding, Dialect())
         counts = dataset.n_rows, len(dataset.X)
-        if len(table.names) == 1 and table.names[0] in table.words(0):  # the first word is a label too
-            table = load(path, False, None, None, encoding)
+        if len(table.names) == 1 and table.names[0] in table.distinct(0):  # the first word is a label too
+            table = load(path, encoding, Dialect(header=False))
         named = [j for j, name in enumerate(table.names) if is_class_name(name)]
         others = [j for j, name in enumerate(table.names) if name not in ("", "row")]
         candidates = named or others or range(len(table.names))

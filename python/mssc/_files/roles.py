@@ -103,7 +103,7 @@ def assign(table: Table, given: dict[str, list[int]]) -> Roles:
         return Roles(list(dict.fromkeys(given["features"] + given["keep"])), label, weight)
     kinds = {j: kind for j, kind in kinds.items() if j != label}
     features = sorted([*chosen, *(j for j, kind in kinds.items() if kind == "feature")])
-    if not table.bare and len(features) > 1:
+    if not table.bare and len(features) > 1 and len(table.columns[0]) >= _CONVINCING_ROWS:
         _question(table, [j for j in features if j not in chosen], features, label is not None)
     for j, kind in kinds.items():
         if kind != "feature" and (table.names[j] or kind != "empty"):
@@ -135,11 +135,12 @@ def _are_distinct(values: NDArray[np.float64] | None) -> bool:
 
 
 def _counts_rows(values: NDArray[np.float64] | None) -> bool:
-    return values is not None and len(values) > 1 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return values is not None and len(values) > 1 and bool((np.diff(values) == 1).all())
 
 
-def _present(table: Table, j: int) -> NDArray[Any]:
-    return table.columns[j][pd.notna(table.columns[j])]
+def _present(table: Table, j: int) -> Any:
+    column = table.columns[j]
+    return column[~absent] if (absent := pd.isna(column)).any() else column
 
 
 def _holds_words(table: Table, j: int) -> bool:
@@ -168,7 +169,8 @@ def _kind(table: Table, j: int) -> str:
         return "id" if _are_distinct(values) else "feature"
     if any(table.names):  # the unnamed index of pandas and R, whatever it holds
         return "id"
-    return "id" if len(column) >= _CONVINCING_ROWS and _counts_rows(values) else "feature"
+    is_index = len(column) >= _CONVINCING_ROWS and _counts_rows(values) and column[0] in (0, 1)
+    return "id" if is_index else "feature"
 
 
 def _find_label(table: Table, kinds: dict[int, str]) -> int | None:
@@ -190,18 +192,23 @@ def _looks_coded(values: NDArray[np.float64] | None) -> bool:
 
 def _question(table: Table, unsure: list[int], features: list[int], has_label: bool) -> None:
     """Stop at a feature that may as well be an id or a class, and point out one that merely could be."""
+
+    def doubt(j: int, suspicion: str, stop: bool) -> None:
+        if stop:
+            raise ValueError(f"{table.mention(j)} {suspicion}, or `keep` it as a feature")
+        table.notes.append(f"{table.mention(j)} is a feature, but {suspicion}, or `keep` it")
+
     whole = {j: _whole_numbers(table, j) for j in features}
     coded = {j for j in features if _looks_coded(whole[j])}
     names = [name.lower() for name in table.names]
-    for j in unsure if len(table.columns[0]) >= _CONVINCING_ROWS else []:
-        column = table.mention(j)
+    for j in unsure:
         if _counts_rows(whole[j]):
-            raise ValueError(f"{column} counts the rows: `drop` it if it is an id, or `keep` it as a feature")
-        if j == features[0] and _are_distinct(whole[j]) and all(whole[i] is None for i in features[1:2]):
-            table.notes.append(f"{column} is a feature, but could be an id: `drop` it or `keep` it")
+            doubt(j, "counts the rows: `drop` it", stop=True)
+        if j == features[0] and _are_distinct(whole[j]):
+            stands_out = whole[features[1]] is None
+            if stands_out or pd.Index(whole[j]).is_monotonic_increasing:
+                doubt(j, "could be an id: `drop` it", stop=stands_out and not names[j])
         if j in coded and j in (features[0], features[-1]) and not has_label:
-            choice = "name it as the `label`, `drop` it, or `keep` it as a feature"
-            if coded == {j} and (not names[j] or (names[j] == "y" and "x" not in names)):
-                raise ValueError(f"{column} could hold classes: {choice}")
-            if coded == {j} or (j == features[-1] and names[j] in ("", "y")):
-                table.notes.append(f"{column} is a feature, but could hold classes: {choice}")
+            vague = not names[j] or (names[j] == "y" and "x" not in names)
+            if len(coded) == 1 or (vague and j == features[-1]):
+                doubt(j, "could hold classes: name it as the `label`, `drop` it", vague and len(coded) == 1)

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,22 +27,29 @@ class Layout:
     """How the rows of a text are written. Lines that hold no data have been made blank."""
 
     names: list[str]  # "" where the file gives none
-    texts: set[int]  # the columns that hold words
+    texts: dict[int, str]  # the columns that hold words, and the pandas type for each
     sep: str
     decimal: str = "."
     quote: str = '"'
     escape: str | None = None
 
-    def rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, text: str) -> Iterator[cells.Row]:
         lines = (found[0] for found in re.finditer(r".*\n|.+", text))
         return cells.split(lines, self.sep, self.quote, self.escape)
+
+    def check_first_row(self, text: str) -> None:
+        """pandas would take the surplus of a long first row for an index."""
+        line, first = next(self.rows(text), (0, []))
+        if len(first) > len(self.names):
+            raise ValueError(f"line {line} has {len(first)} values, not {len(self.names)}")
 
 
 @dataclass
 class Table:
     names: list[str]
-    columns: list[NDArray[Any]]
-    source: tuple[str, Layout] | None = None  # to find the line of a bad value
+    columns: list[Any]  # arrays, of numpy or pandas
+    layout: Layout | None = None
+    text: Callable[[], str] = str  # to find the line of a bad value
     bare: bool = False  # the format holds nothing but features
     label: int | None = None  # the class column by the format's convention
     k: int | None = None
@@ -54,19 +62,22 @@ class Table:
         return f"column {self.names[j]!r}" if self.names[j] else f"column {j}"
 
     def place(self, row: int) -> str:
-        if self.source is None:
+        if self.layout is None:
             return f"row {row}"
-        text, layout = self.source
-        return next((f"line {line}" for line, _ in islice(layout.rows(text), row, None)), f"row {row}")
+        rows = self.layout.rows(self.text())
+        return next((f"line {line}" for line, _ in islice(rows, row, None)), f"row {row}")
 
     def is_parsed(self, j: int) -> bool:
         return self.columns[j].dtype.kind in "iuf"
 
+    def distinct(self, j: int) -> list[str]:
+        """The different cells of the column, as text."""
+        return [_as_text(value) for value in pd.unique(self.columns[j]) if not pd.isna(value)]
+
     def words(self, j: int) -> NDArray[np.object_]:
         """The column as text, with "" for missing values."""
-        codes, values = pd.factorize(self.columns[j])
-        texts = [f"{value:.15g}" if isinstance(value, float) else str(value).strip() for value in values]
-        return np.array([*(unicodedata.normalize("NFC", text) for text in texts), ""], dtype=object)[codes]
+        column = pd.Categorical(self.columns[j])
+        return np.array([*map(_as_text, column.categories), ""], dtype=object)[column.codes]
 
     def numbers(self, j: int) -> NDArray[np.float64]:
         """The column as numbers, with NaN for missing values; anything else is an error."""
@@ -76,7 +87,7 @@ class Table:
         return values
 
     def _convert(self, j: int) -> NDArray[np.float64]:
-        decimal = self.source[1].decimal if self.source else "."
+        decimal = self.layout.decimal if self.layout else "."
         other = "," if decimal == "." else "."
         values = np.full(len(self.columns[j]), np.nan)
         for row, cell in enumerate(self.words(j)):
@@ -91,6 +102,10 @@ class Table:
         return values
 
 
+def _as_text(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else unicodedata.normalize("NFC", str(value).strip())
+
+
 def blank_lines(text: str, count: int) -> str:
     """`text` with its first `count` lines made blank, so that the others keep their numbers."""
     parts = text.split("\n", count)
@@ -98,28 +113,33 @@ def blank_lines(text: str, count: int) -> str:
 
 
 def parse(text: str, layout: Layout) -> Table:
+    """The rows of a text whose other lines have been made blank."""
+    layout.check_first_row(text)
+    return Table(layout.names, read_columns(BytesIO(text.encode()), layout), layout, lambda: text)
+
+
+def read_columns(source: Path | BytesIO, layout: Layout, **where: Any) -> list[Any]:
     width = len(layout.names)
-    line, first = next(layout.rows(text), (0, []))
-    if len(first) > width:  # pandas would take the surplus for an index
-        raise ValueError(f"line {line} has {len(first)} values, not {width}")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Table.numbers names the bad cell
             frame = pd.read_csv(
-                BytesIO(text.encode()),
+                source,
                 sep=r"\s+" if layout.sep == cells.SPACES else layout.sep,
                 decimal=layout.decimal,
                 quotechar=layout.quote,
                 escapechar=layout.escape,
                 names=range(width),
-                dtype=dict.fromkeys(layout.texts, object),
+                dtype=layout.texts,
                 keep_default_na=False,
                 na_values={j: ["", "?"] if j in layout.texts else cells.MISSING for j in range(width)},
                 skipinitialspace=True,
+                compression=None,
+                **where,
                 **_EXACT,
             )
     except pd.errors.ParserError as error:
         if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
             raise ValueError(f"line {found[2]} has {found[3]} values, not {found[1]}") from None
         raise ValueError("a quote is never closed" if "EOF inside" in str(error) else str(error)) from None
-    return Table(layout.names, [column.to_numpy() for _, column in frame.items()], (text, layout))
+    return [column.values for _, column in frame.items()]

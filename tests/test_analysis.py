@@ -1,0 +1,115 @@
+"""assess, scores and sweep."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+from sklearn import metrics
+from sklearn.datasets import load_iris
+
+import mssc
+
+X, SPECIES = load_iris(return_X_y=True)
+SQUARE = [[0, 0], [0, 1], [3, 0], [3, 1]]
+HARD = np.random.default_rng(0).normal(size=(150, 20))
+
+
+def test_assess_a_fixed_point_of_lloyd():
+    found = mssc.assess(SQUARE, ["low", "high", "low", "high"])
+    assert (found.objective, found.best.objective) == (9, 1)
+    assert found.saving == pytest.approx(8 / 9)
+    assert found.saving <= found.gap <= found.saving + 1e-4
+
+
+def test_assess_the_optimum():
+    found = mssc.assess(SQUARE, [7, 7, -1, -1])
+    assert found.saving == 0 and found.gap <= 1e-4
+
+
+def test_assess_ignores_rows_of_weight_zero():
+    found = mssc.assess([500, 0, 4, 10], ["c", "a", "b", "b"], sample_weight=[0, 3, 1, 2])
+    assert (found.objective, found.best.objective) == pytest.approx((24, 12))
+
+
+def test_assess_under_constraints():
+    assert mssc.assess(SQUARE, [0, 1, 0, 1], must_link=[(0, 2)], cannot_link=[(2, 3)]).best.objective < 9
+    with pytest.raises(ValueError, match="labels break must_link for rows 0 and 2"):
+        mssc.assess(SQUARE, [0, 0, 1, 1], must_link=[(2, 0)])
+
+
+@pytest.mark.parametrize("shift, factor", [(0, 1), (1e9, 1), (0, 1e-30)])
+def test_scores_are_those_of_scikit_learn(shift, factor):
+    labels = np.digitize(X[:, 2], [2, 5])
+    found = mssc.scores(X * factor + shift, labels, np.array(["a", "b", "c"])[SPECIES], beta=2)
+    expected = {
+        "calinski_harabasz": metrics.calinski_harabasz_score(X, labels),
+        "davies_bouldin": metrics.davies_bouldin_score(X, labels),
+        "silhouette": metrics.silhouette_score(X, labels),
+        "ami": metrics.adjusted_mutual_info_score(SPECIES, labels),
+        "ari": metrics.adjusted_rand_score(SPECIES, labels),
+        "homogeneity": metrics.homogeneity_score(SPECIES, labels),
+        "completeness": metrics.completeness_score(SPECIES, labels),
+        "nmi": metrics.normalized_mutual_info_score(SPECIES, labels),
+        "fowlkes_mallows": metrics.fowlkes_mallows_score(SPECIES, labels),
+        "mutual_information": metrics.mutual_info_score(SPECIES, labels),
+        "v_measure": metrics.v_measure_score(SPECIES, labels, beta=2),
+    }
+    assert found == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("labels", [[0, 0, 0, 0], [0, 1, 2, 3]])
+def test_undefined_scores_are_nan(labels):
+    assert np.isnan(list(mssc.scores(SQUARE, labels).values())).tolist() == [True] * 3
+
+
+def test_sweep_finds_the_published_optima():
+    results = mssc.sweep(X, [4, 2, 3, 1, 2])
+    assert list(results) == [1, 2, 3, 4]
+    assert [r.objective for r in results.values()] == pytest.approx(
+        [681.3706, 152.3480, 78.8514, 57.2285], abs=1e-4
+    )
+    assert all(mssc.verify(X, k, result.certificate).gap <= 1e-4 for k, result in results.items())
+
+
+def test_sweep_does_not_depend_on_threads():
+    grid = np.indices((4, 4)).reshape(2, -1).T  # many optima
+    one, three = (mssc.sweep(grid, range(2, 6), n_threads=threads) for threads in (1, 3))
+    assert [r.labels.tolist() for r in one.values()] == [r.labels.tolist() for r in three.values()]
+
+
+def test_sweep_keeps_the_feasible_ks():
+    triangle = [(0, 1), (1, 2), (0, 2)]
+    with pytest.warns(RuntimeWarning, match="no result for k=2"):
+        assert list(mssc.sweep(SQUARE, [2, 3], cannot_link=triangle)) == [3]
+    with pytest.raises(mssc.InfeasibleError):
+        mssc.sweep(SQUARE, [1, 2], cannot_link=triangle)
+
+
+@pytest.mark.parametrize("ks", [[], [0], [5], [2.5], 3])
+def test_sweep_refuses_bad_ks(ks):
+    with pytest.raises((ValueError, TypeError), match="ks"):
+        mssc.sweep(SQUARE, ks)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_interrupted_sweep_keeps_its_results():
+    pressed = []
+
+    def press_ctrl_c(progress):
+        if progress.lower_bound > 0 and not pressed:
+            pressed.append(signal.raise_signal(signal.SIGINT))
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        mssc.sweep(HARD, [5, 6, 7], n_threads=2, callback=press_ctrl_c)
+    assert {result.status for result in caught.value.result.values()} == {"interrupted"}
+
+
+def test_sweep_on_a_cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.Client(
+        processes=False, n_workers=2, threads_per_worker=1, dashboard_address=None
+    ) as client:
+        results = mssc.sweep(X, [2, 3], executor=client)
+    assert results[3].objective == pytest.approx(78.8514, abs=1e-4)
+    assert mssc.verify(X, 2, results[2].certificate).gap <= 1e-4
