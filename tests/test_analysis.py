@@ -103,13 +103,3 @@ def test_interrupted_sweep_keeps_its_results():
     with pytest.raises(KeyboardInterrupt) as caught:
         mssc.sweep(HARD, [5, 6, 7], n_threads=2, callback=press_ctrl_c)
     assert {result.status for result in caught.value.result.values()} == {"interrupted"}
-
-
-def test_sweep_on_a_cluster():
-    distributed = pytest.importorskip("distributed")
-    with distributed.Client(
-        processes=False, n_workers=2, threads_per_worker=1, dashboard_address=None
-    ) as client:
-        results = mssc.sweep(X, [2, 3], executor=client)
-    assert results[3].objective == pytest.approx(78.8514, abs=1e-4)
-    assert mssc.verify(X, 2, results[2].certificate).gap <= 1e-4

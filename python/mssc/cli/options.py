@@ -81,10 +81,15 @@ def add_file_options(parser: ArgumentParser, missing: str = "rows") -> None:
     add("--encoding", type=_encoding, default="utf-8-sig", help="such as cp1252 or utf-16 (default: UTF-8)")
 
 
+def reading(args: Namespace) -> dict[str, Any]:
+    """Arguments for `mssc.read`."""
+    return {name: value for name, value in vars(args).items() if name in _READING}
+
+
 def read_file(path: str | Path, args: Namespace) -> Dataset:
     from .._files.dataset import read
 
-    return read(path, **{name: value for name, value in vars(args).items() if name in _READING})
+    return read(path, **reading(args))
 
 
 def add_solver_options(parser: ArgumentParser) -> None:
