@@ -59,7 +59,7 @@ def register(commands: Any) -> None:
     add = parser.add_argument
     add("-k", type=options.cluster_counts, help="such as 2-5,8 (default: within 2 of the number of classes)")
     add("--group", type=_group, action="append", default=[], metavar="NAME=SET,SET",
-        help="also summarise these data sets, named as their files without the suffix; may be repeated")  # fmt: skip
+        help="also summarise these files, named without folder and suffix; may be repeated")  # fmt: skip
     add("--beta", type=float, default=1.0, help="the V-measure's weight of completeness (default: 1)")
     parser.set_defaults(run=_study)
 

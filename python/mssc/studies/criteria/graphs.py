@@ -14,7 +14,8 @@ from .directions import unit_rows
 NEIGHBOURS = 40  # CLUTO's default
 BLOCK_ROWS = 256  # similarities are computed in blocks, so that memory is linear in n
 WEIGHT_STEPS = 1000  # METIS takes integer weights
-IMBALANCES = (30, 200, 400, 600, 800, 950)  # thousandths by which the larger side may exceed a half
+SHARES = (0.5, 0.4, 0.3, 0.2, 0.1, 0.05)  # of the rows, asked of METIS for the smaller side
+SLACK = 100  # thousandths by which a side may exceed its share
 SIMILARITIES = ("correlation", "cosine", "euclidean", "jaccard")
 
 
@@ -62,8 +63,25 @@ class _Split(NamedTuple):
     side: np.ndarray
 
 
+def _polish(graph: sparse.csr_array, side: np.ndarray) -> _Split:
+    """Move single vertices while that lowers the ratio cut, which METIS does not look at."""
+    n, sign = len(side), np.where(side, 1, -1)
+    pull = graph @ sign  # moving vertex v adds sign[v] * pull[v] to the cut
+    cut, size = (graph.sum() - sign @ pull) // 4, side.sum()
+    while True:
+        cuts, sizes = cut + sign * pull, size - sign
+        pairs = sizes * (n - sizes)
+        ratios = np.divide(cuts, pairs, out=np.full(n, np.inf), where=pairs > 0)
+        v = ratios.argmin()
+        if ratios[v] >= (ratio := cut / (size * (n - size))):
+            return _Split(ratio, sign > 0)
+        cut, size, sign[v] = cuts[v], sizes[v], -sign[v]
+        edges = slice(*graph.indptr[v : v + 2])
+        pull[graph.indices[edges]] += 2 * sign[v] * graph.data[edges]
+
+
 def _bisect(graph: sparse.csr_array, seed: int) -> _Split:
-    """The split of least cut / (|A| |B|) among METIS's minimum cuts at several imbalances."""
+    """The split of least cut / (|A| |B|) from METIS's minimum cuts into several proportions."""
     import pymetis  # an extra, which the other families do not need
 
     n = graph.shape[0]
@@ -74,11 +92,13 @@ def _bisect(graph: sparse.csr_array, seed: int) -> _Split:
         return _Split(0.0, component == np.bincount(component).argmax())
     sides = [np.arange(n) == graph.sum(axis=1).argmin()]  # METIS never cuts off a lone outlier
     adjacency = pymetis.CSRAdjacency(graph.indptr, graph.indices)
-    for imbalance in IMBALANCES:
-        options = pymetis.Options(seed=seed, ufactor=imbalance, ncuts=2)
-        parts = pymetis.part_graph(2, adjacency, eweights=graph.data, options=options).vertex_part
-        sides.append(np.array(parts, dtype=bool))
-    splits = [_Split((graph @ s)[~s].sum() / (s.sum() * (~s).sum()), s) for s in sides if 0 < s.sum() < n]
+    for trial, share in enumerate(SHARES):
+        options = pymetis.Options(seed=seed ^ trial, ufactor=SLACK, ncuts=2)
+        parts = pymetis.part_graph(
+            2, adjacency, eweights=graph.data, tpwgts=[share, 1 - share], options=options
+        )
+        sides.append(np.array(parts.vertex_part, dtype=bool))
+    splits = [_polish(graph, side) for side in sides if 0 < side.sum() < n]
     return min(splits, key=lambda split: split.ratio_cut)
 
 

@@ -28,8 +28,8 @@ def write(result: Landscape, out: str | os.PathLike[str]) -> Path:
     report = open_report(out, result.datasets.values())
     report.csv("runs", result.runs)
     report.text(
-        "Which clustering criteria give the same answers? The distance between two is the "
-        f"{TITLES[result.distance]} of their partitions, averaged over the data sets. "
+        "Which clustering criteria give the same answers? Their partitions are compared by "
+        f"{TITLES[result.distance]}, averaged over the data sets. "
         'After Jain, Topchy, Law and Buhmann, "Landscape of clustering algorithms".'
     )
     report.troubles(result.skipped, result.problems)

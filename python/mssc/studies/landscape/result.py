@@ -87,7 +87,9 @@ class Landscape:
     @cached_property
     def groups(self) -> dict[str, list[str]]:
         """The members of each group, largest first, under its representative: the one nearest the others."""
-        D, group = self.between_criteria, fcluster(self.tree, self.n_groups, "maxclust")
+        D = self.between_criteria
+        # A cut by height, so that criteria that always agree are never parted to fill the count.
+        group = fcluster(self.tree, self.tree[: max(0, len(D) - self.n_groups), 2].max(initial=0), "distance")
         members = sorted((list(D.index[group == g]) for g in np.unique(group)), key=len, reverse=True)
         return {D.loc[names, names].sum().idxmin(): names for names in members}
 

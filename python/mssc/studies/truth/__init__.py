@@ -1,4 +1,4 @@
-"""`mssc.study`, after Bautista, Hrga, Povh and Zhao, "Ground truth clustering is not the optimum clustering"."""
+"""`mssc.study`, after Bautista et al., "Ground truth clustering is not the optimum clustering"."""
 
 import os
 from collections.abc import Iterable, Mapping
