@@ -231,7 +231,7 @@ def test_files_with_one_stem_stay_apart_and_no_input_is_overwritten(tmp_path):
         ("study", BLOBS, {"ks": [0]}, "at least 1"),
         ("study", BLOBS, {"gap": -1}, "gap"),
         ("landscape", BLOBS[0], {}, "give `k`"),
-        ("landscape", BLOBS, {"k": 61}, "60 distinct rows"),
+        ("landscape", BLOBS[0].tolist(), {"k": 61}, "^data 1: k = 61 is more than its 60 distinct rows$"),
         ("landscape", BLOBS, {"criteria": ["kmeans"]}, "has 'kmeans'"),
         ("landscape", BLOBS, {"distance": "rand"}, "distance must be"),
         ("landscape", BLOBS, {"clusterers": {"truth": DBSCAN()}}, "may not use"),

@@ -88,7 +88,7 @@ def _run(analysis: Callable[..., Any], args: Namespace, **arguments: Any) -> Any
             return analysis(
                 args.files,
                 args.out,
-                reading={n: v for n, v in vars(args).items() if n in options._READING},
+                reading=options.reading(args),
                 **arguments,
                 **settings,
             )

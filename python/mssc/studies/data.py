@@ -50,6 +50,10 @@ def named(data: Any) -> dict[str, Any]:
     if _is_path(data) or _is_pair(data) or hasattr(data, "shape") or not isinstance(data, Iterable):
         data = [data]
     sources = list(data)
+    if sources and not any(
+        _is_path(s) or _is_pair(s) or isinstance(s, Dataset) or np.ndim(s) > 1 for s in sources
+    ):
+        sources = [sources]  # the rows of one data set
     stems = Counter(Path(source).stem for source in set(filter(_is_path, sources)))
 
     def name(position: int, source: Any) -> str:

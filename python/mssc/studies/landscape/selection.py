@@ -36,6 +36,8 @@ def choose(criteria: Iterable[str | int] | str | None) -> list[str]:
 
 def adopt(clusterers: Mapping[str, Any] | Iterable[Any]) -> list[Criterion]:
     """scikit-learn clusterers as criteria. In a list, each is named by its repr."""
+    if hasattr(clusterers, "fit"):
+        clusterers = [clusterers]
     if not isinstance(clusterers, Mapping):
         clusterers = {" ".join(repr(estimator).split()): estimator for estimator in clusterers}
     for name, estimator in clusterers.items():
