@@ -45,7 +45,7 @@ def check_integer(value: Any, name: str, least: int) -> int:
     return int(value)
 
 
-def _check_amount(value: Any, name: str, least: int) -> float:
+def check_amount(value: Any, name: str, least: int) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, got {value!r}")
     if not float(value) >= least:
@@ -55,7 +55,7 @@ def _check_amount(value: Any, name: str, least: int) -> float:
 
 def _check_limit(value: Any, name: str, least: int) -> int:
     """Floats pass, because large limits are written like 2e9."""
-    return int(min(_check_amount(value, name, least), UNLIMITED))
+    return int(min(check_amount(value, name, least), UNLIMITED))
 
 
 def _check_seed(random_state: Any) -> int:
@@ -75,7 +75,7 @@ def check_options(
     n_threads: Any = None,
     random_state: Any = 0,
 ) -> Options:
-    if _check_amount(gap, "gap", 0) >= 1:
+    if check_amount(gap, "gap", 0) >= 1:
         raise ValueError(f"gap must be a fraction below 1 (0.01 is one percent), got {gap}")
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(map(repr, METHODS))}, got {method!r}")
@@ -85,7 +85,7 @@ def check_options(
     threads = default_threads() if n_threads is None else check_integer(n_threads, "n_threads", 1)
     return Options(
         gap=float(gap),
-        time_limit=math.inf if time_limit is None else _check_amount(time_limit, "time_limit", 0),
+        time_limit=math.inf if time_limit is None else check_amount(time_limit, "time_limit", 0),
         node_limit=UNLIMITED if node_limit is None else _check_limit(node_limit, "node_limit", 0),
         memory_limit=_check_limit(memory_limit, "memory_limit", 1),
         method=method,

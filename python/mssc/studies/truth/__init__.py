@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._options import _check_amount, check_integer
+from ..._options import check_amount, check_integer
 from ..._scores import scores
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
@@ -48,7 +48,7 @@ def study(
         KeyboardInterrupt: On Ctrl-C, after writing the finished jobs, which its `result` holds too.
     """
     runner = Runner(executor, verbose, settings | {"time_limit": time_limit})
-    sources, beta = named(data), _check_amount(beta, "beta", 0)
+    sources, beta = named(data), check_amount(beta, "beta", 0)
     if not sources:
         raise ValueError("data holds no data set")
     members = _check_groups(groups or {}, sources)
