@@ -127,6 +127,7 @@ def _first_lines(text: str) -> list[str]:
 
 
 def _separator(lines: list[str], decimal: str | None) -> str:
+    lines = [line for line in lines if re.search(r"\d", line)] or lines
     lines = lines[len(lines) // 2 :]
     if all(len(line.split()) > 1 and all(map(cells.is_number, line.split())) for line in lines):
         return "\t" if any("\t" in line.strip() and " " not in line for line in lines[-1:]) else cells.SPACES

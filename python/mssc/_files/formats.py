@@ -22,7 +22,7 @@ _ARFF_ATTRIBUTE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _ARFF_COMMENT = re.compile(r"""('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")|%.*""")
-_SIZES = re.compile(r"\s*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*\n(?=\s*\S)")
+_SIZES = re.compile(r"\s*(\d+)(?: +|\t)(\d+)(?:(?: +|\t)(\d+))? *\n(?=\s*\S)")
 _SMALLEST_SUSPECT_SIZE = 10  # a first row such as "3 2" is more likely a point than a wrong size
 
 

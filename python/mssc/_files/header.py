@@ -11,7 +11,9 @@ from .roles import is_class_name
 
 def _lower_half(rows: list[Row]) -> list[list[str]]:
     """Rows that lie below any title and header."""
-    return [row for _, row in rows[len(rows) // 2 :]]
+    every = [row for _, row in rows]
+    likely = [row for row in every if len(row) > 1 and any(map(cells.is_quantity, row))] or every
+    return likely[len(likely) // 2 :]
 
 
 class Shape:
@@ -38,7 +40,9 @@ class Shape:
             return above[0], None
         if above:
             # Of a header in several rows, the fullest has the names.
-            at = above[-1] if self.width == 1 else max(above, key=lambda i: sum(map(bool, self.rows[i][1])))
+            at = max(above, key=lambda i: sum(map(bool, self.rows[i][1])))
+            if self.width == 1 or self.sep == cells.SPACES:  # a title can have as many words
+                at = above[-1]
             if header is None:
                 self._refuse_mixed(*self.rows[at])
             return at + 1, self.rows[at][1]
