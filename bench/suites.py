@@ -1,0 +1,64 @@
+"""The reference instances, read from a data folder that is not part of the project."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import mssc
+
+
+@dataclass
+class Instance:
+    name: str
+    X: np.ndarray
+    k: int
+    best_known: float | None = None
+    published_seconds: float | None = None  # the better of the published solvers, on other hardware
+    constraints: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+@cache
+def _points(path: Path) -> np.ndarray:
+    return mssc.read(path).X
+
+
+def _listed(table: Path, suffix: str) -> Iterator[Instance]:
+    with table.open() as stream:
+        for row in csv.DictReader(stream):
+            times = [float(row[column]) for column in ("sos_sdp_s", "cg_dca_s") if column in row]
+            X = _points(table.with_name(row["dataset"] + suffix))
+            yield Instance(row["dataset"], X, int(row["k"]), float(row["best_known"]), min(times, default=None))
+
+
+def paper(data: Path) -> Iterator[Instance]:
+    return _listed(Path(data, "paper", "optima.csv"), ".arff")
+
+
+def general(data: Path) -> Iterator[Instance]:
+    return _listed(Path(data, "general", "instances.csv"), ".txt")
+
+
+def planar(data: Path) -> Iterator[Instance]:
+    return _listed(Path(data, "planar", "instances.csv"), ".txt")
+
+
+def constrained(data: Path) -> Iterator[Instance]:
+    for path in sorted(Path(data, "constrained").glob("*.ml_*.txt")):
+        points = path.with_name(path.name.split(".")[0] + ".txt")
+        k = int(points.read_text().split(maxsplit=3)[2])
+        must_link, cannot_link = mssc.read_constraints(path)
+        yield Instance(path.stem, _points(points), k, constraints={"must_link": must_link, "cannot_link": cannot_link})
+
+
+def mixture(n: int, d: int, k: int, spread: float = 3.0, seed: int = 0) -> Instance:
+    """Gaussians of unit variance whose means have standard deviation `spread`."""
+    rng = np.random.default_rng([seed, d, k])
+    means = rng.normal(scale=spread, size=(k, d))
+    return Instance(f"mixture {n} x {d}", means[rng.integers(k, size=n)] + rng.normal(size=(n, d)), k)
+
+
+SUITES = {"paper": paper, "general": general, "planar": planar, "constrained": constrained}

@@ -1,0 +1,63 @@
+// Portable vectorisation: hot loops are compiled for several instruction sets, and the loader picks one.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <utility>
+#include <vector>
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && \
+    !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#define MSSC_CLONES __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define MSSC_CLONES
+#endif
+
+// A callee gets its caller's instruction set only if it is inlined.
+#ifdef _MSC_VER
+#define MSSC_INLINE __forceinline
+#else
+#define MSSC_INLINE inline __attribute__((always_inline))
+#endif
+
+#define MSSC_PRAGMA(text) _Pragma(#text)
+#define MSSC_LANES(i) MSSC_PRAGMA(omp simd) for (int i = 0; i < ::mssc::kLanes; ++i)
+
+namespace mssc {
+
+constexpr int kLanes = 16;  // points in a block, and the side of a matrix tile
+
+constexpr int blocks_for(int count) { return (count + kLanes - 1) / kLanes; }
+constexpr int padded(int count) { return blocks_for(count) * kLanes; }
+
+// By value, unlike std::min and std::max, whose references keep loops from vectorising.
+template <class T>
+MSSC_INLINE T lesser(T a, T b) { return a < b ? a : b; }
+template <class T>
+MSSC_INLINE T greater(T a, T b) { return a > b ? a : b; }
+template <class T>
+MSSC_INLINE T positive(T a) { return a > T(0) ? a : T(0); }
+
+template <class T>
+MSSC_INLINE T lane_sum(const T* lanes) {
+  T half[8];
+#pragma omp simd
+  for (int i = 0; i < 8; ++i) half[i] = lanes[i] + lanes[i + 8];
+  return ((half[0] + half[4]) + (half[2] + half[6])) + ((half[1] + half[5]) + (half[3] + half[7]));
+}
+
+template <class T>
+struct CacheAligned {
+  using value_type = T;
+  CacheAligned() = default;
+  template <class U>
+  CacheAligned(const CacheAligned<U>&) {}
+  T* allocate(std::size_t n) { return static_cast<T*>(::operator new(n * sizeof(T), std::align_val_t(64))); }
+  void deallocate(T* p, std::size_t) { ::operator delete(p, std::align_val_t(64)); }
+  bool operator==(const CacheAligned&) const { return true; }
+};
+
+template <class T>
+using Aligned = std::vector<T, CacheAligned<T>>;
+
+}  // namespace mssc

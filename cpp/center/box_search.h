@@ -1,0 +1,28 @@
+// The global maximum of the gain, by branch and bound over boxes of centers. Only this proves a bound.
+#pragma once
+
+#include <optional>
+
+#include "base/control.h"
+#include "center/dual.h"
+
+namespace mssc {
+
+struct BoxGoal {
+  double known;       // the best gain seen so far
+  double enough;      // a ceiling this low needs no improving
+  double slack;       // if the maximum is higher than that, the ceiling may be this much above it
+  double work_limit;  // in multiplications
+};
+
+struct BoxProof {
+  double bound;               // sum of prices - k * ceiling, safe under rounding
+  std::vector<int> boxes;     // the tree in preorder: -1, a coordinate to halve, or d + a cannot-link's number
+  std::vector<Column> found;  // centers that gain more than was known
+  double work;
+};
+
+// Nothing if it ran out of work or was stopped.
+std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads, const Control& control);
+
+}  // namespace mssc

@@ -1,0 +1,84 @@
+// The SDP's matrices, and products with them. One register-tiled kernel serves all: BLAS has no packed
+// symmetric product, and its overhead would dominate at these widths. Real is float or double.
+#pragma once
+
+#include <algorithm>
+
+#include "base/simd.h"
+
+namespace mssc {
+
+// A symmetric matrix as the square tiles of its lower triangle. Diagonal tiles hold both halves.
+template <class Real>
+struct Symmetric {
+  static constexpr int kTile = kLanes * kLanes;
+
+  explicit Symmetric(int size = 0) : n(size), data(tile_index(blocks_for(size), 0)) {}
+
+  static std::size_t tile_index(int row, int column) {
+    return (static_cast<std::size_t>(row) * (row + 1) / 2 + column) * kTile;
+  }
+  // Entry (i, j) of a tile on or below the diagonal.
+  static std::size_t index(int i, int j) {
+    return tile_index(i / kLanes, j / kLanes) + i % kLanes * kLanes + j % kLanes;
+  }
+  // The other copy of entry (i, j), i >= j, or the same one outside the diagonal tiles.
+  static std::size_t mirror(int i, int j) { return i / kLanes == j / kLanes ? index(j, i) : index(i, j); }
+
+  Real operator()(int i, int j) const { return data[i >= j ? index(i, j) : index(j, i)]; }
+  void set(int i, int j, Real value) { data[index(i, j)] = data[mirror(i, j)] = value; }  // i >= j
+
+  int n;
+  Aligned<Real> data;
+};
+
+// A row-major matrix, with rows and columns padded with zeros to whole tiles.
+template <class Real>
+struct Dense {
+  Dense(int height = 0, int width = 0) { reset(height, width); }
+
+  void reset(int height, int width) {
+    rows = height, columns = width, stride = padded(width);
+    data.assign(static_cast<std::size_t>(padded(height)) * stride, 0);
+  }
+  Real* operator[](int i) { return data.data() + static_cast<std::size_t>(i) * stride; }
+  const Real* operator[](int i) const { return data.data() + static_cast<std::size_t>(i) * stride; }
+
+  int rows, columns, stride;
+  Aligned<Real> data;
+};
+
+constexpr int kStrip = 8;  // rows of a product that are kept in registers
+
+// sums[r] += a(r, p) b[p] for p < depth, where a(r, p) = a[r * a_row + p * a_step].
+template <class Real>
+MSSC_INLINE void accumulate_strip(Real (&sums)[kStrip][kLanes], const Real* a, std::size_t a_row, std::size_t a_step,
+                                  const Real* b, std::size_t b_step, int depth) {
+  for (int p = 0; p < depth; ++p, a += a_step, b += b_step) {
+#pragma GCC unroll 8
+    for (int r = 0; r < kStrip; ++r) {
+      const Real factor = a[r * a_row];
+      MSSC_LANES(i) sums[r][i] += factor * b[i];
+    }
+  }
+}
+
+template <class Real>
+void multiply(const Symmetric<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads);
+
+// product = a b, or product += a b.
+template <class Real>
+void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads, bool add = false);
+
+// product = a' b.
+template <class Real>
+void multiply_transposed(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads);
+
+template <class Real>
+void transpose(const Dense<Real>& a, Dense<Real>& flipped) {
+  flipped.reset(a.columns, a.rows);
+  for (int i = 0; i < a.rows; ++i)
+    for (int j = 0; j < a.columns; ++j) flipped[j][i] = a[i][j];
+}
+
+}  // namespace mssc

@@ -1,0 +1,106 @@
+#include "linalg/lbfgs.h"
+
+#include "base/parallel.h"
+#include "base/tune.h"
+
+namespace mssc {
+namespace {
+
+constexpr int kGrain = 1 << 14;
+
+// The direction only has to be roughly right, so its history is kept in single precision.
+struct Correction {
+  Aligned<float> step, change;  // of x, and of the gradient
+  double curvature = 0, weight = 0;
+};
+
+// p = scale * (p + factor * add), and its inner product with `next`.
+MSSC_CLONES double update_and_dot(float* __restrict p, float scale, float factor, const float* add, const float* next,
+                                  int size) {
+  float sums[kLanes] = {};
+  for (int first = 0; first < size; first += kLanes)
+    MSSC_LANES(i) sums[i] += (p[first + i] = scale * (p[first + i] + factor * add[first + i])) * next[first + i];
+  return lane_sum(sums);
+}
+
+MSSC_CLONES void advance(const double* x, const float* direction, double length, double* __restrict out, int size) {
+  for (int i = 0; i < size; ++i) out[i] = x[i] - length * direction[i];
+}
+
+MSSC_CLONES void subtract(const double* a, const double* b, double factor, float* __restrict out, int size) {
+  for (int i = 0; i < size; ++i) out[i] = static_cast<float>(a[i] - factor * b[i]);
+}
+
+MSSC_CLONES double dot(const float* a, const float* b, int size) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int i = 0; i < size; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+}  // namespace
+
+void minimize(const Objective& objective, Aligned<double>& x, int steps, double first_step, int threads,
+              const Control& control) {
+  const int n = static_cast<int>(x.size());
+  const std::size_t memory = TUNE("memory", 8);
+  const auto over = [&](const auto& body) {
+    return parallel_sum(n, kGrain, threads, [&](int begin, int end) { return body(begin, end - begin); });
+  };
+  Aligned<double> gradient(n), next_x(n), next_gradient(n);
+  Aligned<float> slope(n), direction(n);
+  std::vector<Correction> history;
+  const auto chain = [&](double scale, double factor, const Aligned<float>& add, const Aligned<float>& next) {
+    return over([&](int i, int size) {
+      return update_and_dot(&direction[i], static_cast<float>(scale), static_cast<float>(factor), &add[i], &next[i], size);
+    });
+  };
+
+  double value = objective(x, gradient), scale = first_step;
+  for (int step = 0; step < steps && !control.stopped(); ++step) {
+    over([&](int i, int size) { return subtract(&gradient[i], &gradient[i], 0, &slope[i], size), 0.0; });
+    std::fill(direction.begin(), direction.end(), 0.0f);
+    // The two-loop recursion, each update fused with the next inner product.
+    const int count = static_cast<int>(history.size());
+    double product = chain(count ? 1 : scale, 1, slope, count ? history.back().step : slope);
+    for (int j = count - 1; j >= 0; --j) {
+      history[j].weight = product / history[j].curvature;
+      product = chain(j ? 1 : scale, -history[j].weight, history[j].change, j ? history[j - 1].step : history[0].change);
+    }
+    for (int j = 0; j < count; ++j)
+      product = chain(1, history[j].weight - product / history[j].curvature, history[j].step,
+                      j + 1 < count ? history[j + 1].change : slope);
+    if (!(product > 1e-14 * std::abs(value))) return;
+
+    double next_value = 0;
+    for (double length = 1;;) {
+      over([&](int i, int size) { return advance(&x[i], &direction[i], length, &next_x[i], size), 0.0; });
+      next_value = objective(next_x, next_gradient);
+      if (next_value <= value - 1e-4 * length * product) break;
+      if (length < 1e-9 || control.stopped()) return void(objective(x, gradient));
+      const double excess = next_value - value + length * product;
+      length *= greater(lesser(length * product / (2 * excess), 0.5), 0.05);
+    }
+
+    if (history.size() < memory) {
+      history.push_back({Aligned<float>(n), Aligned<float>(n)});
+    } else {
+      std::rotate(history.begin(), history.begin() + 1, history.end());
+    }
+    Correction& last = history.back();
+    last.curvature = over([&](int i, int size) {
+      subtract(&next_x[i], &x[i], 1, &last.step[i], size);
+      subtract(&next_gradient[i], &gradient[i], 1, &last.change[i], size);
+      return dot(&last.step[i], &last.change[i], size);
+    });
+    const double squares = over([&](int i, int size) { return dot(&last.change[i], &last.change[i], size); });
+    if (last.curvature > 0 && squares > 0) {
+      scale = last.curvature / squares;
+    } else {
+      history.pop_back();
+    }
+    x.swap(next_x), gradient.swap(next_gradient), value = next_value;
+  }
+}
+
+}  // namespace mssc

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "base/control.h"
+#include "base/simd.h"
+
+namespace mssc {
+
+// Returns the value at x, and writes the gradient.
+using Objective = std::function<double(const Aligned<double>& x, Aligned<double>& gradient)>;
+
+// Takes up to `steps` L-BFGS steps on a convex function. The first is `first_step` times the gradient.
+// The objective's last call is at the x that is left.
+void minimize(const Objective& objective, Aligned<double>& x, int steps, double first_step, int threads,
+              const Control& control);
+
+}  // namespace mssc

@@ -1,0 +1,176 @@
+#include "sdp/admm.h"
+
+#include "base/parallel.h"
+#include "base/tune.h"
+#include "linalg/simplex.h"
+
+namespace mssc {
+namespace {
+
+constexpr double kForbidden = 1e30;
+
+// One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
+template <class Real>
+MSSC_CLONES std::array<double, 3> update_band(const Dense<Real>& factor, const Dense<Real>& flipped, const Symmetric<Real>& cost,
+                             Real step, Iterate<Real>& at, int band) {
+  const Real relaxation = TUNE("relax", 1.6);
+  Real primal[kLanes] = {}, dual[kLanes] = {}, objective[kLanes] = {};
+  for (int tile = 0; tile <= band; ++tile)
+    for (int row = 0; row < kLanes; row += kStrip) {
+      Real z[kStrip][kLanes] = {};
+      accumulate_strip(z, factor[band * kLanes + row], factor.stride, 1, flipped[0] + tile * kLanes, flipped.stride,
+                       factor.columns);
+      const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
+      Real *state = &at.state.data[first], *reflected = &at.reflected.data[first];
+      const Real* price = &cost.data[first];
+#pragma GCC unroll 8
+      for (int r = 0; r < kStrip; ++r, state += kLanes, reflected += kLanes, price += kLanes) {
+        MSSC_LANES(i) {
+          const Real y = (state[i] + reflected[i]) / 2, residual = z[r][i] - y;
+          const Real next = state[i] + relaxation * residual, projected = positive(next - step * price[i]);
+          state[i] = next;
+          reflected[i] = 2 * projected - next;
+          primal[i] += residual * residual;
+          objective[i] += y * price[i];
+        }
+      }
+    }
+  return {lane_sum(primal), lane_sum(dual), lane_sum(objective)};
+}
+
+}  // namespace
+
+template <class Real>
+Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int threads)
+    : problem_(problem), threads_(threads), at_(std::move(start)), cost_unit_(at_.rho), cost_(problem.points.n),
+      primal_space_(std::move(at_.basis), random), pool_(problem), negated_dual_(problem.points.n) {
+  parallel_ranges(cost_.n, kLanes, threads, [&](int begin, int end) {
+    std::vector<double> row(end);
+    for (int i = begin; i < end; ++i) {
+      cost_row(problem.points, i, row.data());
+      for (int j = 0; j <= i; ++j) cost_.set(i, j, static_cast<Real>(lesser(row[j] / cost_unit_, kForbidden)));
+    }
+  });
+  for (auto [a, b] : problem.conflicts.pairs()) cost_.set(b, a, static_cast<Real>(kForbidden));
+  pool_.assign(at_.cuts);
+}
+
+template <class Real>
+bool Admm<Real>::project_spectral() {
+  const int k = problem_.k, n = cost_.n;
+  const int spare = TUNE("spare", 4);
+  std::vector<double> x = primal_space_.refine(at_.reflected, std::max(k, rank()) - 1 + TUNE("act", 4), threads_);
+  if (static_cast<int>(x.size()) < k - 1) return false;
+  project_on_simplex(x, k - 1, 1);
+  const int used = static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
+  primal_space_.keep(used + spare, threads_);
+  std::vector<Real> scale{1};
+  for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
+  factor_.reset(n, used + 1);
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j <= used; ++j) factor_[i][j] = primal_space_.basis()[i][j] * scale[j];
+  transpose(factor_, flipped_);
+  return true;
+}
+
+template <class Real>
+void Admm<Real>::update_state() {
+  const int bands = blocks_for(cost_.n);
+  const Real step = static_cast<Real>(cost_unit_ / at_.rho);
+  std::vector<std::array<double, 3>> sums(bands);
+  parallel_for(bands, threads_for(16.0 * cost_.n * cost_.n, threads_),
+               [&](int i) { sums[i] = update_band(factor_, flipped_, cost_, step, at_, bands - 1 - i); });
+  residuals_ = {};
+  for (auto [primal, dual, objective] : sums) residuals_.primal += primal, residuals_.objective += 2 * objective * cost_unit_;
+  residuals_.primal = std::sqrt(2 * residuals_.primal);
+  pool_.project(at_.state, cost_, step, TUNE("sweeps", 2), at_.reflected, threads_);
+}
+
+template <class Real>
+bool Admm<Real>::step() {
+  dual_is_current_ = false;
+  if (!project_spectral()) return false;
+  update_state();
+  return true;
+}
+
+template <class Real>
+void Admm<Real>::renew_cuts(const Cuts& fresh) {
+  Cuts cuts = pool_.active();
+  cuts.append(fresh);
+  pool_.assign(cuts);
+}
+
+template <class Real>
+void Admm<Real>::scale_penalty(double factor) {
+  const Real shrink = static_cast<Real>(0.5 / factor);
+  for (std::size_t e = 0; e < cost_.data.size(); ++e) {
+    Real &state = at_.state.data[e], &reflected = at_.reflected.data[e];
+    const Real primal = (state + reflected) / 2, dual = (state - reflected) * shrink;
+    state = primal + dual, reflected = primal - dual;
+  }
+  at_.rho *= factor;
+  pool_.assign(pool_.active(1 / factor));
+  dual_is_current_ = false;
+}
+
+template <class Real>
+double Admm<Real>::estimate(int steps) {
+  const int rank = problem_.k - 1;
+  if (!std::exchange(dual_is_current_, true)) {
+    for (std::size_t e = 0; e < cost_.data.size(); ++e)
+      negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2;
+    dual_space_.emplace(primal_space_.basis(), Random(0));
+  }
+  const int width = primal_space_.basis().columns - 1;
+  for (int i = 0; i < steps; ++i) {
+    dual_values_ = dual_space_->refine(negated_dual_, width, threads_);
+    if (static_cast<int>(dual_values_.size()) < rank) return estimate_ = -kInfinity;
+    dual_space_->keep(width, threads_);
+  }
+  double sum = dual_space_->fixed_value();
+  for (int j = 0; j < rank; ++j) sum += dual_values_[j];
+  return estimate_ = at_.rho * (pool_.constant() - sum);
+}
+
+template <class Real>
+DualPoint Admm<Real>::dual_point() const {
+  const int n = cost_.n;
+  DualPoint dual{pool_.active(at_.rho), {}, at_.rho, {}, {}, estimate_};
+  dual.ceiling.resize(static_cast<std::size_t>(n) * (n + 1) / 2);
+  // Where Y is positive, G is the cost plus the cuts, which the bound rebuilds in double precision.
+  float* ceiling = dual.ceiling.data();
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j <= i; ++j) {
+      const std::size_t e = cost_.index(i, j);
+      const bool open = at_.state.data[e] + at_.reflected.data[e] > 0 && cost_.data[e] < Real(kForbidden);
+      *ceiling++ = static_cast<float>(open ? kInfinity : -negated_dual_.data[e]);
+    }
+  for (int j = 0; j < problem_.k - 1; ++j) {
+    dual.values.push_back(-at_.rho * dual_values_[j]);
+    for (int i = 0; i < n; ++i) dual.vectors.push_back(dual_space_->basis()[i][j + 1]);
+  }
+  return dual;
+}
+
+template <class Real>
+Dense<float> Admm<Real>::solution_factor() const {
+  Dense<float> unweighted(factor_.rows, factor_.columns);
+  for (int i = 0; i < factor_.rows; ++i) {
+    const double scale = 1 / std::sqrt(std::max(problem_.points.w[i], 1e-30));
+    for (int j = 0; j < factor_.columns; ++j) unweighted[i][j] = static_cast<float>(factor_[i][j] * scale);
+  }
+  return unweighted;
+}
+
+template <class Real>
+std::shared_ptr<Iterate<Real>> Admm<Real>::release() {
+  at_.basis = primal_space_.basis();
+  at_.cuts = pool_.active();
+  return std::make_shared<Iterate<Real>>(std::move(at_));
+}
+
+template class Admm<float>;
+template class Admm<double>;
+
+}  // namespace mssc

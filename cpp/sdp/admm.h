@@ -1,0 +1,67 @@
+// ADMM for the Peng-Wei relaxation, between the spectral set and the polyhedron of cuts.
+// The cost sits on the polyhedron's side, so far pairs and cannot-links leave no large number in the state.
+#pragma once
+
+#include "sdp/cut_pool.h"
+#include "sdp/iterate.h"
+#include "sdp/safe_bound.h"
+#include "sdp/subspace.h"
+
+namespace mssc {
+
+template <class Real>
+class Admm {
+ public:
+  Admm(const Problem& problem, Iterate<Real> start, Random random, int threads);
+
+  // One iteration. False if the numbers have broken down.
+  bool step();
+
+  // Drops the cuts that no longer bind, and adds these.
+  void renew_cuts(const Cuts& fresh);
+
+  void scale_penalty(double factor);
+
+  // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
+  double estimate(int steps);
+
+  // The dual point behind the last estimate.
+  DualPoint dual_point() const;
+
+  // The last spectral iterate, unweighted: Z = F F'.
+  Dense<float> solution_factor() const;
+
+  // The norms of the last step's residuals: Z - Y, and the change in Y.
+  struct Residuals {
+    double primal = 0, dual = 0, objective = 0;
+  };
+  Residuals residuals() const { return residuals_; }
+
+  std::shared_ptr<Iterate<Real>> release();
+
+  int rank() const { return factor_.columns; }
+  int cut_count() const { return pool_.size(); }
+  double rho() const { return at_.rho; }
+
+ private:
+  bool project_spectral();
+  void update_state();
+
+  const Problem& problem_;
+  int threads_;
+  Iterate<Real> at_;
+  double cost_unit_;
+  Symmetric<Real> cost_;  // in that unit; huge on cannot-links
+  Subspace<Real> primal_space_;
+  CutPool<Real> pool_;
+  Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
+  Residuals residuals_;
+
+  Symmetric<Real> negated_dual_;  // -G / rho
+  std::optional<Subspace<Real>> dual_space_;
+  std::vector<double> dual_values_;
+  double estimate_ = 0;
+  bool dual_is_current_ = false;
+};
+
+}  // namespace mssc

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "search/relaxation.h"
+
+namespace mssc {
+
+// The Peng-Wei semidefinite relaxation, tightened with cuts.
+std::unique_ptr<Relaxation> make_sdp_relaxation();
+
+}  // namespace mssc

@@ -1,0 +1,100 @@
+#include "sdp/safe_bound.h"
+
+#include <numeric>
+
+#include "base/parallel.h"
+#include "linalg/lapack.h"
+
+namespace mssc {
+namespace {
+
+// The lower triangle of G by rows, which LAPACK reads as an upper one. Since Z >= 0, lowering an entry is
+// safe, so every rounding is directed down.
+void build_matrix(const Problem& problem, const DualPoint& dual, const std::vector<double>& root, double* g,
+                  int threads) {
+  const std::size_t n = problem.points.n;
+  const double error = rounding(problem.points.d + dual.cuts.size() + 16.0);
+  parallel_ranges(static_cast<int>(n), kLanes, threads, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      cost_row(problem.points, i, g + i * n);
+      for (int j = 0; j <= i; ++j) g[i * n + j] *= 1 - error;
+    }
+  });
+  for (int c = 0; c < dual.cuts.size(); ++c)
+    dual.cuts[c].for_each_term([&](int i, int j, int sign) {
+      g[i * n + j] += (sign - error) * dual.cuts.multipliers[c] * (i == j ? 1 : 0.5) / (root[i] * root[j]);
+    });
+  for (auto [a, b] : problem.conflicts.pairs()) g[b * n + a] = kInfinity;
+  for (std::size_t i = 0; i < n; ++i)
+    for (std::size_t j = 0; j <= i; ++j) g[i * n + j] = lesser(g[i * n + j], dual.unit * dual.ceiling[i * (i + 1) / 2 + j]);
+}
+
+}  // namespace
+
+MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
+  for (int j = 0; j <= i; ++j) row[j] = squared_distance(points.row(i), points.row(j), points.d);
+  const double half = std::sqrt(points.w[i]) / 2, *w = points.w.data();
+  for (int j = 0; j <= i; ++j) row[j] *= half * std::sqrt(w[j]);
+}
+
+// If B >= 0 and G + B - tI >= 0 on the complement of q, then G's k - 1 least eigenvalues there add up to at
+// least (k - 1) t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
+// factorisation test the whole matrix.
+std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double slack, int threads,
+                                 const Control& control) {
+  const int n = problem.points.n, rank = problem.k - 1;
+  const std::size_t stride = n;
+  const double weight = std::accumulate(problem.points.w.begin(), problem.points.w.end(), 0.0);
+  std::vector<double> root(n), q(n), a(n);
+  for (int i = 0; i < n; ++i) q[i] = (root[i] = std::sqrt(problem.points.w[i])) / std::sqrt(weight);
+  std::vector<double> g(stride * n);
+  build_matrix(problem, dual, root, g.data(), threads);
+
+  double squares = 0;
+  for (int i = 0; i < n; ++i) {
+    const double* row = &g[i * stride];
+    double sum = row[i] * q[i];
+#pragma omp simd reduction(+ : sum, squares)
+    for (int j = 0; j < i; ++j) sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * row[j] * row[j];
+    a[i] += sum, squares += row[i] * row[i];
+  }
+  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0), norm = std::sqrt(squares);
+  const double level = dual.values.back(), t = level - slack / rank;
+  for (int i = 0; i < n; ++i) a[i] = (along + t + norm + std::abs(t)) / 2 * q[i] - a[i];
+
+  std::vector<double> lift = dual.vectors;  // B = lift lift'
+  for (int j = 0; j < rank; ++j)
+    for (int i = 0; i < n; ++i) lift[j * stride + i] *= std::sqrt(positive(level - dual.values[j]));
+  const double lifted = std::inner_product(lift.begin(), lift.end(), lift.begin(), 0.0);
+  syrk("N", n, rank, 1, lift.data(), n, 1, g.data(), n);
+  double trace = 0;
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j <= i; ++j) g[i * stride + j] += a[i] * q[j] + q[i] * a[j];
+    trace += g[i * stride + i] -= t;
+  }
+  if (!std::isfinite(trace) || !cholesky_succeeds(n, g.data(), threads, control)) return {};
+
+  // A factorisation that succeeds is exact for a matrix within (n + 1) u tr of this one (Demmel; Rump).
+  // The other term covers forming the matrix and q.
+  const double error = rounding(n + 2.0) * (trace + 8 * (norm + std::abs(t))) + rounding(rank + 8.0) * lifted;
+  double cliques = 0;
+  for (int c = 0; c < dual.cuts.size(); ++c)
+    if (dual.cuts[c].apex == Cut::kClique) cliques += dual.cuts.multipliers[c];
+  return along + rank * t - lifted * (1 + rounding(1.0 * n * rank)) - (rank + 1) * error - kUnderflow +
+         cliques * clique_floor(problem) * (1 - rounding(dual.cuts.size() + 8.0));
+}
+
+Evidence DualPoint::evidence() && {
+  std::vector<int> sizes(cuts.size());
+  for (int c = 0; c < cuts.size(); ++c) sizes[c] = static_cast<int>(cuts[c].members.size());
+  Evidence result{"sdp"};
+  result.arrays["ceiling"] = std::move(ceiling);
+  result.arrays["unit"] = std::vector<double>{unit};
+  result.arrays["apexes"] = std::move(cuts.apexes);
+  result.arrays["sizes"] = std::move(sizes);
+  result.arrays["points"] = std::move(cuts.points);
+  result.arrays["multipliers"] = std::move(cuts.multipliers);
+  return result;
+}
+
+}  // namespace mssc

@@ -1,0 +1,33 @@
+// Turns any iterate of the ADMM into a bound that holds under rounding.
+#pragma once
+
+#include <optional>
+
+#include "base/control.h"
+#include "linalg/dense.h"
+#include "sdp/cuts.h"
+#include "search/evidence.h"
+
+namespace mssc {
+
+// It defines the matrix G = min(cost + the cuts' multiples, unit * ceiling); see docs/bounds.md.
+struct DualPoint {
+  Cuts cuts;
+  std::vector<float> ceiling;  // the lower triangle, by rows
+  double unit;
+  // Estimates of G's k - 1 least eigenpairs on the complement of sqrt(w). Errors only weaken the bound.
+  std::vector<double> values;   // ascending
+  std::vector<double> vectors;  // one after the other
+  double estimate;              // the bound if they were exact
+
+  Evidence evidence() &&;
+};
+
+// A bound about `slack` below the estimate, or nothing if the estimate was too high by more than that.
+std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double slack, int threads,
+                                 const Control& control);
+
+// Row i of the cost matrix sqrt(w_i w_j) |x_i - x_j|^2 / 2, up to the diagonal.
+void cost_row(const Points& points, int i, double* row);
+
+}  // namespace mssc

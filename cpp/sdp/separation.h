@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/random.h"
+#include "linalg/dense.h"
+#include "sdp/cuts.h"
+
+namespace mssc {
+
+constexpr int kLargestStar = 5;
+
+// Star and clique cuts that Z violates by more than `tolerance` times its diagonal.
+Cuts separate(const Dense<float>& z, const Problem& problem, double tolerance, Random& random, int threads);
+
+}  // namespace mssc

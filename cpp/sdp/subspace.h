@@ -1,0 +1,40 @@
+// Tracks the top eigenpairs of a slowly changing matrix, on the complement of one fixed unit vector.
+#pragma once
+
+#include <span>
+
+#include "base/random.h"
+#include "linalg/dense.h"
+
+namespace mssc {
+
+template <class Real>
+class Subspace {
+ public:
+  // Column 0 of `start` is the fixed vector. The others are a guess, and need not be orthogonal.
+  Subspace(Dense<Real> start, Random random);
+
+  // One Rayleigh-Ritz step, over the basis and the residuals of its first `active` free columns.
+  // It returns the Ritz values, descending, or none if the matrix is not finite. `keep` must follow.
+  const std::vector<double>& refine(const Symmetric<Real>& matrix, int active, int threads);
+
+  // Makes the top `count` Ritz vectors the new basis, with random ones if there are too few.
+  void keep(int count, int threads);
+
+  const Dense<Real>& basis() const { return basis_; }
+  double fixed_value() const { return fixed_value_; }  // the Rayleigh quotient of the fixed vector
+
+ private:
+  void find_residuals(int active, int threads);
+  void solve_small_problem();
+
+  Dense<Real> basis_, image_, residual_, residual_image_, next_;
+  Dense<Real> vv_, vr_, rr_, vmv_, vmr_, rmr_, mix_;  // inner products, of V, R and their images under M
+  std::vector<Real> fixed_;
+  std::vector<int> independent_;  // columns of [V R]
+  std::vector<double> factor_, small_, values_;
+  double fixed_value_ = 0;
+  Random random_;
+};
+
+}  // namespace mssc
