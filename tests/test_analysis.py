@@ -72,10 +72,10 @@ def test_sweep_finds_the_published_optima():
     assert all(mssc.verify(X, k, result.certificate).gap <= 1e-4 for k, result in results.items())
 
 
-def test_sweep_does_not_depend_on_threads():
+def test_sweep_gives_the_labels_of_separate_solves():
     grid = np.indices((4, 4)).reshape(2, -1).T  # many optima
-    one, three = (mssc.sweep(grid, range(2, 6), n_threads=threads) for threads in (1, 3))
-    assert [r.labels.tolist() for r in one.values()] == [r.labels.tolist() for r in three.values()]
+    for k, result in mssc.sweep(grid, range(2, 6), n_threads=3).items():
+        assert result.labels.tolist() == mssc.solve(grid, k, n_threads=1).labels.tolist()
 
 
 def test_sweep_keeps_the_feasible_ks():

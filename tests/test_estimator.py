@@ -19,12 +19,22 @@ from mssc import ExactKMeans
 IRIS = load_iris(as_frame=True).data
 SQUARE = np.array([[0.0, 0], [0, 1], [3, 0], [3, 1]])
 
-EXPECTED_FAILURES = {}
+EXPECTED_FAILURES = {
+    "check_sample_weight_equivalence_on_dense_data": "It shuffles the rows, and clusters are numbered by "
+    "first appearance. test_weights_act_as_repeated_rows checks the same without the shuffle."
+}
 
 
 @parametrize_with_checks([ExactKMeans(2, n_threads=1)], expected_failed_checks=lambda _: EXPECTED_FAILURES)
 def test_follows_scikit_learn(estimator, check):
     check(estimator)
+
+
+def test_weights_act_as_repeated_rows():
+    rng = np.random.default_rng(0)
+    X, weights = rng.random((15, 30)), np.r_[1, rng.integers(1, 5, 10), 0, 0, 0, 0]
+    weighted = ExactKMeans(3).fit(X, sample_weight=weights)
+    np.testing.assert_allclose(weighted.transform(X), ExactKMeans(3).fit(X.repeat(weights, 0)).transform(X))
 
 
 def test_agrees_with_kmeans_started_at_the_optimum():

@@ -90,7 +90,7 @@ def _search(result: Result) -> dict[str, str]:
 
 
 def solved(data: Dataset, result: Result) -> list[str]:
-    names = [name[:16] for name in data.feature_names] if data.X.shape[1] <= _MOST_CENTER_COLUMNS else []
+    names = [name[:24] for name in data.feature_names] if data.X.shape[1] <= _MOST_CENTER_COLUMNS else []
     sizes = np.bincount(result.labels, minlength=len(result.centers))
     rows = [
         [cluster, sizes[cluster], *(f"{value:.6g}" for value in center[: len(names)])]
@@ -108,6 +108,8 @@ def verified(k: int, proof: Any, proven: bool) -> list[str]:
 def assessed(found: Assessment, source: object, gap: float) -> list[str]:
     if found.gap <= gap:
         verdict = f"your clustering is optimal, to within {_percent(found.gap)}"
+    elif _percent(found.saving) == _percent(found.gap):
+        verdict = f"the best clustering costs {_percent(found.saving)} less than yours"
     elif found.saving > 0:
         verdict = f"the best found costs {_percent(found.saving)} less; none saves over {_percent(found.gap)}"
     else:
