@@ -181,13 +181,14 @@ def test_the_thread_count_changes_no_partition(landscape):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="os.kill ends the process there")
 def test_control_c_keeps_the_finished_jobs(tmp_path):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background process starts without it
     with pytest.raises(KeyboardInterrupt) as stop:
         mssc.landscape(
             [IRIS, BLOBS], tmp_path, criteria="linkage", clusterers=[PressesControlC()], n_threads=1
         )
     statuses = stop.value.result.runs.query("criterion == 'ward-link'")["status"]
-    assert statuses.tolist() == ["done", "not_run"]
-    assert "not_run" in Page(tmp_path / "landscape.html").text
+    assert statuses.tolist() == ["done", "unfinished"]
+    assert "unfinished" in Page(tmp_path / "landscape.html").text
 
 
 @pytest.mark.parametrize("command", [["study", "-k", "3"], ["landscape", "--criteria", "linkage,29"]])

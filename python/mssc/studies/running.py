@@ -14,13 +14,13 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from .. import _core
-from .._display import QUIET_SECONDS, is_watched
+from .._display import LOG_SECONDS, QUIET_SECONDS, REDRAW_SECONDS, is_watched
 from .._jobs import ClusterError, check_executor, run_jobs
 from .._machine import one_blas_thread
 from .._options import check_options
 from .._solve import solve
 
-DONE, FAILED, NOT_RUN = "done", "failed", "not_run"
+DONE, FAILED, UNFINISHED = "done", "failed", "unfinished"
 RUN_COLUMNS = ["status", "cost", "lower_bound", "gap", "seconds", "error"]
 
 _OPENMP = ThreadpoolController().select(user_api="openmp")
@@ -76,12 +76,20 @@ class Runner:
     def run(self, jobs: Mapping[Any, Job], job_bytes: int = 1) -> dict[Any, Outcome]:
         """An outcome for every job, even after Ctrl-C. No more run at once than fit in memory."""
         keys = list(jobs)
-        outcomes = dict.fromkeys(keys, Outcome(None, {"status": NOT_RUN}))
+        outcomes = dict.fromkeys(keys, Outcome(None, {"status": UNFINISHED}))
         threads = max(1, min(self.options.threads, self.options.memory_limit // job_bytes))
+        bar = self._progress(len(keys))
+
+        def tick() -> bool:
+            bar.update(0)  # keeps the clock running through a long job
+            return True
+
         arguments = [(job,) for job in jobs.values()]
-        finished: Any = run_jobs(_on_one_thread, arguments, executor=self._executor, n_threads=threads)
+        finished: Any = run_jobs(
+            _on_one_thread, arguments, executor=self._executor, n_threads=threads, keep_going=tick
+        )
         try:
-            with closing(finished), self._progress(len(keys)) as bar, warnings.catch_warnings():
+            with closing(finished), bar, warnings.catch_warnings():
                 # An algorithm that stops early or finds fewer clusters has still given its answer.
                 warnings.simplefilter("ignore", ConvergenceWarning)
                 for position, future in finished:
@@ -94,13 +102,21 @@ class Runner:
         except KeyboardInterrupt:
             self.interrupted = True
         except ClusterError as error:
-            warnings.warn(f"{error}; the jobs that were left are not run", RuntimeWarning, stacklevel=3)
+            warnings.warn(f"{error}; the jobs that were left are unfinished", RuntimeWarning, stacklevel=3)
         return outcomes
 
     def _progress(self, total: int) -> tqdm:
-        shown = is_watched(sys.stderr) if self._verbose is None else self._verbose
-        delay = 0 if self._verbose else QUIET_SECONDS
-        return tqdm(total=total, unit="job", disable=not shown, delay=delay, leave=bool(self._verbose))
+        watched = is_watched(sys.stderr)
+        return tqdm(
+            total=total,
+            unit="job",
+            disable=not (watched if self._verbose is None else self._verbose),
+            delay=0 if self._verbose else QUIET_SECONDS,
+            leave=bool(self._verbose),
+            miniters=0,
+            mininterval=REDRAW_SECONDS if watched else LOG_SECONDS,
+            smoothing=0,
+        )
 
     def pass_on_interrupt(self, result: object) -> None:
         if self.interrupted:
@@ -110,5 +126,5 @@ class Runner:
 
 
 def problems(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """The jobs that failed, never ran, or stopped short of a proof."""
+    """The jobs that failed, never ended, or stopped short of a proof."""
     return runs.loc[~runs["status"].isin([DONE, "optimal"]), [*keys, "status", "gap", "error"]]

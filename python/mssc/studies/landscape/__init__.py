@@ -19,7 +19,7 @@ from .selection import FAMILIES, OPTIMUM, TRUTH, adopt, choose
 
 MAX_ROWS = 10_000  # for the families whose time grows as n^2 or faster
 QUADRATIC = ("linkage", "cure", "cluto", "graph", "spectral")
-BYTES_PER_PAIR = 32  # a spectral job holds about four n x n matrices
+BYTES_PER_PAIR = 34  # a spectral job holds about four n x n matrices
 
 
 def landscape(

@@ -129,7 +129,7 @@ class Landscape:
 
     @property
     def problems(self) -> pd.DataFrame:
-        """The jobs that failed, never ran, or stopped short of a proof."""
+        """The jobs that failed, never ended, or stopped short of a proof."""
         return problems(self.runs, ["dataset", "criterion"])
 
     @property

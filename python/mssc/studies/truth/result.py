@@ -82,7 +82,7 @@ class Study:
 
     @property
     def problems(self) -> pd.DataFrame:
-        """The jobs that failed, never ran, or stopped short of a proof."""
+        """The jobs that failed, never ended, or stopped short of a proof."""
         return problems(self.runs, ["dataset", "kind", "k"])
 
     def save(self, out: str | os.PathLike[str]) -> Path:
