@@ -29,12 +29,13 @@ from mssc._problem import Problem
 from mssc._search import search_job
 from mssc._state import State
 
-# "auto" covers the 1-D bound. A "blind" search has no heuristics and a random start, so that a bound
+# "1-D auto" keeps one column. A "blind" search has no heuristics and a random start, so that a bound
 # that is too high cannot hide behind an optimal incumbent. "stopped" ends after a few nodes.
-MODES = ["auto", "sdp", "center", "blind auto", "blind sdp", "blind center", "stopped", "subsets"]
+MODES = ["auto", "sdp", "center", "1-D auto", "blind sdp", "blind center", "stopped", "subsets"]
 STATUSES = ["optimal", "stalled", "node_limit", "time_limit", "infeasible"]
 
 _TIME_LIMIT = 20.0
+_SLOW = 0.5
 _OBJECTIVE_ERROR = 1e-12
 
 
@@ -47,7 +48,7 @@ class Report:
     status: str = "error"
     method: str = "none"
     confirmed: bool = True  # verify proves the gap of an "optimal"
-    seconds: float = 0.0
+    seconds: float = 0.0  # of processor time in the solve
     faults: tuple[str, ...] = ()
 
 
@@ -56,7 +57,10 @@ def setup(seed: int) -> tuple[Case, Report, np.random.Generator]:
     rng = np.random.default_rng(seed)
     turn, family = divmod(seed, len(FAMILIES))
     gap = float(rng.choice([1e-4, 1e-4, 1e-4, 1e-7, 1e-7, 0.05]))
-    return draw(FAMILIES[family], rng), Report(seed, FAMILIES[family], MODES[turn % len(MODES)], gap), rng
+    case, mode = draw(FAMILIES[family], rng), MODES[turn % len(MODES)]
+    if mode == "1-D auto":
+        case.X = case.X[:, :1]
+    return case, Report(seed, FAMILIES[family], mode, gap), rng
 
 
 def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.Result:
@@ -66,7 +70,7 @@ def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.R
     settings: dict[str, Any] = {"gap": gap, "method": method, "n_threads": 1, "time_limit": _TIME_LIMIT}
     if mode == "stopped":
         settings["node_limit"] = int(rng.integers(0, 4))
-    if mode in ("auto", "sdp", "center", "stopped"):
+    if mode != "subsets" and not mode.startswith("blind"):
         return mssc.solve(**vars(case), **settings, verbose=False)
 
     options = replace(check_options(**settings), heuristics=mode == "subsets")
@@ -93,12 +97,12 @@ def run(seed: int) -> Report:
     case, report, rng = setup(seed)
     exact = Enumeration(case.X, case.k, case.sample_weight)
     optimum = exact.optimum(case.must_link, case.cannot_link)
-    started = time.perf_counter()
+    started = time.process_time()
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*duplicate points")
             result = solve(case, report.mode, report.gap, rng)
-        report.seconds = time.perf_counter() - started
+        report.seconds = time.process_time() - started
         proven = mssc.verify(**vars(case), certificate=result.certificate)
     except mssc.InfeasibleError:
         return replace(report, status="infeasible", faults=("called infeasible",) * (optimum < math.inf))
@@ -164,7 +168,7 @@ def main() -> int:
         for report in pool.map(run, seeds, chunksize=16):
             reports.append(report)
             doubtful = (
-                report.status in ("stalled", "time_limit") or report.seconds > 1 or not report.confirmed
+                report.status in ("stalled", "time_limit") or report.seconds > _SLOW or not report.confirmed
             )
             if report.faults or (arguments.verbose and doubtful):
                 print(report, flush=True)

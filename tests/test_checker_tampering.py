@@ -17,12 +17,15 @@ NONE = np.empty((0, 2), np.int32)
 
 @cache
 def solved(name):
-    """A polygon has a gap at the root, so its trees branch."""
+    """Two pentagons need branching: at the root, each takes halves of its five sides."""
     rng = np.random.default_rng(0)
-    angles = 2 * np.pi * np.arange(11) / 11
-    polygon, cloud = np.column_stack([np.cos(angles), np.sin(angles)]), rng.normal(size=(10, 3))
+    angles = 2 * np.pi * np.arange(10) / 5
+    polygon, cloud = (
+        np.column_stack([np.cos(angles) + np.repeat([0, 5], 5), np.sin(angles)]),
+        rng.normal(size=(10, 3)),
+    )
     case = {
-        "polygon": Case(polygon, 3),
+        "polygon": Case(polygon, 5),
         "constrained": Case(cloud, 3, rng.uniform(0.5, 2, 10), [[0, 1]], [[2, 3], [3, 4], [5, 6], [2, 7]]),
         "line": Case(cloud[:, :1], 3, rng.uniform(0.5, 2, 10)),
     }[name.split()[0]]
@@ -136,7 +139,7 @@ def test_another_problem_is_refused_and_a_forged_hash_does_not_help(name):
         ("polygon sdp", "multipliers", lambda a: a * np.nan, "must be finite"),
         ("polygon sdp", "multipliers", lambda a: a * 0 + 1e308, "out of range"),
         ("polygon sdp", "points", lambda a: a * 0, "names a point twice"),
-        ("polygon sdp", "points", lambda a: a + 11, "must lie between"),
+        ("polygon sdp", "points", lambda a: a + 10, "must lie between"),
         ("polygon sdp", "points", lambda a: a + 0.0, "cannot have type"),
         ("polygon sdp", "apexes", lambda a: a * 0 - 1, r"k \+ 1 members"),
         ("polygon sdp", "ceiling", lambda a: None, "is missing"),

@@ -73,7 +73,7 @@ def _spectral_minimum(G: Reals, q: Reals, k: int) -> float:
 
     For any a, <G, Y> = <G - qa' - aq', Y> + 2a'q. This a makes q the lowest eigenvector of that matrix.
     """
-    size = float(norm(G.ravel()))
+    size = float(norm(G.ravel(), check_finite=False))
     a = G @ q
     a += (size - q @ a) / 2 * q
     turn = np.outer(q, a)

@@ -47,7 +47,8 @@ def least_eigenvalues(H: Reals, count: int) -> float:
         M = H + V @ V.T
         M.flat[:: m + 1] -= t
         factoring = gamma(m + 2) * float(np.trace(M))
-        if dpotrf(M.T, overwrite_a=True, clean=False)[1] == 0:
+        factor, failed = dpotrf(M.T, overwrite_a=True, clean=False)
+        if not failed and np.isfinite(factor.diagonal()).all():  # some LAPACKs let a NaN pass
             forming = gamma(count + 8) * (norm + lift + abs(t))
             return math.ldexp(count * (t - factoring - forming) - lift, exponent)
         slack *= 8
