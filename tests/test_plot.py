@@ -28,7 +28,7 @@ def test_a_plane_in_five_dimensions_keeps_its_distances(ax):
 
 def test_names_stay_text(ax):
     mssc.plot.clusters([[0, 0], [1, 1]], [r"$\a$", "_b"], feature_names=["$^$", "y"], ax=ax)
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == [r"\$\a\$ (1)", "_b (1)"]
+    assert [text.get_text().strip() for text in ax.get_legend().get_texts()] == [r"\$\a\$ (1)", "_b (1)"]
 
 
 @pytest.mark.parametrize("X", [[1.0, 2, 3], np.ones((3, 4)), [[1, 2, 3]]])

@@ -4,7 +4,8 @@ import os
 import time
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from ._checks import check_points
 from ._display import progress_display
 from ._interrupts import DeferredInterrupt
-from ._jobs import run_jobs
-from ._options import check_integer, check_options
+from ._jobs import ClusterError, Workers
+from ._options import Options, check_integer, check_options
 from ._result import InfeasibleError, Progress, Result
 from ._solve import solve
 
@@ -42,48 +43,29 @@ def sweep(
     points = check_points(X)
     todo = _check_counts(ks, len(points))
     shared = check_options(memory_limit=memory_limit, n_threads=n_threads, random_state=random_state)
-    lanes = min(shared.threads, len(todo))
-    settings |= {"random_state": shared.seed, "verbose": False}
-    if executor is None:
-        settings |= {
-            "n_threads": shared.threads // lanes,
-            "memory_limit": max(1, shared.memory_limit // lanes),
-        }
-    else:
-        settings |= {"n_threads": 1, "memory_limit": memory_limit}
-    results: dict[int, Result] = {}
-    failures: dict[int, Exception] = {}
+    settings |= {"random_state": shared.seed, "verbose": False, "memory_limit": memory_limit}
     with DeferredInterrupt() as interrupt, progress_display(verbose) as show:
-        watch = _Watch(show, callback, interrupt, local=executor is None)
-        jobs = (
-            (
-                points,
-                k,
-                settings | {"callback": watch.listener(k), "checkpoint": checkpoint and f"{checkpoint}.k{k}"},
-            )
-            for k in todo
-            if not watch.stopped()
-        )
-        for i, future in run_jobs(_solve, jobs, executor=executor, n_threads=lanes, keep_going=watch.tick):
+        run = _Sweep(points, settings, checkpoint, show, callback, interrupt)
+        if executor is not None:
             try:
-                results[todo[i]] = future.result()
-            except (InfeasibleError, TimeoutError) as error:
-                failures[todo[i]] = error
-            watch.finish(todo[i], results.get(todo[i]))
-    results = dict(sorted(results.items()))
+                run.on_cluster(todo, executor)
+            except ClusterError as error:
+                warnings.warn(f"{error}; the sweep goes on without it", RuntimeWarning, stacklevel=2)
+        run.on_threads([k for k in todo if k not in run.outcomes], shared)
+    results = {k: found for k, found in sorted(run.outcomes.items()) if isinstance(found, Result)}
     if interrupt.caught:
         interruption = KeyboardInterrupt()
         vars(interruption)["result"] = results
         raise interruption
-    for k, failure in sorted(failures.items()):
-        if not results:
-            raise failure
-        warnings.warn(f"no result for k={k}: {failure}", RuntimeWarning, stacklevel=2)
+    for k, failure in sorted(run.outcomes.items()):
+        if isinstance(failure, Exception):
+            if not results:
+                raise failure
+            warnings.warn(f"no result for k={k}: {failure}", RuntimeWarning, stacklevel=2)
     return results
 
 
 def _check_counts(ks: Iterable[int], n: int) -> list[int]:
-    """Descending, because the larger take longer and the last to start should be short."""
     if not isinstance(ks, Iterable):
         raise TypeError(f"ks must be several numbers of clusters, such as range(2, 9), got {ks!r}")
     counts = set()
@@ -93,51 +75,88 @@ def _check_counts(ks: Iterable[int], n: int) -> list[int]:
         counts.add(int(k))
     if not counts:
         raise ValueError(f"ks is empty: {ks!r}")
-    return sorted(counts, reverse=True)
+    return sorted(counts)
 
 
-def _solve(X: NDArray[np.float64], k: int, settings: dict[str, Any]) -> Result:
-    return solve(X, k, **settings)
+def _attempt(X: NDArray[np.float64], k: int, settings: dict[str, Any]) -> Result | Exception:
+    """The solve's own errors come back as values, so that any other is the cluster's."""
+    try:
+        return solve(X, k, **settings)
+    except (ValueError, TypeError, TimeoutError) as error:
+        return error
 
 
-class _Watch:
-    """Collects the progress of the solves, and serves the display and the callback in the caller's thread."""
+@dataclass
+class _Sweep:
+    """Runs the solves, and serves the display and the callback in the caller's thread."""
 
-    def __init__(
+    X: NDArray[np.float64]
+    settings: dict[str, Any]
+    checkpoint: str | os.PathLike[str] | None
+    show: Callable[..., None]
+    callback: Callable[[Progress], object] | None
+    interrupt: DeferredInterrupt
+    outcomes: dict[int, Result | Exception] = field(default_factory=dict)
+    running: dict[int, Progress] = field(default_factory=dict)
+    started: float = field(default_factory=time.monotonic)
+    asked_to_stop: bool = False
+
+    def on_cluster(self, ks: list[int], executor: Any) -> None:
+        with Workers(executor, None) as workers:
+            self._run(workers, ks, lambda k: {"n_threads": 1}, keep_going=lambda: not self._stopped())
+
+    def on_threads(self, ks: list[int], shared: Options) -> None:
+        lanes = max(1, min(shared.threads, len(ks)))
+        share = {"n_threads": shared.threads // lanes, "memory_limit": max(1, shared.memory_limit // lanes)}
+        with Workers(None, lanes) as workers:
+            self._run(workers, ks, lambda k: share | {"callback": partial(self._listen, k)}, self._tick)
+
+    def _run(
         self,
-        show: Callable[..., None],
-        callback: Callable[[Progress], object] | None,
-        interrupt: DeferredInterrupt,
-        local: bool,
+        workers: Workers,
+        ks: list[int],
+        extra: Callable[[int], dict[str, Any]],
+        keep_going: Callable[[], bool],
     ) -> None:
-        self._show, self._callback, self._interrupt, self._local = show, callback, interrupt, local
-        self._started = time.monotonic()
-        self._running: dict[int, Progress] = {}
-        self._asked_to_stop = False
+        # Half of the workers start on the largest k, which take longest. The others go up from the
+        # smallest, so that a sweep that is cut short has those.
+        cut = max(0, len(ks) - workers.slots() // 2)
+        ks = ks[cut:] + ks[:cut]
+        jobs = (
+            (
+                self.X,
+                k,
+                self.settings | extra(k) | {"checkpoint": self.checkpoint and f"{self.checkpoint}.k{k}"},
+            )
+            for k in ks
+            if not self._stopped()
+        )
+        for i, future in workers.map(_attempt, jobs, keep_going):
+            self._finish(ks[i], workers.result(future))
 
-    def stopped(self) -> bool:
-        return self._interrupt.caught or self._asked_to_stop
+    def _stopped(self) -> bool:
+        return self.interrupt.caught or self.asked_to_stop
 
-    def listener(self, k: int) -> Callable[[Progress], bool] | None:
-        def listen(progress: Progress) -> bool:
-            self._running[k] = progress
-            return self.stopped()
+    def _listen(self, k: int, progress: Progress) -> bool:
+        self.running[k] = progress
+        return self._stopped()
 
-        return listen if self._local else None
+    def _tick(self) -> bool:
+        """Always wait on: local solves stop by themselves, and so keep their best."""
+        if running := self.running.copy():
+            self._report(*min(running.items()))
+        return True
 
-    def tick(self) -> bool:
-        """Whether to go on waiting. Local solves stop by themselves, and so keep their best."""
-        if running := self._running.copy():
-            self._report(max(running), running[max(running)])
-        return self._local or not self.stopped()
-
-    def finish(self, k: int, result: Result | None) -> None:
-        self._running.pop(k, None)
-        if result is not None:
-            figures = result.objective, result.lower_bound, result.gap, result.nodes
-            self._report(k, Progress(*figures, 0, result.runtime, result.method))
+    def _finish(self, k: int, outcome: Result | Exception) -> None:
+        self.running.pop(k, None)
+        self.outcomes[k] = outcome
+        if isinstance(outcome, Result):
+            figures = outcome.objective, outcome.lower_bound, outcome.gap, outcome.nodes
+            self._report(k, Progress(*figures, 0, outcome.runtime, outcome.method))
+        elif not isinstance(outcome, InfeasibleError | TimeoutError):
+            raise outcome
 
     def _report(self, k: int, progress: Progress) -> None:
-        self._show(replace(progress, runtime=time.monotonic() - self._started), f"k={k} ")
-        if self._callback is not None and self._callback(progress):
-            self._asked_to_stop = True
+        self.show(replace(progress, runtime=time.monotonic() - self.started), f"k={k} ")
+        if self.callback is not None and self.callback(progress):
+            self.asked_to_stop = True

@@ -113,7 +113,8 @@ def _add_legend(ax: Axes, labels: NDArray[Any], codes: NDArray[np.int32], colour
     if len(colours) <= _MOST_LEGEND_ENTRIES:
         _, first, counts = np.unique(codes, return_index=True, return_counts=True)
         dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours]
-        texts = [f"{literal(str(labels[row])[:24])} ({n:,})" for row, n in zip(first, counts, strict=True)]
+        # The leading space keeps a name such as "_other" from being hidden.
+        texts = [f" {literal(str(labels[row])[:24])} ({n:,})" for row, n in zip(first, counts, strict=True)]
         ax.legend(dots, texts, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handletextpad=0)
 
 
