@@ -69,9 +69,9 @@ def sweep(data: Path) -> Iterator[Pair]:
         "paper/sonar.arff",
         "planar/u1060.txt",
     ]:
-        job = mssc.read(data / name).X, range(2, 9)
+        job = mssc.read(data / name).X, range(2, 7)
         ours, theirs = partial(mssc.sweep, *job), partial(separately, *job)
-        yield f"`sweep`, {Path(name).stem}, k = 2 to 8", ours, "separate solves", theirs, "1"
+        yield f"`sweep`, {Path(name).stem}, k = 2 to 6", ours, "separate solves", theirs, "1"
 
 
 def best_times(*jobs: Callable[[], object]) -> list[float]:
