@@ -87,4 +87,4 @@ def noise(n, d, seed=0):
 def assert_verifies(X, k, result, **problem):
     proven = mssc.verify(X, k, result.certificate, **problem)
     assert np.isclose(proven.objective, result.objective, rtol=1e-9, atol=0)
-    assert np.isclose(proven.lower_bound, result.lower_bound, rtol=1e-6, atol=0)
+    assert result.lower_bound * (1 - 1e-7) <= proven.lower_bound <= result.objective

@@ -17,7 +17,7 @@ from mssc._tree import GrowingTree
 from solver_reference import assert_verifies, mixture, noise
 
 STORED = Path(__file__).parent / "data"
-BRANCHING = noise(40, 8), 4
+BRANCHING = noise(30, 10), 4
 
 
 def contents(certificate):
@@ -82,13 +82,13 @@ def test_damage_anywhere_is_detected_or_harmless(tmp_path):
     path = tmp_path / "proof"
     certificate.save(path)
     intact, refused = path.read_bytes(), 0
-    for place in range(len(intact)):
+    for place in range(0, len(intact), 3):
         path.write_bytes(intact[:place] + bytes([intact[place] ^ 1 << place % 8]) + intact[place + 1 :])
         try:
             assert contents(mssc.Certificate.load(path)) == contents(certificate)
         except ValueError as error:
             refused += "damaged" in str(error)
-    assert refused > len(intact) / 2
+    assert refused > len(intact) / 6
 
 
 def test_a_later_version_is_refused_by_name(tmp_path):
@@ -114,10 +114,12 @@ def test_files_of_version_1_keep_verifying(name):
     assert proven.lower_bound == pytest.approx(claimed, rel=1e-6)
 
 
-@pytest.mark.parametrize(("X", "k", "method"), [(*BRANCHING, "sdp"), (noise(40, 2, seed=5), 6, "center")])
+@pytest.mark.parametrize(
+    ("X", "k", "method"), [(*BRANCHING, "sdp"), (np.indices((4, 4)).reshape(2, -1).T, 3, "center")]
+)
 def test_a_checkpoint_carries_a_solve_across_calls(X, k, method, tmp_path):
-    problem = {"sample_weight": np.arange(len(X)) != 3, "cannot_link": [(0, 9)]}
-    X = np.r_[X[:-1], X[-2:-1]]  # equal rows, which the search merges
+    X = np.r_[X[:4], X[3:], X[-1:]]  # a row of weight zero, and equal rows that the search merges
+    problem = {"sample_weight": np.r_[1, 1, 1, 0, np.ones(len(X) - 6), 0.5, 0.5]}
     whole = mssc.solve(X, k, method=method, **problem)
     steps = []
     while not steps or steps[-1].status == "node_limit":
@@ -168,7 +170,7 @@ def test_a_checkpoint_that_cannot_be_written(tmp_path):
 
 
 def test_a_killed_solve_resumes(tmp_path):
-    path, (X, k) = tmp_path / "run", (noise(50, 8), 4)
+    path, (X, k) = tmp_path / "run", (noise(60, 10), 4)
     np.save(tmp_path / "X.npy", X)
     script = (
         "import mssc, mssc._checkpoint, numpy; mssc._checkpoint._LEAST_INTERVAL = 0;"

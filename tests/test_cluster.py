@@ -7,7 +7,7 @@ import mssc
 from mssc._jobs import run_jobs
 from solver_reference import assert_verifies, mixture, noise
 
-X, K = noise(50, 10), 4
+X, K = noise(60, 10), 4
 
 
 @pytest.fixture(scope="module")

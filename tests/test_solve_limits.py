@@ -39,7 +39,7 @@ def test_a_limit_keeps_the_best_clustering_and_a_valid_bound(limit, value):
 
 
 def test_node_limit():
-    X = noise(50, 10)
+    X = noise(30, 100)
     result = mssc.solve(X, 4, node_limit=3)
     assert (result.status, result.nodes) == ("node_limit", 3)
     assert_sound(X, 4, result)
@@ -127,7 +127,9 @@ def test_solves_side_by_side_share_and_restore_the_blas_limit():
     ks, during = [2, 3, 4] * 2, []
     with threadpool_limits(2, "blas"), ThreadPoolExecutor(3) as pool:
         before = blas_threads()
-        mssc.solve(HARD, 5, callback=lambda progress: during.append(blas_threads()) or True)
+        pool.submit(
+            mssc.solve, HARD, 5, callback=lambda progress: during.append(blas_threads()) or True
+        ).result()
         assert list(pool.map(labels_for, ks)) == [labels_for(k) for k in ks]
         assert (during[0], blas_threads()) == ({1}, before)
 

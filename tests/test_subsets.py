@@ -57,7 +57,7 @@ def test_a_checkpoint_keeps_the_subsets(result, tmp_path):
 def test_subsets_resemble_the_whole():
     points = mixture(6000, 10, 3)
     labels = np.digitize(points[:, 0], np.quantile(points[:, 0], [0.2, 0.5])).astype(np.int32)
-    subsets = list(balanced_subsets(Problem(points, 3).given, labels, 60, seed=0))
+    subsets = balanced_subsets(Problem(points, 3).given, labels, 60, 0, lambda: True)
     assert np.array_equal(np.sort(np.concatenate(subsets)), np.arange(6000))
     assert all(np.bincount(labels[rows]).tolist() == [12, 18, 30] for rows in subsets)
 

@@ -69,8 +69,19 @@ def _free_memory(second: int) -> int:
 
 
 @cache
-def _blas_libraries() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas_libraries() -> list[Any]:
+    import scipy.linalg  # noqa: F401  (so that SciPy's BLAS is loaded, and found)
+
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _set_blas_threads(counts: list[int]) -> None:
+    for library, count in zip(_blas_libraries(), counts, strict=True):
+        # Newer threadpoolctl ignores every thread but the one that last set OpenBLAS, until that lets go.
+        let_go = getattr(library, "clear_controlling_thread", lambda force: None)
+        let_go(force=True)
+        library.set_num_threads(count)
+        let_go(force=True)
 
 
 class _OneBlasThread:
@@ -79,12 +90,12 @@ class _OneBlasThread:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users: list[int] = []  # thread identifiers
-        self._limit: Any = None
+        self._original: list[int] = []
 
     def __enter__(self) -> None:
         with self._lock:
-            if self._limit is None:
-                self._limit = _blas_libraries().limit(limits=1)
+            self._original = self._original or [library.num_threads for library in _blas_libraries()]
+            _set_blas_threads([1] * len(self._original))  # for each user, because MKL sets it by thread
             self._users.append(threading.get_ident())
 
     def __exit__(self, *exception: object) -> None:
@@ -93,9 +104,9 @@ class _OneBlasThread:
             self._restore_if_unused()
 
     def _restore_if_unused(self) -> None:
-        if self._limit is not None and not self._users:
-            self._limit.restore_original_limits()
-            self._limit = None
+        if self._original and not self._users:
+            _set_blas_threads(self._original)
+            self._original = []
 
     def forget_other_threads(self) -> None:
         """After a fork they are gone, and one of them may have held the lock."""

@@ -4,7 +4,7 @@ Under the incumbent's labels the subsets' costs add up to the whole cost, less t
 subset means around its center. So each subset gets its share of each cluster, with a mean near the center.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,56 +13,65 @@ from . import _core
 from ._constraints import must_link_groups
 from ._problem import Instance
 
-_BATCH = 64  # subsets balanced against each other; more would cost time and gain little
+_CHOICE = 64  # subsets in one assignment problem; more would cost time and gain little
 
 
 def balanced_subsets(
-    instance: Instance, labels: NDArray[np.int32], size: int, seed: int
-) -> Iterator[NDArray[np.int32]]:
-    """Ascending rows of two or more subsets, with whole must-link groups and about `size` of them each."""
+    instance: Instance, labels: NDArray[np.int32], size: int, seed: int, keep_going: Callable[[], bool]
+) -> list[NDArray[np.intp]]:
+    """Ascending rows of subsets of about `size` must-link groups; none if `keep_going` says no."""
     count, groups = must_link_groups(instance.must_link, len(labels))
-    subsets = min(count // (instance.k + 1), max(2, count // size))
-    if subsets < 2:
-        return
+    subsets = min(count // (instance.k + 1), max(1, count // size))
+    if not subsets:
+        return []
     _, centers = _core.evaluate(instance.X, instance.weights, labels, instance.k)
-    cluster = np.empty(count, np.int32)
-    cluster[groups] = labels
-    # Dealt in turn from this order, every subset gets its share of every cluster, and of the total.
-    order = np.random.default_rng(seed).permutation(count)
-    order = order[cluster[order].argsort(kind="stable")]
-    dealt = np.empty(count, np.intp)
-    dealt[order] = np.arange(count) % subsets
-    batch = (dealt // _BATCH)[groups]
-    by_batch = batch.argsort(kind="stable").astype(np.int32)
-    for rows in np.split(by_batch, np.bincount(batch).cumsum()[:-1]):
-        members, member_of_row = np.unique(groups[rows], return_inverse=True)
-        pulls = np.zeros((len(members), instance.X.shape[1]))
-        np.add.at(
-            pulls, member_of_row, instance.weights[rows, None] * (instance.X[rows] - centers[labels[rows]])
-        )
-        subset = dealt[members]
-        for label in range(instance.k):
-            mine = cluster[members] == label
-            subset[mine] = _balance(pulls[mine], subset[mine])
-        yield from (rows[subset[member_of_row] == number] for number in np.unique(subset))
+    rng = np.random.default_rng(seed)
+    subset_of = np.empty(count, np.intp)
+    dealt = 0
+    for label, center in enumerate(centers):
+        members, pulls = _pulls(instance, groups, np.flatnonzero(labels == label), center)
+        # Each cluster starts where the last one ended, so that the subsets' sizes differ by one at most.
+        turns = (dealt + np.arange(len(members))) % subsets
+        for given, takers in _deal(pulls, turns, subsets, rng):
+            if not keep_going():
+                return []
+            subset_of[members[given]] = takers
+        dealt += len(members)
+    subset_of = subset_of[groups]
+    return np.split(subset_of.argsort(kind="stable"), np.bincount(subset_of).cumsum()[:-1])
 
 
-def _balance(pulls: NDArray[np.float64], dealt: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Deal again, as many to each subset, so that the pulls on the center nearly cancel in each.
+def _pulls(
+    instance: Instance, groups: NDArray[np.int32], rows: NDArray[np.intp], center: NDArray[np.float64]
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """The groups of a cluster's rows, and the weighted sum of each one's offsets from the center."""
+    rows = rows[groups[rows].argsort()]
+    members, starts = np.unique(groups[rows], return_index=True)
+    offsets = instance.X[rows]
+    offsets -= center
+    offsets *= instance.weights[rows, None]
+    return members, offsets if len(members) == len(rows) else np.add.reduceat(offsets, starts)
+
+
+def _deal(
+    pulls: NDArray[np.float64], turns: NDArray[np.intp], subsets: int, rng: np.random.Generator
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """Yield (positions in `pulls`, their subsets), so that the pulls nearly cancel in each subset.
 
     Each round gives every subset one more, by the assignment that keeps the sums shortest. The strongest
     pulls go first, which leaves the weak ones to correct them and spreads the outliers.
     """
     from scipy.optimize import linear_sum_assignment
 
-    subsets, quotas = np.unique(dealt, return_counts=True)
-    sums = np.zeros((len(subsets), pulls.shape[1]))
-    waiting = (-np.square(pulls).sum(axis=1)).argsort(kind="stable")
-    balanced = np.empty_like(dealt)
-    for turn in range(quotas.max(initial=0)):
-        takers = np.flatnonzero(quotas > turn)
-        given, waiting = waiting[: len(takers)], waiting[len(takers) :]
-        given = given[linear_sum_assignment(sums[takers] @ pulls[given].T)[1]]
-        sums[takers] += pulls[given]
-        balanced[given] = subsets[takers]
-    return balanced
+    sums = np.zeros((subsets, pulls.shape[1]))
+    strongest_first = (-np.einsum("ij,ij->i", pulls, pulls)).argsort(kind="stable")
+    for start in range(0, len(pulls), subsets):
+        hand, players = (
+            strongest_first[start : start + subsets],
+            rng.permutation(turns[start : start + subsets]),
+        )
+        for first in range(0, len(hand), _CHOICE):
+            given, takers = hand[first : first + _CHOICE], players[first : first + _CHOICE]
+            given = given[linear_sum_assignment(sums[takers] @ pulls[given].T)[1]]
+            sums[takers] += pulls[given]
+            yield given, takers

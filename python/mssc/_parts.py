@@ -24,15 +24,18 @@ class Parts:
     def __iter__(self) -> Iterator[Part]:
         return (part for part, _ in self._parts.values())
 
-    def has(self, rows: NDArray[np.int32]) -> bool:
-        return rows[0] in self._parts and len(self._parts[rows[0]][0].rows) == len(rows)
+    def _within(self, rows: NDArray[np.int32]) -> list[int]:
+        return [row for row in rows.tolist() if row in self._parts]
+
+    def bound_within(self, rows: NDArray[np.int32]) -> float:
+        return math.fsum(self._parts[row][1] for row in self._within(rows))
 
     def offer(self, rows: NDArray[np.int32], proof: Tree) -> None:
         """Put a proof in place of the parts inside `rows`, unless they prove more. No other may overlap."""
         tree = GrowingTree(self._store)
         tree.adopt(proof)
         part, bound = Part(rows, tree.snapshot()), Fraction(tree.lower_bound)
-        inside = [row for row in rows.tolist() if row in self._parts]
+        inside = self._within(rows)
         gain = bound - sum(self._parts[row][1] for row in inside)
         if gain < 0:
             self._store.release_tree(part.tree)

@@ -43,16 +43,9 @@ class WatchedSearch:
         deadline = self.started + options.time_limit
         # The core holds this function, so a reference to `self` would be a cycle that is never collected.
         lp = partial(solve_lp, lambda: stopped.is_set() or time.monotonic() > deadline)
-        with one_blas_thread:
-            self.core = _core.Search(
-                instance.X,
-                instance.weights,
-                instance.must_link,
-                instance.cannot_link,
-                instance.k,
-                settings,
-                lp,
-            )
+        self.core = _core.Search(
+            instance.X, instance.weights, instance.must_link, instance.cannot_link, instance.k, settings, lp
+        )
         self._tree = tree
         if bounds is None and (tree.branches or tree.evidence):
             bounds = tree.bounds()
@@ -71,23 +64,24 @@ class WatchedSearch:
 
         def work() -> None:
             try:
-                outcome.set_result(self.core.run())
+                with one_blas_thread:
+                    reason = self.core.run()
+                outcome.set_result(reason)
             except BaseException as error:
                 outcome.set_exception(error)
             ended.release()
 
         thread = threading.Thread(target=work, name="mssc-search")
-        with one_blas_thread:
-            ended.acquire()
-            thread.start()
-            try:
-                while not ended.acquire(timeout=TICK):
-                    self._drain()
-                    if not keep_going():
-                        self._stop()
-            finally:
-                self._stop()
-                thread.join()
+        ended.acquire()
+        thread.start()
+        try:
+            while not ended.acquire(timeout=TICK):
+                self._drain()
+                if not keep_going():
+                    self._stop()
+        finally:
+            self._stop()
+            thread.join()
         self._drain()
         return outcome.result()
 

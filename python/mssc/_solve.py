@@ -118,9 +118,9 @@ def _prove(state: State, executor: Any) -> str:
     """Raise the bound as far as the limits allow, and return why that ended."""
     try:
         reason = state.search(state.remaining()) if executor is None else search_on_cluster(state, executor)
-        no_room_for_root = reason == "too_large" or (reason == "memory_limit" and state.nodes == 0)
+        no_room_for_root = reason == "too_large" or (reason == "memory_limit" and not state.tree.branches)
         if no_room_for_root and len(state.labels):
-            reason = bound_by_subsets(state, executor) or reason
+            reason = bound_by_subsets(state, executor)
     except ClusterError as error:
         warnings.warn(f"{error}; the solve goes on without it", RuntimeWarning, stacklevel=4)
         return _prove(state, None)

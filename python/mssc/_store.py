@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from ._certificate import Evidence, Tree
 
+_LEAST_FILE = 2**26  # bytes
+
 
 class _SpillFile:
     """Append-only and nameless, so it is gone with its last user, even if the process is killed."""
@@ -57,6 +59,7 @@ class EvidenceStore:
     def __init__(self, budget: int) -> None:
         self._room = budget
         self._file: _SpillFile | None = None
+        self._written = self._next_file_at = 0
 
     def keep(self, evidence: Evidence) -> Evidence:
         """The evidence itself while the budget lasts, else a copy that reads its arrays from disk."""
@@ -64,7 +67,10 @@ class EvidenceStore:
         if size <= self._room:
             self._room -= size
             return evidence
-        self._file = self._file or _SpillFile()
+        if self._file is None or self._written > self._next_file_at:
+            # Starting new files lets old ones vanish once all their evidence has been replaced.
+            self._file, self._next_file_at = _SpillFile(), self._written * 9 // 8 + _LEAST_FILE
+        self._written += size
         return Evidence(evidence.bound, evidence.kind, _SpilledArrays(self._file, evidence.arrays))
 
     def release(self, evidence: Evidence) -> None:

@@ -1,9 +1,10 @@
 """The bound for data too large for either relaxation: the bounds of disjoint subsets add up.
 
-Small subsets give a bound early. Then neighbours are merged, round by round, while that pays.
+Two things keep the sum below the optimum: subsets are solved only to some gap, and their own optima add up
+to less than the whole's. Each round works on the larger loss, by a finer gap or by merging neighbours.
 """
 
-import math
+import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,47 +12,58 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._jobs import Workers
 from ._machine import one_blas_thread
 from ._partition import balanced_subsets
 from ._search import search_job
 from ._state import State
 
-_ROWS_PER_CLUSTER = 40  # in the first round
+_ROWS_PER_CLUSTER = 40  # at the start
 _MOST_ROWS = 2048
-_BYTES_PER_ENTRY = 100  # of a subset's n x n matrices
-_NEGLIGIBLE = 0.05  # a round that closes less of the gap than this is the last
-_ACCURACY = 0.1  # subsets are solved to this share of the gap that is left
-_FIRST_GAP = 0.01
+_FIRST_GAP = 0.03  # a root reaches this at once, even on noise, so every row has a bound early
+_TIGHTEN = 4
+_NEGLIGIBLE = 0.05  # a merge that closes less of the gap than this is the last
 
 _Rows = NDArray[np.int32]
 
 
-def bound_by_subsets(state: State, executor: Any) -> str | None:
-    """Return why it ended, or None if there was no room for any subset."""
-    k, memory = state.problem.k, state.remaining().memory_limit
-    most = min(max(_MOST_ROWS, 4 * k), math.isqrt(memory // _BYTES_PER_ENTRY))
+def _bytes_for(rows: int) -> int:
+    """A little more than the core's SDP asks for."""
+    return rows * (64 * rows + 12_000)
+
+
+def bound_by_subsets(state: State, executor: Any) -> str:
+    """Raise the bound until the limits or the gains end, and return why it ended."""
+    k, largest = state.problem.k, max(_MOST_ROWS, 4 * state.problem.k)
+    most = bisect.bisect(range(1, largest + 1), state.remaining().memory_limit, key=_bytes_for)
+    exhausted = "memory_limit" if most < largest else "finished"
     if most <= 2 * k:
-        return "memory_limit"
-    size = min(_ROWS_PER_CLUSTER * k, max(most // 4, 2 * k))
-    with one_blas_thread:
-        subsets = _first_subsets(state, size)
-    if not subsets:
-        return None
-    gap, first = state.gap, True
-    while state.gap > state.options.gap:
+        return exhausted
+    subsets = _first_subsets(state, min(_ROWS_PER_CLUSTER * k, max(most // 4, 2 * k)))
+    finest = state.options.gap / 2
+    gap, merged = min(_FIRST_GAP, state.gap / _TIGHTEN), False
+    while subsets and state.gap > state.options.gap and _stop_reason(state) is None:
         before = state.parts.lower_bound
-        _solve_round(state, executor, subsets, min(_FIRST_GAP, _ACCURACY * gap), first)
-        if state.stop_reason or not state.remaining().time_limit:
-            return state.stop_reason or "time_limit"
-        gap = max(0.0, 1 - state.parts.lower_bound / state.objective)
-        if not first and state.parts.lower_bound - before < _NEGLIGIBLE * (state.objective - before):
+        optima = _solve_round(state, executor, subsets, max(gap, finest))
+        bound = state.parts.lower_bound
+        if merged and bound - before < _NEGLIGIBLE * (state.objective - before):
+            return _stop_reason(state) or "finished"
+        loss = 1 - optima / state.objective
+        can_tighten = gap > max(finest, 1e-9) and bound >= optima * (1 - gap)
+        larger = _merge_neighbours(subsets, most)
+        merged = len(larger) < len(subsets) and not (can_tighten and gap > loss)
+        if merged:
+            subsets, gap = larger, min(gap, max(loss / 2, gap / _TIGHTEN))
+        elif can_tighten and gap > _NEGLIGIBLE * loss:
+            gap /= _TIGHTEN
+        else:
             break
-        merged = _merge_neighbours(subsets, most)
-        if len(merged) == len(subsets):
-            return "memory_limit" if most < _MOST_ROWS else "finished"
-        subsets, first = merged, False
-    return "finished"
+    return _stop_reason(state) or exhausted
+
+
+def _stop_reason(state: State) -> str | None:
+    return state.stop_reason or (None if state.remaining().time_limit else "time_limit")
 
 
 def _first_subsets(state: State, size: int) -> list[_Rows]:
@@ -62,11 +74,9 @@ def _first_subsets(state: State, size: int) -> list[_Rows]:
     if subsets:
         rest = np.delete(rest, np.concatenate(subsets))
         instance = instance.subset(rest)
-    for rows in balanced_subsets(instance, state.labels[rest], size, state.options.seed):
-        subsets.append(rest[rows])
-        if not state.keep_going():
-            break
-    return subsets
+    with one_blas_thread:
+        fresh = balanced_subsets(instance, state.labels[rest], size, state.options.seed, state.keep_going)
+    return subsets + [rest[rows] for rows in fresh]
 
 
 def _merge_neighbours(subsets: list[_Rows], most: int) -> list[_Rows]:
@@ -74,35 +84,36 @@ def _merge_neighbours(subsets: list[_Rows], most: int) -> list[_Rows]:
     single = False  # whether the last one is still without a partner
     for rows in subsets:
         if single and len(merged[-1]) + len(rows) <= most:
-            merged[-1], single = np.union1d(merged[-1], rows), False
+            merged[-1], single = np.sort(np.concatenate([merged[-1], rows])), False
         else:
             merged.append(rows)
             single = True
     return merged
 
 
-def _solve_round(state: State, executor: Any, subsets: list[_Rows], gap: float, first: bool) -> None:
-    """Solve the root of each subset that is not yet a part."""
-    subsets = [rows for rows in subsets if not state.parts.has(rows)]
-    if not subsets:
-        return
+def _solve_round(state: State, executor: Any, subsets: list[_Rows], gap: float) -> float:
+    """Solve the roots of the subsets that are not within `gap`. Return the sum of their best known costs."""
+    whole, labels = state.problem.scaled, state.labels
+    costs = np.array([_core.evaluate(whole.X[r], whole.weights[r], labels[r], whole.k)[0] for r in subsets])
+    losses = costs - [state.parts.bound_within(rows) for rows in subsets]
+    # The worst go first, in case time runs out.
+    order = [index for index in (-losses).argsort(kind="stable") if losses[index] > gap * costs[index]]
     memory = state.remaining().memory_limit
-    threads = max(1, min(state.options.threads, memory // (_BYTES_PER_ENTRY * max(map(len, subsets)) ** 2)))
-    gap = max(gap, state.options.gap / 2)
+    threads = max(1, min(state.options.threads, memory // _bytes_for(max(map(len, subsets)))))
+    if executor is None:
+        memory //= threads
 
-    def jobs(slots: int) -> Iterator[tuple[Any, ...]]:
-        for position, rows in enumerate(subsets):
-            options = state.remaining()
-            if not options.time_limit or state.gap <= options.gap:
+    def jobs() -> Iterator[tuple[Any, ...]]:
+        for index in order:
+            if _stop_reason(state) or state.gap <= state.options.gap:
                 return
-            # The first round shares out the time, because a subset without a bound loses its whole cost.
-            share = min(1.0, slots / (len(subsets) - position)) if first else 1.0
-            limits = replace(options, gap=gap, node_limit=1, time_limit=options.time_limit * share)
-            if executor is None:
-                limits = replace(limits, memory_limit=memory // threads)
-            yield state.problem.scaled.subset(rows), limits, state.labels[rows]
+            options = replace(state.remaining(), gap=gap, method="auto", node_limit=1, memory_limit=memory)
+            yield whole.subset(subsets[index]), options, labels[subsets[index]]
 
     with Workers(executor, threads) as workers:
-        for position, future in workers.map(search_job, jobs(workers.slots()), state.keep_going):
-            state.parts.offer(subsets[position], workers.result(future).tree)
+        for position, future in workers.map(search_job, jobs(), state.keep_going):
+            index, outcome = order[position], workers.result(future)
+            costs[index] = min(costs[index], outcome.objective)
+            state.parts.offer(subsets[index], outcome.tree)
             state.note_progress()
+    return float(costs.sum())
