@@ -14,7 +14,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -34,7 +34,10 @@ from mssc._state import State
 MODES = ["auto", "sdp", "center", "1-D auto", "blind sdp", "blind center", "stopped", "subsets"]
 STATUSES = ["optimal", "stalled", "node_limit", "time_limit", "infeasible"]
 
-_TIME_LIMIT = 20.0
+_TIME_LIMIT = 3.0
+_BLIND_NODES = 300  # with a poor incumbent, a tree can hold every clustering
+_HANG = 120.0
+_CHUNK = 16
 _SLOW = 0.5
 _OBJECTIVE_ERROR = 1e-12
 
@@ -76,7 +79,7 @@ def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.R
     options = replace(check_options(**settings), heuristics=mode == "subsets")
     state = State(Problem(**vars(case)), options, time.monotonic())
     state.starts.append((rng.permutation(len(case.X)) % case.k).astype(np.int32))
-    reason = state.search(replace(options, node_limit=0) if mode == "subsets" else options)
+    reason = state.search(replace(options, node_limit=0 if mode == "subsets" else _BLIND_NODES))
     if not len(state.labels):
         raise TimeoutError(reason)
     if mode == "subsets":
@@ -106,8 +109,8 @@ def run(seed: int) -> Report:
         proven = mssc.verify(**vars(case), certificate=result.certificate)
     except mssc.InfeasibleError:
         return replace(report, status="infeasible", faults=("called infeasible",) * (optimum < math.inf))
-    except TimeoutError:
-        return replace(report, status="node_limit" if report.mode in ("stopped", "subsets") else "time_limit")
+    except TimeoutError as error:
+        return replace(report, status="time_limit" if "time_limit" in str(error) else "node_limit")
     except Exception as error:
         return replace(report, faults=(repr(error),))
     report.status, report.method = str(result.status), result.method
@@ -143,6 +146,28 @@ def _false_claims(case: Case, exact: Enumeration, result: mssc.Result) -> Iterat
             yield f"the {evidence.kind} bound of node {node} exceeds its optimum"
 
 
+def _run_watched(seed: int) -> Report:
+    faulthandler.dump_traceback_later(_HANG, exit=True)
+    return run(seed)
+
+
+def _run_all(seeds: range, jobs: int) -> Iterator[Report]:
+    """After a process dies, the cases that were under way run one by one, to find the one at fault."""
+    alone = 0
+    while seeds:
+        batch = seeds[:1] if alone else seeds
+        try:
+            with ProcessPoolExecutor(1 if alone else jobs, initializer=faulthandler.enable) as pool:
+                for report in pool.map(_run_watched, batch, chunksize=_CHUNK):
+                    seeds = seeds[1:]
+                    yield report
+        except BrokenExecutor:
+            if alone:
+                yield replace(setup(seeds[0])[1], faults=("a crash or a hang",))
+                seeds = seeds[1:]
+        alone = alone - 1 if alone else _CHUNK * jobs
+
+
 def _print_table(reports: list[Report], by: str) -> None:
     columns = [by, "cases", *STATUSES, "unconfirmed", "faults"]
     print(f"\n| {' | '.join(columns)} |\n|---|{'---:|' * (len(columns) - 1)}")
@@ -159,19 +184,16 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1, help="processes")
     parser.add_argument(
-        "--verbose", action="store_true", help="also list stalled, slow and unconfirmed cases"
+        "--verbose", action="store_true", help="also list stalled and slow cases"
     )
     arguments = parser.parse_args()
     seeds, reports = range(arguments.first, arguments.first + arguments.cases), []
     started = time.perf_counter()
-    with ProcessPoolExecutor(arguments.jobs, initializer=faulthandler.enable) as pool:
-        for report in pool.map(run, seeds, chunksize=16):
-            reports.append(report)
-            doubtful = (
-                report.status in ("stalled", "time_limit") or report.seconds > _SLOW or not report.confirmed
-            )
-            if report.faults or (arguments.verbose and doubtful):
-                print(report, flush=True)
+    for report in _run_all(seeds, arguments.jobs):
+        reports.append(report)
+        doubtful = report.status in ("stalled", "time_limit") or report.seconds > _SLOW
+        if report.faults or not report.confirmed or (arguments.verbose and doubtful):
+            print(report, flush=True)
     for by in ("family", "mode", "method", "gap"):
         _print_table(reports, by)
     faulty = sum(bool(report.faults) for report in reports)

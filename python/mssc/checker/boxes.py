@@ -35,11 +35,6 @@ class Boxes(NamedTuple):
     def center(self) -> Reals:
         return (self.low + self.high) / 2
 
-    def half(self) -> Reals:
-        """Half the sides, widened to cover the rounding of distances to the center."""
-        center = self.center()
-        return np.maximum(self.high - center, center - self.low) * (1 + gamma(8))
-
     def where(self, chosen: Mask) -> "Boxes":
         return Boxes._make([*(a.compress(chosen, -1) for a in self[:-1]), self.open[self.spread(chosen)]])
 
@@ -59,7 +54,7 @@ def greatest_gain(terms: Terms, tree: Any) -> float:
     greatest = 0.0
     for leaves, depth in _leaves(terms, codes):
         # Whatever is added for a term is at most a few times its price, so errors are relative to prices.
-        rounding = gamma(4 * (m + len(terms.conflicts) + (depth + 2) * (r + 8)))
+        rounding = gamma(10 * (m + len(terms.conflicts) + (depth + 2) * (r + 8)))
         gains = _gains(terms, leaves, rounding)
         rising = gains > greatest
         if rising.any():
@@ -138,35 +133,37 @@ def _keeping(boxes: Boxes, chosen: Ints) -> Boxes:
 
 def _settle(terms: Terms, boxes: Boxes) -> Boxes:
     """Drop the terms that are nowhere positive in their box, and sum the free ones that always are."""
-    offsets, near, far = _distances(terms, boxes)
-    reach = terms.reach.take(boxes.open)
+    y, reach = terms.y.take(boxes.open, axis=1), terms.reach.take(boxes.open)
+    near, far = _distances(y, boxes)
     inside = (far < reach) & terms.free.take(boxes.open)
-    sure = np.flatnonzero(inside)
-    weights, tops = terms.weights.take(boxes.open[sure]), reach[sure]
-    sums = _sums(offsets.take(sure, axis=1), weights, weights * tops, tops, boxes.tally(sure))
+    chosen = np.flatnonzero(inside)
+    sure = _keeping(boxes, chosen)
+    weights, tops = terms.weights.take(sure.open), reach[chosen]
+    sums = _sums(y.take(chosen, axis=1), weights, weights * tops, tops, sure)
     return _keeping(boxes, np.flatnonzero((near < reach) & ~inside))._replace(sure=boxes.sure + sums)
 
 
-def _distances(terms: Terms, boxes: Boxes) -> tuple[Reals, Reals, Reals]:
-    """Each open point's offset from its box's center, and bounds on its squared distances to the box."""
-    offsets = terms.y.take(boxes.open, axis=1)
-    offsets -= boxes.spread(boxes.center())
-    near, half = np.abs(offsets), boxes.spread(boxes.half())
-    far = near + half
-    near -= np.minimum(near, half, out=half)
-    rounding = gamma(len(offsets) + 12)
-    return offsets, _dots(near, near) * (1 - rounding), _dots(far, far) * (1 + rounding)
+def _distances(y: Reals, boxes: Boxes) -> tuple[Reals, Reals]:
+    """Bounds on each open point's squared distances to its box. From the faces, nothing cancels."""
+    below, above = boxes.spread(boxes.low), boxes.spread(boxes.high)
+    below -= y
+    np.subtract(y, above, out=above)
+    far = np.minimum(below, above)
+    near = np.maximum(below, above, out=below).clip(min=0.0, out=below)
+    rounding = gamma(len(y) + 12)
+    return _dots(near, near) * (1 - rounding), _dots(far, far) * (1 + rounding)
 
 
-def _sums(offsets: Reals, weights: Reals, prices: Reals, tops: Reals, counts: Ints) -> Reals:
+def _sums(y: Reals, weights: Reals, prices: Reals, tops: Reals, boxes: Boxes) -> Reals:
     """Add up the quadratics weight * (top - |y - c|^2) in each box.
 
     The rows are the weight, the price, the value at the center, and half the gradient there.
     """
-    rows = np.empty((len(offsets) + 3, len(weights)))
+    offsets = y - boxes.spread(boxes.center())
+    rows = np.empty((len(y) + 3, len(weights)))
     rows[0], rows[1], rows[2] = weights, prices, weights * (tops - _dots(offsets, offsets))
     np.multiply(offsets, weights, out=rows[3:])
-    return _per_box(rows, counts)
+    return _per_box(rows, boxes.counts)
 
 
 def _value(sums: Reals, step: Reals) -> Reals:
@@ -176,13 +173,14 @@ def _value(sums: Reals, step: Reals) -> Reals:
 
 def _gains(terms: Terms, boxes: Boxes, rounding: float) -> Reals:
     """The most that a cluster with its center in each box gains. Chords stand in for the max(0, term)."""
-    offsets, near, far = _distances(terms, boxes)
+    y = terms.y.take(boxes.open, axis=1)
+    near, far = _distances(y, boxes)
     reach, weights = terms.reach.take(boxes.open), terms.weights.take(boxes.open)
     tops, height = np.maximum(far, reach), np.maximum(reach - near, 0.0)
     slopes = height / (height + (tops - reach))
-    sums = boxes.sure + _sums(offsets, slopes * weights, weights * reach, tops, boxes.counts)
-    half, weight = boxes.half(), np.where(sums[0] > 0, sums[0], 1.0)
-    gains = _value(sums, np.clip(sums[3:], -half * weight, half * weight) / weight) + rounding * sums[1]
+    sums = boxes.sure + _sums(y, slopes * weights, weights * reach, tops, boxes)
+    peak, center = sums[3:] / np.where(sums[0] > 0, sums[0], 1.0), boxes.center()
+    gains = _value(sums, peak.clip(boxes.low - center, boxes.high - center)) + rounding * sums[1]
     if len(terms.conflicts):
         gains -= _forgone(terms, boxes, weights * (tops - far))
     return gains
@@ -206,13 +204,13 @@ def _forgone(terms: Terms, boxes: Boxes, least: Reals) -> Reals:
 def _may_hold_mean(terms: Terms, boxes: Boxes, rounding: float) -> Mask:
     """The best cluster's center is its mean. Can the open terms pull the sure ones' mean into the box?"""
     boxes = _settle(terms, boxes)
-    weight, price, half = boxes.sure[0], boxes.sure[1], boxes.half()
-    # In each coordinate, the open terms pull toward the box from the side where the sure mean lies.
-    side = np.where(boxes.sure[3:] < 0, 1.0, -1.0)
-    beyond = terms.y.take(boxes.open, axis=1) - boxes.spread(boxes.center())
-    beyond = np.maximum(beyond * boxes.spread(side) + boxes.spread(half), 0.0)
-    pull = _per_box(beyond * terms.weights.take(boxes.open), boxes.counts) + weight * half
-    return (pull - np.abs(boxes.sure[3:]) >= -rounding * np.sqrt(weight) * np.sqrt(price)).all(axis=0)
+    weight, price, moment = boxes.sure[0], boxes.sure[1], boxes.sure[3:]
+    # In each coordinate, only the face on the sure mean's side can fail.
+    face, inward = np.where(moment < 0, boxes.low, boxes.high), np.where(moment < 0, 1.0, -1.0)
+    depth = (terms.y.take(boxes.open, axis=1) - boxes.spread(face)) * boxes.spread(inward)
+    pull = _per_box(depth.clip(min=0.0) * terms.weights.take(boxes.open), boxes.counts)
+    pull += (moment + weight * (boxes.center() - face)) * inward
+    return (pull >= -rounding * np.sqrt(weight) * np.sqrt(price)).all(axis=0)
 
 
 def _per_box(rows: Reals, counts: Ints) -> Reals:

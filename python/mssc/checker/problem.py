@@ -71,7 +71,7 @@ class Statement(Problem):
         present = self.restricted(np.flatnonzero(self.weights))
         low, high = present.X.min(axis=0), present.X.max(axis=0)
         # Numbers within a factor of two subtract exactly. Other columns are near the origin already.
-        origin = np.select([high / 2 < low, high < low / 2], [low, high])
+        origin = np.select([high / 2 <= low, high <= low / 2], [low, high])
         X, weights = np.ldexp(present.X - origin, a), np.ldexp(present.weights, b)
         require(max(np.abs(X).max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
         return Problem(X, np.maximum(weights, TINY), present.must_link, present.cannot_link, self.k)
