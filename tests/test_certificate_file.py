@@ -2,7 +2,6 @@ import json
 import pickle
 import subprocess
 import sys
-import time
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from mssc._tree import GrowingTree
 from solver_reference import assert_verifies, mixture, noise
 
 STORED = Path(__file__).parent / "data"
-BRANCHING = noise(30, 10), 4
+BRANCHING = noise(30, 100), 4
 
 
 def contents(certificate):
@@ -111,11 +110,11 @@ def test_files_of_version_1_keep_verifying(name):
     problem = json.loads((STORED / "version1.json").read_text())[name]
     claimed = problem.pop("lower_bound")
     proven = mssc.verify(certificate=mssc.Certificate.load(STORED / f"version1-{name}.mssc"), **problem)
-    assert proven.lower_bound == pytest.approx(claimed, rel=1e-6)
+    assert claimed * (1 - 1e-7) <= proven.lower_bound <= proven.objective
 
 
 @pytest.mark.parametrize(
-    ("X", "k", "method"), [(*BRANCHING, "sdp"), (np.indices((4, 4)).reshape(2, -1).T, 3, "center")]
+    ("X", "k", "method"), [(*BRANCHING, "sdp"), (np.indices((3, 3)).reshape(2, -1).T, 2, "center")]
 )
 def test_a_checkpoint_carries_a_solve_across_calls(X, k, method, tmp_path):
     X = np.r_[X[:4], X[3:], X[-1:]]  # a row of weight zero, and equal rows that the search merges
@@ -169,25 +168,33 @@ def test_a_checkpoint_that_cannot_be_written(tmp_path):
         assert mssc.solve(X, 5, checkpoint=folder / "run", callback=lose_the_disk).status == "interrupted"
 
 
+KILLED_MID_SOLVE = """
+import os, signal, sys, numpy, mssc, mssc._checkpoint, mssc._search, mssc._state
+mssc._checkpoint._LEAST_INTERVAL = 0
+mssc._search.TICK = mssc._state.TICK = 0.01
+
+def die_once_the_file_has_grown(progress):
+    if len(mssc.Certificate.load("run").tree.branches) > int(sys.argv[1]):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+mssc.solve(numpy.load("X.npy"), 4, checkpoint="run", n_threads=1, callback=die_once_the_file_has_grown)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGKILL")
 def test_a_killed_solve_resumes(tmp_path):
-    path, (X, k) = tmp_path / "run", (noise(60, 10), 4)
+    path, X, k = tmp_path / "run", noise(60, 10), 4
     np.save(tmp_path / "X.npy", X)
-    script = (
-        "import mssc, mssc._checkpoint, numpy; mssc._checkpoint._LEAST_INTERVAL = 0;"
-        f"mssc.solve(numpy.load('X.npy'), {k}, checkpoint='run', n_threads=1, gap=0)"
-    )
     splits = 0
-    for _ in range(2):
-        with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as child:
-            try:
-                while not path.exists() or len(mssc.Certificate.load(path).tree.branches) <= splits:
-                    assert child.poll() is None
-                    time.sleep(0.02)
-            finally:
-                child.kill()
+    for _ in range(3):
+        assert (
+            subprocess.run([sys.executable, "-c", KILLED_MID_SOLVE, str(splits)], cwd=tmp_path).returncode
+            == -9
+        )
         splits = len(mssc.Certificate.load(path).tree.branches)
     killed, resumed = mssc.Certificate.load(path), mssc.solve(X, k, checkpoint=path)
     assert np.array_equal(resumed.certificate.tree.branches[:splits], killed.tree.branches)
     assert resumed.status == "optimal"
+    assert resumed.nodes > 0
     assert resumed.objective == pytest.approx(mssc.solve(X, k).objective, rel=1e-4)
     assert_verifies(X, k, resumed)

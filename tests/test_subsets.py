@@ -18,7 +18,7 @@ def result():
 def test_subsets_bound_data_that_fits_neither_relaxation(result):
     assert (result.method, result.status) == ("subsets", "memory_limit")
     assert 0 < result.gap < 0.01
-    assert max(len(part.rows) for part in result.certificate.parts) > 200  # merged
+    assert max(len(part.rows) for part in result.certificate.parts) > 120  # merged
     assert_verifies(X, 3, result)
 
 

@@ -21,15 +21,23 @@ def balanced_subsets(
 ) -> list[NDArray[np.intp]]:
     """Ascending rows of subsets of about `size` must-link groups; none if `keep_going` says no."""
     count, groups = must_link_groups(instance.must_link, len(labels))
-    subsets = min(count // (instance.k + 1), max(1, count // size))
+    subsets = max(1, count // size)
+    # A cannot-link counts only inside a subset, so its rows stay together too, unless they form a large web.
+    linked = must_link_groups(np.r_[instance.must_link, instance.cannot_link], len(labels))
+    if np.bincount(linked[1]).max(initial=0) <= size // 4 and linked[0] > subsets * (instance.k + 1):
+        count, groups = linked
+    subsets = min(subsets, count // (instance.k + 1))
     if not subsets:
         return []
     _, centers = _core.evaluate(instance.X, instance.weights, labels, instance.k)
     rng = np.random.default_rng(seed)
     subset_of = np.empty(count, np.intp)
     dealt = 0
+    home = np.empty(count, np.int32)  # the cluster with which each group is dealt
+    home[groups] = labels
     for label, center in enumerate(centers):
-        members, pulls = _pulls(instance, groups, np.flatnonzero(labels == label), center)
+        rows = np.flatnonzero((labels == label) & (home[groups] == label))
+        members, pulls = _pulls(instance, groups, rows, center)
         # Each cluster starts where the last one ended, so that the subsets' sizes differ by one at most.
         turns = (dealt + np.arange(len(members))) % subsets
         for given, takers in _deal(pulls, turns, subsets, rng):
