@@ -8,7 +8,7 @@ namespace mssc {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// More than any sum here can lose to underflow.
+// Guards divisions, and exceeds what an operation can lose to underflow. Every bound gives up 1e20 of these.
 constexpr double kUnderflow = 1e-290;
 
 // Bounds the relative error of `steps` consecutive roundings, twice over.

@@ -46,14 +46,14 @@ class SmoothedBound {
         measure(dual.pool[j], footprints_[j]);
       }
     });
-    double entries = 0;
-    for (const Footprint& footprint : footprints_) entries += footprint.costs.size();
-    threads_ = threads_for(10 * entries, threads);
+    for (const Footprint& footprint : footprints_) entries_ += footprint.costs.size();
+    threads_ = threads_for(10 * entries_, threads);
   }
 
   double operator()(const Aligned<double>& x, Aligned<double>& gradient) {
     double value = parallel_sum(slots_, kGrain, threads_, [&](int begin, int end) { return set_levels(x.data(), begin, end); });
     compute_gains(1);
+    ++evaluations_;
     for (int j = 0; j < columns_; ++j) shares_[j] = dual_.pool[j].share + (gains_[j] - gains_[0]) / stiffness_;
     project_on_simplex(shares_, dual_.problem.k, dual_.problem.k);
     for (int j = 0; j < columns_; ++j) {
@@ -74,6 +74,7 @@ class SmoothedBound {
     for (int j = 0; j < columns_; ++j) dual_.pool[j].gain = gains_[j], dual_.pool[j].share = shares_[j];
   }
 
+  double work() const { return evaluations_ * (entries_ + 4.0 * slots_); }
   double first_step() const { return relative_width_; }
 
  private:
@@ -157,7 +158,7 @@ class SmoothedBound {
 
   Dual& dual_;
   int slots_, columns_, threads_;
-  double upper_, relative_width_, stiffness_;
+  double upper_, relative_width_, stiffness_, entries_ = 0, evaluations_ = 0;
   // A level is a price in units of its width, plus a half, so that the hinge bends between 0 and 1.
   Aligned<double> width_, start_, stride_, cap_, level_;
   std::vector<Footprint> footprints_;
@@ -166,11 +167,12 @@ class SmoothedBound {
 
 }  // namespace
 
-void ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control) {
+double ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control) {
   SmoothedBound bound(dual, smoothing, upper, threads);
   Aligned<double> x(dual.blocks.slots());
   minimize(std::ref(bound), x, TUNE("lbfgs", 30), bound.first_step(), threads, control);
   bound.commit();
+  return bound.work();
 }
 
 }  // namespace mssc

@@ -9,7 +9,8 @@ namespace mssc {
 
 // One proximal step on a smoothed form of the bound. It updates the prices, and the columns' shares and
 // gains. `smoothing` is relative to the points' scales; the result is biased by about its square.
-void ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control);
+// Returns the work done, in multiplications.
+double ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control);
 
 // The same step without smoothing, as a linear program, with each price moving by at most `radius` times
 // its scale. False if the program is too large or was not solved.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <deque>
 #include <memory>
 
@@ -59,12 +60,14 @@ class Part {
     double* aligned = stack.get() + (64 - reinterpret_cast<std::uintptr_t>(stack.get()) % 64) / 8 % 8;
     visit(context_.terms, {0, 0, nothing.data()}, low_.data(), aligned, 0);
     settle_work();
+    levels = static_cast<int>(scratch_.size());
     marks_.reset(), places_.reset(), scratch_.clear();
   }
 
   std::vector<int> boxes;
   std::vector<Column> found;
   double ceiling = 0;
+  int levels = 0;
 
  private:
   double threshold() const {
@@ -218,12 +221,13 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   Context context{dual, goal, control, {terms.data(), blocks.count}, dual.price_sum(), rounding(64.0 * d) * extent};
   std::vector<int> outline;
   std::deque<Part> parts;
-  plan(context, low, high, blocks.n < 64 ? 0 : d > 3 ? 7 : 4, outline, parts);
+  plan(context, low, high, blocks.n < 64 ? 0 : std::max<int>(d > 3 ? 7 : 4, std::bit_width(static_cast<unsigned>(k)) + TUNE("parts", 0)), outline, parts);
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
   if (context.failed) return {};
 
   BoxProof proof{0, {}, {}, static_cast<double>(context.work)};
   double ceiling = 0;
+  int levels = 0;
   auto part = parts.begin();
   for (int code : outline) {
     if (code != kLeaf) {
@@ -232,10 +236,11 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
     }
     proof.boxes.insert(proof.boxes.end(), part->boxes.begin(), part->boxes.end());
     proof.found.insert(proof.found.end(), part->found.end() - std::min<std::size_t>(part->found.size(), 4), part->found.end());
+    levels = std::max(levels, part->levels);
     ceiling = std::max(ceiling, part++->ceiling);
   }
   // Every number that enters a box's bound is within a small multiple of one point's price.
-  const double steps = blocks.n + dual.exclusion.graph.pairs().size() + 8.0 * d + 4.0 * kDeepest;
+  const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
   proof.bound = context.price_sum - k * ceiling - (k + 1) * rounding(4 * steps) * context.price_sum - kUnderflow;
   return proof;
 }

@@ -49,7 +49,7 @@ void adapt_pool(Dual& dual) {
 void renew_pool(Dual& dual, std::vector<Column> candidates, double least_gain, double resolution) {
   std::vector<Column>& pool = dual.pool;
   for (Column& column : pool) column.idle = column.share > 0 ? 0 : column.idle + 1;
-  std::erase_if(pool, [](const Column& column) { return column.idle >= TUNE("idle", 8); });
+  std::erase_if(pool, [](const Column& column) { return column.idle >= TUNE("idle", 12); });
 
   // A center at distance r from a local maximum gains at most weight * r^2 less.
   std::multimap<double, std::size_t> by_first;
@@ -66,6 +66,7 @@ void renew_pool(Dual& dual, std::vector<Column> candidates, double least_gain, d
     by_first.emplace(first, pool.size());
     pool.push_back(std::move(column));
   }
+  if (pool.empty()) pool.push_back({{dual.problem.points.row(0), dual.problem.points.row(1)}});
 }
 
 }  // namespace mssc

@@ -16,7 +16,7 @@ struct CenterStart : WarmStart {
   std::vector<double> price, scale;  // by point
   std::vector<Column> pool;
   double inexactness = 0, shortfall = 0, constant = 0;
-  std::size_t bytes() const override { return 20 * price.size() + pool.size() * (150 + 8 * pool[0].center.size()); }
+  std::size_t bytes() const override { return 20 * price.size() + pool.size() * 200; }
 };
 
 // Runs the ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
@@ -31,6 +31,7 @@ class NodeSolver {
     } else {
       start_prices(dual_, incumbent_centers(), task.upper());
     }
+    if (task.warm) next_report_ = TUNE("report1", 4);
     adapt_pool(dual_);
   }
 
@@ -45,11 +46,12 @@ class NodeSolver {
         printf("%.4f n %d round %d gap %.3e lag %.2e inex %.2e pool %zu support %zu up %.10g %s\n", task_.control.seconds(), dual_.blocks.n, round, 1 - guess_ / task_.upper(), lag_ / task_.upper(), inexactness_, dual_.pool.size(),
                std::count_if(dual_.pool.begin(), dual_.pool.end(), [](auto& c) { return c.share > 0; }), task_.total(), stuck ? "stuck" : "");
       if (!frame_ && (stuck || guess_ > task_.goal() + 0.5 * allowance())) return {};
-      if (frame_ && (hopeful || stuck || (task_.depth == 0 && round >= next_report_))) {
+      if (frame_ && (hopeful || stuck || round >= next_report_)) {
         const double guess = guess_;
         if (!prove(hopeful)) return {.gave_up = !task_.control.stopped(), .pair = {}, .warm = {}};
         if (task_.closed()) return {};
-        next_report_ = 2 * std::max(round, 16);
+        // The box search also finds centers that mean shift misses. It gets a fixed share of the work.
+        next_report_ = round + 1 + static_cast<int>(TUNE("boxshare", 1) * proof_work_ / ascent_work_);
         // Branch once the proof confirms what the ascent believed, or keeps failing to.
         const bool confirmed = task_.proven > guess - 0.25 * std::abs(task_.goal() - guess) - 0.05 * allowance();
         if ((stuck || hopeful) && ((stuck && confirmed) || ++surprises_ > (proof_found_.empty() ? 3 : 40))) {
@@ -118,7 +120,7 @@ class NodeSolver {
     for (const Column& column : dual_.pool)
       if (column.share > 0) least = std::min(least, column.gain);
     renew_pool(dual_, std::move(candidates), 2 * least - top_ - resolution(), resolution());
-    ascend(dual_, std::sqrt(inexactness_), upper, task_.threads, task_.control);
+    ascent_work_ = ascend(dual_, std::sqrt(inexactness_), upper, task_.threads, task_.control);
   }
 
   double finest() const { return TUNE("finest", 0.02) * task_.gap * std::min(1.0, 1e4 * task_.gap); }
@@ -130,9 +132,9 @@ class NodeSolver {
     if (rounds < 2 * window) return false;
     const auto recent = guesses_.end() - window;
     const double before = *std::max_element(guesses_.begin(), recent), now = *std::max_element(recent, guesses_.end());
-    const double left = task_.goal() + 0.15 * allowance() - now;
+    const double left = std::max(task_.goal() - now, 0.0) + 0.15 * allowance();
     const bool settled = inexactness_ * task_.upper() < TUNE("settled", 0.2) * left && guess_ > now - 0.05 * left;
-    return now - before < TUNE("ctail", 0.1) * left && (settled || rounds > 300);
+    return now - before < TUNE("ctail", 0.1) * left && (settled || rounds > TUNE("maxrounds", 150));
   }
 
   void seek_incumbent(int round) {
@@ -149,7 +151,7 @@ class NodeSolver {
     auto proof = search_boxes(dual_, {top_, enough, slack, work_left_}, task_.threads, task_.control);
     if (TUNE("log", 0)) printf("%.4f boxes %zu work %.3g of %.3g found %zu gap %.3e\n", task_.control.seconds(), proof ? proof->boxes.size() : 0, proof ? proof->work : 0, work_left_, proof ? proof->found.size() : 0, proof ? 1 - proof->bound / task_.upper() : 1);
     if (!proof) return false;
-    work_left_ -= proof->work;
+    work_left_ -= proof_work_ = proof->work;
     proof_found_ = std::move(proof->found);
     std::vector<double> prices(dual_.blocks.n);
     for (int i = 0; i < dual_.blocks.n; ++i) prices[i] = dual_.price[dual_.blocks.slot_of[i]];
@@ -183,13 +185,13 @@ class NodeSolver {
   const Frame* frame_;
   Dual dual_;
   int k_;
-  double work_left_;
+  double work_left_, proof_work_ = 0, ascent_work_ = 1;
   double inexactness_ = TUNE("inex0", 0.3);  // the relative error that the smoothing may cause
   double top_ = 0, guess_ = 0;               // the best gain seen, and the bound if it were the maximum
   double lag_ = 0;                           // what the pool's lack of that center hides
   std::vector<double> guesses_;
   std::vector<Column> proof_found_;
-  int next_rounding_ = TUNE("round0", 4), next_report_ = 32, surprises_ = 0, lp_calls_ = 0;
+  int next_rounding_ = TUNE("round0", 4), next_report_ = TUNE("report0", 16), surprises_ = 0, lp_calls_ = 0;
 };
 
 class CenterRelaxation : public Relaxation {

@@ -6,55 +6,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "line/intervals.h"
+
 namespace mssc {
 namespace {
 
 constexpr int kCoarsening = 64;
-
-// The cost of any run of sorted points, from prefix sums.
-class Intervals {
- public:
-  Intervals(const Points& points, const std::vector<int>& order) : sums_(points.n + 1) {
-    const double origin = Moments(points.x, points.w, Labels(points.n), 1).centers[0];
-    Sums total, carry;
-    const auto add = [](double& sum, double& lost, double term) {  // Neumaier's compensated sum
-      const double next = sum + term;
-      lost += std::abs(sum) >= std::abs(term) ? (sum - next) + term : (term - next) + sum;
-      return (sum = next) + lost;
-    };
-    for (int i = 0; i < points.n; ++i) {
-      const double x = points.x[order[i]] - origin, w = points.w[order[i]];
-      sums_[i + 1] = {add(total.w, carry.w, w), add(total.x, carry.x, w * x), add(total.xx, carry.xx, w * x * x)};
-      extent_ = std::max(extent_, std::abs(x));
-    }
-  }
-
-  // The same line, cut only at every kCoarsening-th point.
-  Intervals coarse() const {
-    Intervals copy;
-    for (int i = 0; i < size(); i += kCoarsening) copy.sums_.push_back(sums_[i]);
-    copy.sums_.push_back(sums_.back());
-    copy.extent_ = extent_;
-    return copy;
-  }
-
-  int size() const { return static_cast<int>(sums_.size()) - 1; }
-
-  // Of points i to j - 1. The clamp keeps the error in bounds when their weight is lost in the sums.
-  double cost(int i, int j) const {
-    const double w = sums_[j].w - sums_[i].w, x = sums_[j].x - sums_[i].x;
-    return sums_[j].xx - sums_[i].xx - lesser(x * x / (w + kUnderflow), w * extent_ * extent_);
-  }
-  double error() const { return rounding(32) * sums_.back().w * extent_ * extent_; }
-
- private:
-  struct Sums {
-    double w = 0, x = 0, xx = 0;
-  };
-  Intervals() = default;
-  std::vector<Sums> sums_;
-  double extent_ = 0;
-};
 
 struct Path {
   std::vector<int> cuts;  // from 0 to n
@@ -63,7 +20,7 @@ struct Path {
 };
 
 // Keeps a queue of the starts that can still be best, each with the first end for which it is.
-Path shortest_path(const Intervals& line, double penalty, std::vector<double>& potential) {
+MSSC_CLONES Path shortest_path(const Intervals& line, double penalty, std::vector<double>& potential) {
   const int n = line.size();
   potential.assign(n + 1, 0);
   std::vector<int> previous(n + 1);
@@ -110,7 +67,7 @@ Path best_path(const Intervals& line, int k, double& penalty, std::vector<double
   Path few{{0, n}, line.cost(0, n)}, many{std::vector<int>(n + 1), 0};
   std::iota(many.cuts.begin(), many.cuts.end(), 0);
   penalty = 2 * few.cost / k / k / k;  // right for evenly spread points
-  if (n > 8 * kCoarsening * k) best_path(line.coarse(), k, penalty, potential, control);
+  if (n > 8 * kCoarsening * k) best_path(line.coarse(kCoarsening), k, penalty, potential, control);
   for (bool secant = false; !control.stopped();) {
     Path path = shortest_path(line, penalty, potential);
     const int count = path.clusters();
@@ -150,22 +107,27 @@ std::vector<int> sorted_order(const std::vector<double>& x) {
 
 }  // namespace
 
-LineSolution solve_line(const Points& points, int k, const Control& control) {
+LineSolution solve_line(const Points& points, int k, double gap, const Control& control) {
   const int n = points.n;
   std::vector<int> order = sorted_order(points.x);
-  const Intervals line(points, order);
+  Intervals line(points, order);
   double penalty = 0;
   std::vector<double> potential;
-  const Path path = best_path(line, k, penalty, potential, control);
+  // Each level of the final check can lose twice the error of one value.
+  const double losses = 2 * std::log2(n) + 4;
+  Path path = best_path(line, k, penalty, potential, control);
+  if (path.clusters() != k || !(k * losses * line.error() < 0.01 * gap * path.cost)) {
+    line.double_precision();
+    path = best_path(line, k, penalty, potential, control);
+  }
   if (path.clusters() != k) return {};
 
   LineSolution solution;
   solution.labels.resize(n);
   for (int c = 0; c < k; ++c)
     for (int i = path.cuts[c]; i < path.cuts[c + 1]; ++i) solution.labels[order[i]] = c;
-  // Each level of the recursion can lose twice the error of one value.
   const auto [lowest, highest] = std::minmax_element(potential.begin(), potential.end());
-  const double error = (2 * std::log2(n) + 4) * (line.error() + rounding(4) * (*highest - *lowest));
+  const double error = losses * (line.error() + rounding(8) * (*highest - *lowest));
   solution.bound = potential[n] - k * (largest_excess(line, potential, 1, n, 0, n - 1) + error);
   solution.evidence = {"dp", {{"potentials", std::move(potential)}, {"order", std::move(order)}}};
   return solution;

@@ -13,6 +13,6 @@ struct LineSolution {
   Evidence evidence;
 };
 
-LineSolution solve_line(const Points& points, int k, const Control& control);
+LineSolution solve_line(const Points& points, int k, double gap, const Control& control);
 
 }  // namespace mssc

@@ -67,7 +67,7 @@ Reduction::Reduction(const Points& rows, int k, const Constraints& constraints)
 }
 
 double Reduction::lift(double bound) const {
-  return positive((constant + displaced(bound, displacement)) * (1 - relative_error) - kUnderflow);
+  return positive((constant + displaced(bound, displacement)) * (1 - relative_error) - 1e20 * kUnderflow);
 }
 
 std::vector<Pair> find_duplicates(const Points& rows, int k, const Constraints& constraints) {

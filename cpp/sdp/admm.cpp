@@ -11,10 +11,9 @@ constexpr double kForbidden = 1e30;
 
 // One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
 template <class Real>
-MSSC_CLONES std::array<double, 3> update_band(const Dense<Real>& factor, const Dense<Real>& flipped, const Symmetric<Real>& cost,
+MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipped, const Symmetric<Real>& cost,
                              Real step, Iterate<Real>& at, int band) {
   const Real relaxation = TUNE("relax", 1.6);
-  Real primal[kLanes] = {}, dual[kLanes] = {}, objective[kLanes] = {};
   for (int tile = 0; tile <= band; ++tile)
     for (int row = 0; row < kLanes; row += kStrip) {
       Real z[kStrip][kLanes] = {};
@@ -30,12 +29,23 @@ MSSC_CLONES std::array<double, 3> update_band(const Dense<Real>& factor, const D
           const Real next = state[i] + relaxation * residual, projected = positive(next - step * price[i]);
           state[i] = next;
           reflected[i] = 2 * projected - next;
-          primal[i] += residual * residual;
-          objective[i] += y * price[i];
         }
       }
     }
-  return {lane_sum(primal), lane_sum(dual), lane_sum(objective)};
+}
+
+// The squared distance from `last` to (state + sign * reflected) / 2, which then replaces it.
+template <class Real>
+MSSC_CLONES double travel(const Iterate<Real>& at, Real sign, Real factor, Aligned<Real>& last) {
+  last.resize(at.state.data.size());
+  Real sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t e = 0; e < last.size(); ++e) {
+    const Real now = factor * (at.state.data[e] + sign * at.reflected.data[e]) / 2;
+    sum += (now - last[e]) * (now - last[e]);
+    last[e] = now;
+  }
+  return sum;
 }
 
 }  // namespace
@@ -53,17 +63,17 @@ Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int
   });
   for (auto [a, b] : problem.conflicts.pairs()) cost_.set(b, a, static_cast<Real>(kForbidden));
   pool_.assign(at_.cuts);
+  spare_ = TUNE("spare", 4);
 }
 
 template <class Real>
 bool Admm<Real>::project_spectral() {
   const int k = problem_.k, n = cost_.n;
-  const int spare = TUNE("spare", 4);
   std::vector<double> x = primal_space_.refine(at_.reflected, std::max(k, rank()) - 1 + TUNE("act", 4), threads_);
   if (static_cast<int>(x.size()) < k - 1) return false;
   project_on_simplex(x, k - 1, 1);
   const int used = static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
-  primal_space_.keep(used + spare, threads_);
+  primal_space_.keep(used + spare_, threads_);
   std::vector<Real> scale{1};
   for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
   factor_.reset(n, used + 1);
@@ -77,13 +87,9 @@ template <class Real>
 void Admm<Real>::update_state() {
   const int bands = blocks_for(cost_.n);
   const Real step = static_cast<Real>(cost_unit_ / at_.rho);
-  std::vector<std::array<double, 3>> sums(bands);
   parallel_for(bands, threads_for(16.0 * cost_.n * cost_.n, threads_),
-               [&](int i) { sums[i] = update_band(factor_, flipped_, cost_, step, at_, bands - 1 - i); });
-  residuals_ = {};
-  for (auto [primal, dual, objective] : sums) residuals_.primal += primal, residuals_.objective += 2 * objective * cost_unit_;
-  residuals_.primal = std::sqrt(2 * residuals_.primal);
-  pool_.project(at_.state, cost_, step, TUNE("sweeps", 2), at_.reflected, threads_);
+               [&](int i) { update_band(factor_, flipped_, cost_, step, at_, bands - 1 - i); });
+  pool_.project(at_.state, cost_, step, TUNE("sweeps", 1), at_.reflected, threads_);
 }
 
 template <class Real>
@@ -110,7 +116,40 @@ void Admm<Real>::scale_penalty(double factor) {
     state = primal + dual, reflected = primal - dual;
   }
   at_.rho *= factor;
-  pool_.assign(pool_.active(1 / factor));
+  pool_.scale(static_cast<Real>(1 / factor));
+  dual_is_current_ = false;
+}
+
+template <class Real>
+void Admm<Real>::balance_penalty() {
+  const bool first = last_primal_.empty();
+  const Real size = static_cast<Real>(at_.rho / cost_unit_);
+  const double primal = travel(at_, Real(1), Real(1), last_primal_), dual = travel(at_, Real(-1), size, last_dual_);
+  moved = std::sqrt(primal); ratio = std::sqrt(dual / primal) / size;
+  if (first || !(primal > 0 && dual > 0) || TUNE("damp", 0.5) == 0) return;
+  const double wanted = TUNE("balance", 0.7) * std::sqrt(dual / primal) / size;
+  const double factor = std::clamp(std::pow(wanted, TUNE("damp", 0.5)), 0.5, 2.0);
+  if (at_.rho * factor > 1e-3 * cost_unit_ && at_.rho * factor < TUNE("rhomax", 2) * cost_unit_) scale_penalty(factor);
+}
+
+template <class Real>
+void Admm<Real>::set_bias(const Labels& labels, double bias) {
+  const auto& w = problem_.points.w;
+  std::vector<double> total(problem_.k);
+  for (int i = 0; i < cost_.n; ++i) total[labels[i]] += w[i];
+  if (bias_.n == 0) bias_ = Symmetric<Real>(cost_.n);
+  for (int i = 0; i < cost_.n; ++i)
+    for (int j = 0; j <= i; ++j) {
+      const Real b = labels[i] == labels[j] ? bias / cost_unit_ * std::sqrt(w[i] * w[j]) / total[labels[i]] : 0;
+      cost_.set(i, j, cost_(i, j) + b - bias_(i, j));
+      bias_.set(i, j, b);
+    }
+}
+
+template <class Real>
+void Admm<Real>::widen(const std::vector<double>& vectors) {
+  primal_space_.extend(vectors);
+  spare_ += TUNE("widen", 6);
   dual_is_current_ = false;
 }
 
@@ -119,7 +158,7 @@ double Admm<Real>::estimate(int steps) {
   const int rank = problem_.k - 1;
   if (!std::exchange(dual_is_current_, true)) {
     for (std::size_t e = 0; e < cost_.data.size(); ++e)
-      negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2;
+      negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + (bias_.n ? bias_.data[e] * Real(cost_unit_ / at_.rho) : 0);
     dual_space_.emplace(primal_space_.basis(), Random(0));
   }
   const int width = primal_space_.basis().columns - 1;

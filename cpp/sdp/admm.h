@@ -20,7 +20,15 @@ class Admm {
   // Drops the cuts that no longer bind, and adds these.
   void renew_cuts(const Cuts& fresh);
 
-  void scale_penalty(double factor);
+  // Moves the penalty towards the one under which primal and dual would have travelled equally far since
+  // the last call.
+  void balance_penalty();
+  void set_bias(const Labels& labels, double bias);
+  Symmetric<Real> bias_;
+  double moved = 0, ratio = 0;
+
+  // Adds directions that the tracked eigenvectors have missed, and tracks more spare ones from now on.
+  void widen(const std::vector<double>& vectors);
 
   // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
   double estimate(int steps);
@@ -31,12 +39,6 @@ class Admm {
   // The last spectral iterate, unweighted: Z = F F'.
   Dense<float> solution_factor() const;
 
-  // The norms of the last step's residuals: Z - Y, and the change in Y.
-  struct Residuals {
-    double primal = 0, dual = 0, objective = 0;
-  };
-  Residuals residuals() const { return residuals_; }
-
   std::shared_ptr<Iterate<Real>> release();
 
   int rank() const { return factor_.columns; }
@@ -46,6 +48,7 @@ class Admm {
  private:
   bool project_spectral();
   void update_state();
+  void scale_penalty(double factor);
 
   const Problem& problem_;
   int threads_;
@@ -55,7 +58,8 @@ class Admm {
   Subspace<Real> primal_space_;
   CutPool<Real> pool_;
   Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
-  Residuals residuals_;
+  Aligned<Real> last_primal_, last_dual_;
+  int spare_ = 4;  // eigenvectors tracked beyond the rank
 
   Symmetric<Real> negated_dual_;  // -G / rho
   std::optional<Subspace<Real>> dual_space_;

@@ -93,6 +93,13 @@ void CutPool<Real>::assign(const Cuts& cuts) {
 }
 
 template <class Real>
+void CutPool<Real>::scale(Real factor) {
+  for (Row& row : rows_) row.multiplier *= factor;
+  for (std::size_t e = 0; e < entries_.size(); ++e)
+    entries_[e].value = (entries_[e].value - std::exchange(places_[e].base, 0)) * factor;
+}
+
+template <class Real>
 Cuts CutPool<Real>::active(double factor) const {
   Cuts kept;
   for (int c = 0; c < size(); ++c)

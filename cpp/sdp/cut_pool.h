@@ -20,6 +20,9 @@ class CutPool {
   // The cuts whose multipliers are positive, with those times `factor`.
   Cuts active(double factor = 1) const;
 
+  // Multiplies the multipliers.
+  void scale(Real factor);
+
   int size() const { return cuts_.size(); }
 
   // What the clique cuts' right sides add to the bound.

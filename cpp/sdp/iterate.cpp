@@ -59,7 +59,7 @@ Iterate<Real> start_at(const Problem& problem, const Labels& labels, double uppe
   const Moments clusters(points.x, points.w, labels, k);
   // What one more cluster would gain sets the scale of the dual matrix's spectrum.
   const double gain = std::clamp(largest_scatter(points, labels, clusters.centers, random), 1e-3 * upper / k, upper);
-  auto iterate = blank<Real>(points, k + 5, TUNE("rho", 4) * gain);
+  auto iterate = blank<Real>(points, k + 5, TUNE("rho", 2) * gain);
 
   std::vector<double> root(n), price(n), cost(n);
   for (int i = 0; i < n; ++i) {

@@ -18,7 +18,8 @@ class NodeSolver {
       : task_(task), problem_(task.problem()), admm_(problem_, start(), Random(task.random.next()), task.threads) {}
 
   Outcome run() {
-    const int every = TUNE("every", 10);
+    double biased = 0;
+    const int every = TUNE("every", 20);
     for (int round = 1;; ++round) {
       for (int i = 0; i < every; ++i) {
         if (task_.control.stopped()) return wrap_up(round);
@@ -32,7 +33,7 @@ class NodeSolver {
       shortfalls_.push_back(std::min(task_.goal() - estimate, task_.upper()));
       if (TUNE("log", 0))
         printf("%.4f round %d gap %.3e rank %d cuts %d rho %.3g primal %.2e obj %.2e up %.8g\n", task_.control.seconds(), round, 1 - estimate / task_.upper(), admm_.rank(),
-               admm_.cut_count(), admm_.rho() / task_.upper(), admm_.residuals().primal, 1-admm_.residuals().objective / task_.upper(), task_.total());
+               admm_.cut_count(), admm_.rho() / task_.upper(), admm_.moved, admm_.ratio, task_.total());
       if (tailing_off()) {
         prove_what_holds(task_.control);
         return {.pair = solution.branching_pair(problem_), .warm = admm_.release()};
@@ -40,7 +41,8 @@ class NodeSolver {
       // A long root reports its progress, and leaves a bound behind if it is stopped.
       if (task_.depth == 0 && round >= next_report_) prove_what_holds(task_.control), next_report_ = 2 * round;
       admm_.renew_cuts(separate(solution.z, problem_, TUNE("tol", 1e-2), task_.random, task_.threads));
-      if (TUNE("grow", 1) != 1) admm_.scale_penalty(TUNE("grow", 1));
+      admm_.balance_penalty();
+      if (TUNE("bias", 2.5e-3) && round >= 2 && task_.depth == 0 && biased != task_.total()) biased = task_.total(), admm_.set_bias(task_.incumbent_labels(), TUNE("bias", 2.5e-3) * task_.upper() / (problem_.k - 1));
     }
   }
 
@@ -68,18 +70,31 @@ class NodeSolver {
     DualPoint dual = admm_.dual_point();
     const auto bound = safe_bound(problem_, dual, estimate - goal - margin / 2, task_.threads, task_.control);
     if (TUNE("log", 0)) printf("  close %d %.3e\n", bound.has_value(), 1 - estimate / task_.upper());
-    if (bound) task_.prove(*bound, std::move(dual).evidence());
+    if (bound) {
+      task_.prove(*bound, std::move(dual).evidence());
+    } else {
+      // The estimate has missed some eigenvectors. A weaker bound's factorisation shows where they are.
+      std::vector<double> probes(std::min(16, problem_.points.n / 2) * problem_.points.n);
+      for (double& value : probes) value = task_.random.uniform() - 0.5;
+      if (prove_with_slack(std::move(dual), 6 * (estimate - goal), task_.control, &probes)) admm_.widen(probes);
+    }
     return task_.closed();
   }
 
   void prove_what_holds(const Control& control) {
     const double distance = std::abs(task_.goal() - admm_.estimate(1)) + 0.1 * task_.gap * task_.total();
     const double estimate = settle_estimate(0.005 * distance, task_.proven);
-    if (!(estimate > task_.proven)) return;
-    DualPoint dual = admm_.dual_point();
-    for (double slack = 0.02 * distance; estimate - slack > task_.proven && !control.stopped(); slack *= 4)
-      if (const auto bound = safe_bound(problem_, dual, slack, task_.threads, control))
-        return task_.prove(*bound, std::move(dual).evidence());
+    if (estimate > task_.proven) prove_with_slack(admm_.dual_point(), 0.02 * distance, control);
+  }
+
+  // Gives up ever more of the estimate until the rest is safe.
+  bool prove_with_slack(DualPoint dual, double slack, const Control& control, std::vector<double>* probes = nullptr) {
+    for (; dual.estimate - slack > (probes ? 0 : task_.proven) && !control.stopped(); slack *= 4)
+      if (const auto bound = safe_bound(problem_, dual, slack, task_.threads, control, probes)) {
+        task_.prove(*bound, std::move(dual).evidence());
+        return true;
+      }
+    return false;
   }
 
   Outcome wrap_up(int round) {

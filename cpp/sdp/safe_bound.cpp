@@ -29,6 +29,22 @@ void build_matrix(const Problem& problem, const DualPoint& dual, const std::vect
     for (std::size_t j = 0; j <= i; ++j) g[i * n + j] = lesser(g[i * n + j], dual.unit * dual.ceiling[i * (i + 1) / 2 + j]);
 }
 
+void iterate_inverse(int n, const double* factor, std::vector<double>& vectors) {
+  const int count = static_cast<int>(vectors.size() / n);
+  for (int step = 0; step < 3; ++step) {
+    trsm("LT", n, count, factor, n, vectors.data(), n);
+    trsm("LN", n, count, factor, n, vectors.data(), n);
+    for (auto v = vectors.begin(); v != vectors.end(); v += n) {
+      for (auto u = vectors.begin(); u != v; u += n) {
+        const double along = std::inner_product(u, u + n, v, 0.0);
+        for (int i = 0; i < n; ++i) v[i] -= along * u[i];
+      }
+      const double norm = std::sqrt(std::inner_product(v, v + n, v, kUnderflow));
+      for (int i = 0; i < n; ++i) v[i] /= norm;
+    }
+  }
+}
+
 }  // namespace
 
 MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
@@ -41,7 +57,7 @@ MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
 // least (k - 1) t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
 // factorisation test the whole matrix.
 std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double slack, int threads,
-                                 const Control& control) {
+                                 const Control& control, std::vector<double>* probes) {
   const int n = problem.points.n, rank = problem.k - 1;
   const std::size_t stride = n;
   const double weight = std::accumulate(problem.points.w.begin(), problem.points.w.end(), 0.0);
@@ -50,15 +66,16 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
   std::vector<double> g(stride * n);
   build_matrix(problem, dual, root, g.data(), threads);
 
+  const double scale = 1 / dual.unit;  // keeps the squares from underflowing
   double squares = 0;
   for (int i = 0; i < n; ++i) {
     const double* row = &g[i * stride];
     double sum = row[i] * q[i];
 #pragma omp simd reduction(+ : sum, squares)
-    for (int j = 0; j < i; ++j) sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * row[j] * row[j];
-    a[i] += sum, squares += row[i] * row[i];
+    for (int j = 0; j < i; ++j) sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * (row[j] * scale) * (row[j] * scale);
+    a[i] += sum, squares += (row[i] * scale) * (row[i] * scale);
   }
-  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0), norm = std::sqrt(squares);
+  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0), norm = std::sqrt(squares) * dual.unit;
   const double level = dual.values.back(), t = level - slack / rank;
   for (int i = 0; i < n; ++i) a[i] = (along + t + norm + std::abs(t)) / 2 * q[i] - a[i];
 
@@ -73,6 +90,7 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
     trace += g[i * stride + i] -= t;
   }
   if (!std::isfinite(trace) || !cholesky_succeeds(n, g.data(), threads, control)) return {};
+  if (probes) iterate_inverse(n, g.data(), *probes);
 
   // A factorisation that succeeds is exact for a matrix within (n + 1) u tr of this one (Demmel; Rump).
   // The other term covers forming the matrix and q.

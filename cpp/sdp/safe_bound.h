@@ -24,8 +24,9 @@ struct DualPoint {
 };
 
 // A bound about `slack` below the estimate, or nothing if the estimate was too high by more than that.
+// With a bound, the vectors in `probes` turn towards the least eigenvectors, found or missed.
 std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double slack, int threads,
-                                 const Control& control);
+                                 const Control& control, std::vector<double>* probes = nullptr);
 
 // Row i of the cost matrix sqrt(w_i w_j) |x_i - x_j|^2 / 2, up to the diagonal.
 void cost_row(const Points& points, int i, double* row);

@@ -40,7 +40,7 @@ MSSC_CLONES void find_stars(const Dense<float>& z, int apex, float tolerance, Ra
     int count, members[kLargestStar];
   };
   std::vector<Star> stars;
-  const int attempts = std::min<int>(TUNE("attempts", 32), static_cast<int>(firsts.size())), largest = TUNE("star", 4);
+  const int attempts = std::min<int>(TUNE("attempts", 16), static_cast<int>(firsts.size())), largest = TUNE("star", 4);
   const int most_uses = TUNE("uses", 2);
   for (int attempt = 0; attempt < attempts; ++attempt) {
     std::swap(firsts[attempt], firsts[attempt + random.below(static_cast<int>(firsts.size()) - attempt)]);

@@ -111,6 +111,16 @@ void Subspace<Real>::keep(int count, int threads) {
   }
 }
 
+template <class Real>
+void Subspace<Real>::extend(const std::vector<double>& vectors) {
+  const int n = basis_.rows, width = basis_.columns;
+  Dense<Real> wider(n, width + static_cast<int>(vectors.size() / n));
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < wider.columns; ++j)
+      wider[i][j] = j < width ? basis_[i][j] : static_cast<Real>(vectors[static_cast<std::size_t>(j - width) * n + i]);
+  basis_ = std::move(wider);
+}
+
 template class Subspace<float>;
 template class Subspace<double>;
 

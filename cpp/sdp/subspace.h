@@ -21,6 +21,9 @@ class Subspace {
   // Makes the top `count` Ritz vectors the new basis, with random ones if there are too few.
   void keep(int count, int threads);
 
+  // Appends vectors, given one after the other.
+  void extend(const std::vector<double>& vectors);
+
   const Dense<Real>& basis() const { return basis_; }
   double fixed_value() const { return fixed_value_; }  // the Rayleigh quotient of the fixed vector
 

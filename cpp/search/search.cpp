@@ -107,7 +107,7 @@ bool Search::solve_directly() {
     return true;
   }
   if (points.d > 1 || settings_.method != "auto") return false;
-  LineSolution line = solve_line(points, problem.k, control_);
+  LineSolution line = solve_line(points, problem.k, settings_.gap, control_);
   if (line.labels.empty()) return false;
   take(std::move(line.labels));
   publish(0, root_.lift(line.bound), std::move(line.evidence));
