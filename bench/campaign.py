@@ -35,7 +35,7 @@ MODES = ["auto", "sdp", "center", "1-D auto", "blind sdp", "blind center", "stop
 STATUSES = ["optimal", "stalled", "node_limit", "time_limit", "infeasible"]
 
 _TIME_LIMIT = 3.0
-_BLIND_NODES = 300  # with a poor incumbent, a tree can hold every clustering
+_BLIND_LIMITS = {"node_limit": 24, "time_limit": 0.2}  # a poor incumbent prunes next to nothing
 _HANG = 120.0
 _CHUNK = 16
 _SLOW = 0.5
@@ -79,7 +79,7 @@ def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.R
     options = replace(check_options(**settings), heuristics=mode == "subsets")
     state = State(Problem(**vars(case)), options, time.monotonic())
     state.starts.append((rng.permutation(len(case.X)) % case.k).astype(np.int32))
-    reason = state.search(replace(options, node_limit=0 if mode == "subsets" else _BLIND_NODES))
+    reason = state.search(replace(options, **({"node_limit": 0} if mode == "subsets" else _BLIND_LIMITS)))
     if not len(state.labels):
         raise TimeoutError(reason)
     if mode == "subsets":
@@ -183,15 +183,13 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=100_000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1, help="processes")
-    parser.add_argument(
-        "--verbose", action="store_true", help="also list stalled and slow cases"
-    )
+    parser.add_argument("--verbose", action="store_true", help="also list stalled and slow cases")
     arguments = parser.parse_args()
     seeds, reports = range(arguments.first, arguments.first + arguments.cases), []
     started = time.perf_counter()
     for report in _run_all(seeds, arguments.jobs):
         reports.append(report)
-        doubtful = report.status in ("stalled", "time_limit") or report.seconds > _SLOW
+        doubtful = report.status == "stalled" or report.seconds > _SLOW
         if report.faults or not report.confirmed or (arguments.verbose and doubtful):
             print(report, flush=True)
     for by in ("family", "mode", "method", "gap"):

@@ -1,5 +1,6 @@
 """Exact optima of tiny problems, by enumeration in rational arithmetic."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
@@ -27,7 +28,7 @@ class Enumeration:
         self._rounded = (self._above / self._below).astype(float).take(self._clusters).sum(axis=0)
 
     def cost(self, labels: NDArray[Any]) -> Fraction:
-        return self._total(int((1 << np.flatnonzero(labels == c)).sum()) for c in np.unique(labels))
+        return self._least_total(np.array([[(1 << np.flatnonzero(labels == c)).sum()] for c in set(labels)]))
 
     def optimum(self, together: Iterable[Any] = (), apart: Iterable[Any] = ()) -> Fraction | float:
         """The least cost under constraints, or inf if they allow no clustering."""
@@ -39,11 +40,14 @@ class Enumeration:
         if least in (0, np.inf):
             return float(least)
         # Each cluster's cost was rounded once, so the exact optimum is among these.
-        close = self._clusters[:, allowed & (self._rounded <= least * (1 + 1e-14))]
-        return min(map(self._total, close.T.tolist()))
+        return self._least_total(self._clusters[:, allowed & (self._rounded <= least * (1 + 1e-14))])
 
-    def _total(self, clusters: Iterable[int]) -> Fraction:
-        return sum((Fraction(self._above[s], self._below[s]) for s in clusters), Fraction())
+    def _least_total(self, clusterings: NDArray[Any]) -> Fraction:
+        """Over one denominator, as thousands of clusterings may tie."""
+        used, places = np.unique(clusterings.ravel(), return_inverse=True)
+        unit = math.lcm(*self._below[used])
+        costs = self._above[used] * (unit // self._below[used])
+        return Fraction(costs[places.reshape(clusterings.shape)].sum(axis=0).min(), unit)
 
 
 def _integers(values: NDArray[np.float64]) -> tuple[NDArray[Any], int]:

@@ -10,7 +10,7 @@ import campaign
 from exact import Enumeration
 from families import FAMILIES
 
-ROUNDS = 5
+ROUNDS = 8
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -18,8 +18,8 @@ def test_no_bound_exceeds_the_optimum(family):
     seeds = range(FAMILIES.index(family), ROUNDS * len(campaign.MODES) * len(FAMILIES), len(FAMILIES))
     reports = [campaign.run(seed) for seed in seeds]
     assert [report for report in reports if report.faults or not report.confirmed] == []
-    unlimited = [report.status for report in reports if report.mode not in ("stopped", "subsets")]
-    assert unlimited.count("optimal") + unlimited.count("infeasible") >= 0.8 * len(unlimited)
+    unlimited = [report.status for report in reports if report.mode in ("auto", "sdp", "center", "1-D auto")]
+    assert unlimited.count("optimal") + unlimited.count("infeasible") >= 0.9 * len(unlimited)
 
 
 def test_enumeration_agrees_with_a_loop_over_all_labellings():

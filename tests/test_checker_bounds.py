@@ -6,6 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.linalg import null_space
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from exact import Enumeration
 from families import FAMILIES, draw
@@ -186,6 +188,11 @@ def test_a_wrong_eigensolver_cannot_raise_the_sum(monkeypatch):
 
 def test_groups_are_numbered_by_their_lowest_row():
     assert components(6, np.array([[5, 1], [4, 2], [3, 5]])).tolist() == [0, 1, 2, 1, 2, 1]
+    rng = np.random.default_rng(0)
+    for count in (0, 100, 300, 900):
+        pairs = rng.integers(500, size=(count, 2))
+        _, expected = connected_components(coo_array((np.ones(count), pairs.T), shape=(500, 500)), False)
+        assert (components(500, pairs) == expected).all()
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from .arrays import Ints, Reals
 from .rounding import after_moving, gamma
@@ -22,11 +20,14 @@ class Groups:
 
 def components(n: int, pairs: Ints) -> Ints:
     """The group of each of n rows when pairs are joined. Groups are numbered by their lowest row."""
-    if not len(pairs):
-        return np.arange(n)
-    _, found = connected_components(coo_array((np.ones(len(pairs)), pairs.T), shape=(n, n)), directed=False)
-    _, lowest = np.unique(found, return_index=True)
-    return lowest.argsort().argsort()[found]
+    lowest = np.arange(n)
+    while len(pairs):
+        np.minimum.at(lowest, pairs.max(axis=1), pairs.min(axis=1))
+        while (lowest != (lower := lowest[lowest])).any():
+            lowest = lower
+        pairs = lowest[pairs]
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    return (lowest == np.arange(n)).cumsum()[lowest] - 1
 
 
 def pool(X: Reals, weights: Reals, group: Ints) -> Groups:
