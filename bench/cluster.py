@@ -18,7 +18,7 @@ def solve_with(workers: int, X: np.ndarray, k: int) -> mssc.Result:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shape", type=int, nargs=3, default=(100, 10, 4), metavar=("N", "D", "K"))
+    parser.add_argument("--shape", type=int, nargs=3, default=(80, 20, 4), metavar=("N", "D", "K"))
     n, d, k = parser.parse_args().shape
     X = np.random.default_rng(0).normal(size=(n, d))
     results = [solve_with(workers, X, k) for workers in range(3)]

@@ -26,7 +26,7 @@ def kill_after(seconds: float, X: np.ndarray, k: int, path: Path) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shape", type=int, nargs=3, default=(100, 10, 4), metavar=("N", "D", "K"))
+    parser.add_argument("--shape", type=int, nargs=3, default=(80, 20, 4), metavar=("N", "D", "K"))
     parser.add_argument("--kills", type=int, default=20)
     arguments = parser.parse_args()
     (n, d, k), rng = arguments.shape, np.random.default_rng(0)

@@ -114,7 +114,7 @@ def test_files_of_version_1_keep_verifying(name):
 
 
 @pytest.mark.parametrize(
-    ("X", "k", "method"), [(*BRANCHING, "sdp"), (np.indices((3, 3)).reshape(2, -1).T, 2, "center")]
+    ("X", "k", "method"), [(*BRANCHING, "sdp"), ((noise(20, 2, seed=147) * 10).round(), 3, "center")]
 )
 def test_a_checkpoint_carries_a_solve_across_calls(X, k, method, tmp_path):
     X = np.r_[X[:4], X[3:], X[-1:]]  # a row of weight zero, and equal rows that the search merges
@@ -192,9 +192,9 @@ def test_a_killed_solve_resumes(tmp_path):
             == -9
         )
         splits = len(mssc.Certificate.load(path).tree.branches)
-    killed, resumed = mssc.Certificate.load(path), mssc.solve(X, k, checkpoint=path)
+    killed, resumed = mssc.Certificate.load(path), mssc.solve(X, k, checkpoint=path, n_threads=1)
     assert np.array_equal(resumed.certificate.tree.branches[:splits], killed.tree.branches)
     assert resumed.status == "optimal"
     assert resumed.nodes > 0
-    assert resumed.objective == pytest.approx(mssc.solve(X, k).objective, rel=1e-4)
+    assert resumed.objective == pytest.approx(mssc.solve(X, k, n_threads=1).objective, rel=1e-4)
     assert_verifies(X, k, resumed)

@@ -5,6 +5,7 @@ from distributed import Client, LocalCluster
 
 import mssc
 from mssc._jobs import run_jobs
+from mssc._subtrees import _Dispatcher
 from solver_reference import assert_verifies, mixture, noise
 
 X, K = noise(60, 10), 4
@@ -57,6 +58,14 @@ def test_the_callback_stops_a_solve_on_a_cluster(client):
     result = mssc.solve(hard, 5, executor=client, callback=lambda progress: progress.nodes > 7)
     assert result.status == "interrupted"
     assert_verifies(hard, 5, result)
+
+
+def test_idle_workers_get_the_leaves_of_a_long_job(client, local, monkeypatch):
+    monkeypatch.setattr(_Dispatcher, "_job_size", lambda self, *_: (len(self._open), 10**6))
+    monkeypatch.setattr(_Dispatcher, "_recall_age", lambda self: 0 if jobs_done(client) == before else 1e9)
+    before = jobs_done(client)
+    assert_same_optimum(mssc.solve(X, K, executor=client), local)
+    assert jobs_done(client) == before + 2
 
 
 def test_workers_solve_the_subsets(client):

@@ -102,6 +102,7 @@ def test_fewer_distinct_points_than_clusters(method):
         (ValueError, "overflow", {"X": R * 1e10, "sample_weight": [1e300] * 4}),
         (ValueError, "underflow", {"X": R * 1e-200}),
         (ValueError, "underflow", {"X": [0, 5e-324, 0]}),
+        (ValueError, "orders of magnitude", {"X": [*R * 1e-100, [1e100, 0]], "k": 3}),
         (ValueError, "NaN at row 1, column 0", {"X": [[0, 0], [np.nan, 1], [2, 2]]}),
         (ValueError, "NaN at row 2", {"X": np.ma.masked_equal([1, 2, -999, 4], -999)}),
         (ValueError, "infinity at row 2, column 'b'", {"X": pd.DataFrame({"a": 1, "b": [1, 2, np.inf]})}),

@@ -33,6 +33,13 @@ def test_subsets_can_meet_a_loose_gap():
     assert (loose.method, loose.status) == ("subsets", "optimal")
 
 
+def test_large_data_without_a_time_limit_ends_when_the_gains_do(monkeypatch):
+    monkeypatch.setattr("mssc._subsets._MOST_ROWS", 200)
+    result = mssc.solve(mixture(20_000, 20, 5, spread=1), 5)
+    assert (result.method, result.status) == ("subsets", "stalled")
+    assert result.gap < 0.02
+
+
 def test_subsets_with_weights_and_constraints():
     rng = np.random.default_rng(0)
     pairs = rng.permutation(np.arange(1, 900))[:200].reshape(2, -1, 2)

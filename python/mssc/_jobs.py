@@ -21,7 +21,7 @@ TICK = 0.1  # seconds between two looks at the limits, the callback and the disp
 class Job:
     """What a solve inside a job learns from the workers that run it."""
 
-    abandoned: Callable[[], bool]
+    stopped: Callable[[], bool]
     memory_limit: int
     remote: bool
 
@@ -29,10 +29,10 @@ class Job:
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
 
 
-def job_abandoned() -> bool:
-    """Whether this code runs in a job whose result nobody waits for."""
+def job_stopped() -> bool:
+    """Whether this code runs in a job that has been told to stop."""
     job = current_job.get()
-    return job is not None and job.abandoned()
+    return job is not None and job.stopped()
 
 
 def check_executor(executor: Any) -> None:
@@ -69,16 +69,14 @@ class Workers:
         check_executor(executor)
         self._client = executor
         self._threads = n_threads or default_threads()
-        self.running: dict[Future[Any], Any] = {}  # the key of each job
-        if executor is None:
-            self._pool: Any = ThreadPoolExecutor(self._threads, "mssc-job")
-            self._abandoned: Any = threading.Event()
-        else:
-            from distributed import Event
-
-            with self._blaming_cluster():
-                self._pool = executor.get_executor(pure=False)
-                self._abandoned = Event(f"mssc-{uuid.uuid4().hex}", executor)
+        self.running: dict[Future[Any], Any] = {}  # the key of each job, oldest first
+        self._stop_events: dict[Future[Any], Any] = {}
+        with self._blaming_cluster():
+            self._pool: Any = (
+                ThreadPoolExecutor(self._threads, "mssc-job")
+                if executor is None
+                else executor.get_executor(pure=False)
+            )
 
     @contextmanager
     def _blaming_cluster(self) -> Iterator[None]:
@@ -95,14 +93,24 @@ class Workers:
             return self._threads if self._client is None else max(1, sum(self._client.nthreads().values()))
 
     def submit(self, key: Any, function: Callable[..., Any], *arguments: Any) -> None:
+        event: Any
         if self._client is None:
-            job = Job(self._abandoned.is_set, default_memory_limit() // self._threads, False)
-            self.running[self._pool.submit(_run, job, function, arguments)] = key
+            event = threading.Event()
+            job = Job(event.is_set, default_memory_limit() // self._threads, False)
+            future = self._pool.submit(_run, job, function, arguments)
         else:
+            from distributed import Event
+
             with self._blaming_cluster():
-                self.running[self._pool.submit(_run_on_worker, self._abandoned.name, function, arguments)] = (
-                    key
-                )
+                event = Event(f"mssc-{uuid.uuid4().hex}", self._client)
+                future = self._pool.submit(_run_on_worker, event.name, function, arguments)
+        self.running[future], self._stop_events[future] = key, event
+
+    def stop(self, future: Future[Any]) -> None:
+        """Make the solves inside a job end as "interrupted"."""
+        if future in self._stop_events:
+            with self._blaming_cluster():
+                self._stop_events.pop(future).set()
 
     def result(self, future: Future[T]) -> T:
         with self._blaming_cluster():
@@ -111,6 +119,8 @@ class Workers:
     def finished(self) -> list[tuple[Any, Future[Any]]]:
         """The keys and futures of the jobs that have ended, after waiting at most a tick for one."""
         done, _ = wait(self.running, TICK, FIRST_COMPLETED)
+        for future in done:
+            self._stop_events.pop(future, None)
         return [(self.running.pop(future), future) for future in done]
 
     def map(
@@ -129,8 +139,8 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         with suppress(ClusterError), self._blaming_cluster():
-            if self.running:
-                self._abandoned.set()
+            for future in self.running:
+                self.stop(future)
             self._pool.shutdown(wait=False)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._certificate import Evidence, Tree
-from ._jobs import TICK, job_abandoned
+from ._jobs import TICK, job_stopped
 from ._lp import solve_lp
 from ._machine import one_blas_thread
 from ._options import UNLIMITED, Options
@@ -120,7 +120,7 @@ def search_job(
     if branches is not None:
         tree.extend(branches, ())
     search = WatchedSearch(instance, options.within_job(), tree, [labels], bounds)
-    reason = search.run(lambda: not job_abandoned())
+    reason = search.run(lambda: not job_stopped())
     objective, _, nodes, _, _ = search.core.progress()
     return Outcome(
         reason, tree.snapshot(), search.core.labels(), objective, nodes, time.monotonic() - search.started

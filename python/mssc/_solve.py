@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ._display import progress_display
 from ._interrupts import DeferredInterrupt
-from ._jobs import ClusterError, check_executor, job_abandoned
+from ._jobs import ClusterError, check_executor, job_stopped
 from ._options import check_options
 from ._problem import Problem
 from ._result import Progress, Result
@@ -162,7 +162,7 @@ class _Watcher:
             return True
 
     def _wants_to_stop(self, state: State) -> bool:
-        if self._interrupt.caught or job_abandoned() or self.report(state.progress()):
+        if self._interrupt.caught or job_stopped() or self.report(state.progress()):
             return True
         if self._checkpoint:
             self._checkpoint.write_if_due()

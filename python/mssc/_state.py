@@ -24,6 +24,11 @@ from ._tree import GrowingTree
 
 _EVIDENCE_SHARE = 8  # one part in this many of the memory limit; evidence beyond it goes to disk
 _MOST_EVIDENCE = 2**28  # bytes, because a result keeps them after the solve
+_LEAST_COST = 1e-250  # of the scaled problem; near underflow, the core cannot tell clusterings apart
+_TOO_WIDE = (
+    "the cost underflows beside the range of X or the largest sample_weight: "
+    "they span too many orders of magnitude for double precision; remove the far outliers"
+)
 _GRACE = 3 * TICK  # for jobs that meet the time limit by themselves to hand in their work
 
 
@@ -97,6 +102,8 @@ class State:
                 self.method = method
             if objective < self.objective:
                 self.objective, self.labels = objective, search.core.labels()
+                if objective < _LEAST_COST:
+                    self._refuse_unless_exact(_TOO_WIDE)
             return True
 
         try:
@@ -123,9 +130,16 @@ class State:
         """The incumbent's cost, labels and centers, for the input."""
         present = self.problem.present
         objective, centers = _core.evaluate(present.X, present.weights, self.labels, present.k)
-        if objective < sys.float_info.min and (centers[self.labels] != present.X).any():
-            raise ValueError(UNDERFLOW)
+        if objective < sys.float_info.min:
+            self._refuse_unless_exact(UNDERFLOW)
         return objective, *self.problem.label_all_rows(self.labels, centers)
+
+    def _refuse_unless_exact(self, complaint: str) -> None:
+        """A vanishing cost is right only if each cluster is one repeated point."""
+        X = self.problem.present.X
+        _, first_rows = np.unique(self.labels, return_index=True)
+        if not np.array_equal(X, X[first_rows[self.labels]]):
+            raise ValueError(complaint)
 
     def certificate(self, labels: NDArray[np.int32]) -> Certificate:
         problem = self.problem

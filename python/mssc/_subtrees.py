@@ -2,7 +2,8 @@
 
 import heapq
 import math
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,9 @@ from ._search import Outcome, search_job
 from ._state import State
 from ._tree import GrowingTree
 
-_FEW_NODES = 7  # solved here before any job, and by each job while there are too few leaves to go round
-_JOB_SECONDS = (2.0, 60.0)  # jobs start cold, but they also bring in the incumbents and feed the checkpoint
-_JOB_SHARE = 0.2  # of the time so far; a worker may idle for that long at the end
-_NODES_PER_LEAF = 8  # in a job's budget
+_FEW_NODES = 7  # solved here before any job, and the least budget of a job
+_SHORTEST_JOB = 0.5  # seconds; easy leaves go out together, or messages would take longer than they do
+_LONGEST_JOB = 60.0  # because only a job that has ended shares its incumbent and reaches the checkpoint
 
 
 def search_on_cluster(state: State, executor: Any) -> str:
@@ -41,6 +41,7 @@ class _Assignment:
     branches: NDArray[np.int32]
     bounds: NDArray[np.float64]  # infinite off the paths, so that the search skips those nodes
     node_limit: int
+    sent: float = field(default_factory=time.monotonic)
 
 
 def _assign(tree: GrowingTree, leaves: list[int], node_limit: int) -> _Assignment:
@@ -73,7 +74,8 @@ class _Dispatcher:
         self._state = state
         self._workers = workers
         self._open: list[tuple[float, int]] = []  # a heap of (bound, leaf)
-        self._nodes_per_second = state.nodes / state.runtime
+        self._nodes_per_second = state.nodes / state.runtime  # moving averages over the jobs
+        self._nodes_per_leaf = float(_FEW_NODES)
         self._reason = "finished"
         self._push([node for node in range(len(state.tree)) if state.tree.is_leaf(node)])
 
@@ -105,9 +107,8 @@ class _Dispatcher:
             unassigned = options.node_limit - sum(job.node_limit for job in workers.running.values())
             if not (unassigned and options.time_limit):
                 break
-            idle = slots - len(workers.running)
-            budget = min(self._node_budget(idle), math.ceil(unassigned / idle))
-            count = max(1, min(budget // _NODES_PER_LEAF, len(self._open) // (idle + bool(workers.running))))
+            count, budget = self._job_size(slots, options.time_limit)
+            budget = min(budget, math.ceil(unassigned / (slots - len(workers.running))))
             job = _assign(state.tree, [heapq.heappop(self._open)[1] for _ in range(count)], budget)
             # Once "auto" has settled on the SDP, no job needs to try the other bound again.
             options = replace(
@@ -116,14 +117,28 @@ class _Dispatcher:
             workers.submit(
                 job, search_job, state.problem.scaled, options, state.labels, job.branches, job.bounds
             )
+        if not self._open and 0 < len(workers.running) < slots:
+            oldest, job = next(iter(workers.running.items()))
+            if time.monotonic() - job.sent > self._recall_age():
+                workers.stop(oldest)  # so that it hands back its open leaves, for the idle workers
         state.open_nodes = len(self._open) + sum(len(job.leaves) for job in workers.running.values())
 
-    def _node_budget(self, idle: int) -> int:
-        """Nodes and not seconds, so that no job ends in the middle of a node with nothing to show."""
-        if len(self._open) <= idle:
-            return _FEW_NODES
-        seconds = float(np.clip(_JOB_SHARE * self._state.runtime, *_JOB_SECONDS))
-        return max(_FEW_NODES, int(seconds * self._nodes_per_second))
+    def _recall_age(self) -> float:
+        """The seconds that a job needs to make some leaves."""
+        return max(4 * _SHORTEST_JOB, 2 * _FEW_NODES / self._nodes_per_second)
+
+    def _job_size(self, slots: int, time_left: float) -> tuple[int, int]:
+        """The leaves and the node budget of the next job.
+
+        Each leaf that a job hands back must start cold, so budgets are as large as balance allows: one
+        slot's share of the work in sight, in a time that gives each leaf a turn before the limit. They
+        count nodes, so that no job ends in the middle of one with nothing to show.
+        """
+        share = len(self._open) / slots
+        count = max(1, int(min(_SHORTEST_JOB * self._nodes_per_second / self._nodes_per_leaf, share / 2)))
+        seconds = min(_LONGEST_JOB, time_left * count / (share + 1))
+        budget = min(share * self._nodes_per_leaf, seconds * self._nodes_per_second) if share > 1 else 0
+        return count, max(int(budget), _FEW_NODES * count)
 
     def _collect(self, assignment: _Assignment, outcome: Outcome) -> None:
         state = self._state
@@ -137,4 +152,5 @@ class _Dispatcher:
         elif outcome.reason in ("memory_limit", "too_large"):
             self._reason = "memory_limit"
         self._nodes_per_second = (self._nodes_per_second + outcome.nodes / outcome.seconds) / 2
+        self._nodes_per_leaf = max(1, (self._nodes_per_leaf + outcome.nodes / len(assignment.leaves)) / 2)
         state.note_progress()
