@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from report import header, row
+
 
 def mssc(*arguments: object) -> dict:
     done = subprocess.run(
@@ -18,8 +20,7 @@ def mssc(*arguments: object) -> dict:
 
 
 def main() -> None:
-    print("| Data | Constraints | Cost | Status | Broken constraints | Verified gap | Nodes | Seconds |")
-    print("|---|---|--:|---|--:|--:|--:|--:|")
+    header("Data", "Constraints", "Cost", "Status", "Broken constraints", "Verified gap")
     with tempfile.TemporaryDirectory() as folder:
         proof = Path(folder, "proof.mssc")
         for pairs in sorted(Path(sys.argv[1], "constrained").glob("*.ml_*.txt")):
@@ -29,11 +30,7 @@ def main() -> None:
             checked = mssc("verify", data, proof, "--constraints", pairs)
             labels, lines = found["labels"], map(str.split, pairs.read_text().splitlines())
             broken = sum((labels[int(i)] == labels[int(j)]) != (link == "ML") for link, i, j in lines)
-            print(
-                f"| {name} | {kind} | {found['objective']:.4f} | {found['status']} | {broken} "
-                f"| {checked['gap']:.2e} | {found['nodes']} | {found['runtime']:.2f} |",
-                flush=True,
-            )
+            row(name, kind, f"{found['objective']:.4f}", found["status"], broken, checked["gap"])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,8 @@ import numpy as np
 import pandas as pd
 
 import mssc
+from report import header, row
+from timing import best_times
 
 Pair = tuple[str, Callable[[], object], str, Callable[[], object], str]  # ours, the yardstick, the target
 
@@ -74,32 +75,17 @@ def sweep(data: Path) -> Iterator[Pair]:
         yield f"`sweep`, {Path(name).stem}, k = 2 to 6", ours, "separate solves", theirs, "1"
 
 
-def best_times(*jobs: Callable[[], object]) -> list[float]:
-    """The least time of each job, run in turns for about three seconds, and at least three times."""
-    rounds: list[list[float]] = []
-    while len(rounds) < 3 or np.sum(rounds) < 3:
-        rounds.append([])
-        for job in jobs:
-            started = time.perf_counter()
-            job()
-            rounds[-1].append(time.perf_counter() - started)
-    return np.min(rounds, axis=0).tolist()
-
-
 def main() -> None:
     parts = {part.__name__: part for part in (estimator, command, reader, sweep)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=parts)
     args = parser.parse_args()
-    print("| Job | ms | Yardstick | ms | Ratio | Target |\n|---|--:|---|--:|--:|---|")
+    header("Job", "ms", "Yardstick", "ms", "Ratio", "Target")
     for part in [parts[args.only]] if args.only else parts.values():
         for name, job, other, yardstick, target in part(args.data):
             ours, theirs = (1000 * seconds for seconds in best_times(job, yardstick))
-            print(
-                f"| {name} | {ours:.1f} | {other} | {theirs:.1f} | {ours / theirs:.2f} | {target} |",
-                flush=True,
-            )
+            row(name, ours, other, theirs, ours / theirs, target)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import mssc
 from mssc.studies.criteria import CRITERIA
 from mssc.studies.landscape.distances import distance_matrix
 from mssc.studies.landscape.result import Landscape
+from report import header, row
 
 SMALL_SETS = ["dermatology", "glass", "heart-statlog", "iono", "iris", "wine"]
 NAME = dict(enumerate((criterion.name for criterion in CRITERIA), 1))
@@ -102,14 +103,12 @@ def main() -> None:
     files += sorted((arguments.data / "landscape").glob("*.arff"))
     started = time.perf_counter()
     result = mssc.landscape(files, arguments.out, synthetic=True, time_limit=arguments.time_limit)
-    print(
-        f"{len(files)} data sets, both experiments and the report: {time.perf_counter() - started:.0f} s.\n"
-    )
+    print(f"{len(files)} data sets, both experiments and the report: {time.perf_counter() - started:.0f} s.")
     paper = replace(result, families={name: result.families[name] for name in NAME.values()})
-    print("| Figure | Value |\n|---|---|")
+    header("Figure", "Value")
     for findings in (structure(paper), other_views(paper), experiments(paper), landmarks(result)):
         for title, value in findings:
-            print(f"| {title} | {value} |")
+            row(title, value)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import numpy as np
 import mssc
 from mssc import _core
 from mssc._problem import Problem
+from report import header, row
 
 WAIT = 2.0  # seconds before a solve is stopped
 
@@ -25,7 +26,7 @@ def overhead() -> None:
     bare, whole = (
         min(timeit.repeat(f, number=20)) / 20e-6 for f in (core, lambda: mssc.solve(X, 3, n_threads=1))
     )
-    print(f"30 points: the core takes {bare:.0f} us, and `solve` adds {whole - bare:.0f} us.\n")
+    print(f"30 points: the core takes {bare:.0f} us, and `solve` adds {whole - bare:.0f} us.")
 
 
 def late_after_ctrl_c(X: np.ndarray, k: int) -> float | None:
@@ -47,12 +48,11 @@ def main() -> None:
     problems += [
         (rng.normal(size=(n, d)), k) for n, d, k in [(3000, 30, 5), (50_000, 50, 10), (10**6, 3, 50)]
     ]
-    print("| n | d | k | Seconds past the time limit | Seconds after Ctrl-C |\n" + "|---" * 5 + "|")
+    header("n", "d", "k", "Seconds past the time limit", "Seconds after Ctrl-C")
     for X, k in problems:
         result, late = mssc.solve(X, k, time_limit=WAIT, verbose=False), late_after_ctrl_c(X, k)
         cells = [result.runtime - WAIT if result.status == "time_limit" else None, late]
-        times = " | ".join("ended before" if cell is None else f"{cell:.2f}" for cell in cells)
-        print(f"| {len(X):,} | {X.shape[1]} | {k} | {times} |")
+        row(*X.shape, k, *("ended before" if cell is None else cell for cell in cells))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 import mssc
+from report import header, row
 
 REAL = [
     "dermatology",
@@ -54,13 +55,13 @@ def compare_rows(folder: Path, ours: pd.DataFrame) -> None:
     theirs = pd.read_csv(folder / "tables_recomputed.csv").rename(columns=COLUMNS).set_index(KEYS)
     ours = ours.set_index(KEYS).loc[theirs.index, theirs.columns]
     same = np.isclose(ours, theirs, rtol=1e-6, atol=1e-8).all(axis=1)
-    print(f"{same.sum()} of {len(same)} rows match tables_recomputed.csv in all 10 columns. The others:\n")
-    print("| Data set | k | Cost | Authors' cost | Why |\n|---|---|---|---|---|")
+    print(f"{same.sum()} of {len(same)} rows match tables_recomputed.csv in all 10 columns. The others:")
+    header("Data set", "k", "Cost", "Authors' cost", "Why")
     for key in theirs.index[~same]:
         cost, published = ours.loc[key, "cost"], theirs.loc[key, "cost"]
         tie = np.isclose(cost, published, rtol=1e-9, atol=0)
         why = "another optimum" if tie else "ours is better" if cost < published else "OURS IS WORSE"
-        print(f"| {key[0]} | {key[2]} | {cost:.10g} | {published:.10g} | {why} |")
+        row(key[0], key[2], f"{cost:.10g}", f"{published:.10g}", why)
 
 
 def compare_summary(folder: Path, files: list[Path]) -> None:
@@ -68,12 +69,12 @@ def compare_summary(folder: Path, files: list[Path]) -> None:
     printed = pd.read_csv(folder / "optima.csv").groupby("dataset")["k"].agg(list).to_dict()
     groups = {"real": REAL, "artificial": [file.stem for file in files if file.stem not in REAL]}
     summary = mssc.study(files, ks=printed, groups=groups).summary.set_index(["measure", "group"])
-    print("\n| Measure | Real, off by 0/1/2 | Artificial | table5_recomputed.csv |\n|---|---|---|---|")
+    header("Measure", "Real, off by 0/1/2", "Artificial", "table5_recomputed.csv")
     for measure, percents in pd.read_csv(folder / "table5_recomputed.csv", index_col=0).iterrows():
         counts = summary.loc[COLUMNS[measure]].loc[list(groups), "exact":"off_by_2"].to_numpy()
         same = np.allclose(100 * counts.ravel() / len(REAL), percents, atol=0.01)
-        cells = " | ".join("/".join(map(str, row)) for row in counts)
-        print(f"| {COLUMNS[measure]} | {cells} | {'same' if same else 'DIFFERS'} |")
+        cells = ("/".join(map(str, group)) for group in counts)
+        row(COLUMNS[measure], *cells, "same" if same else "DIFFERS")
 
 
 def paper(folder: Path) -> None:
@@ -88,11 +89,10 @@ def paper(folder: Path) -> None:
 
 def larger(folder: Path, time_limit: str) -> None:
     table, seconds = run_command(sorted(folder.glob("*.arff")), "--time-limit", time_limit)
-    print(f"\nThe larger sets, {time_limit} s for each solve: {seconds:.0f} s.\n")
-    print("| Data set | k | Cost | Gap | Status | Seconds | Adjusted Rand |" + "\n" + "|---" * 7 + "|")
+    print(f"\nThe larger sets, {time_limit} s for each solve: {seconds:.0f} s.")
+    header("Data set", "k", "Cost", "Gap", "Status", "Seconds", "Adjusted Rand")
     for job in table[table["kind"] == "optimum"].itertuples():
-        figures = f"{job.cost:.7g} | {job.gap:.3%} | {job.status} | {job.seconds:.1f} | {job.ari:.2f}"
-        print(f"| {job.dataset} | {job.k} | {figures} |")
+        row(job.dataset, job.k, f"{job.cost:.7g}", f"{job.gap:.3%}", job.status, job.seconds, job.ari)
 
 
 def main() -> None:

@@ -31,7 +31,9 @@ def _listed(table: Path, suffix: str) -> Iterator[Instance]:
         for row in csv.DictReader(stream):
             times = [float(row[column]) for column in ("sos_sdp_s", "cg_dca_s") if column in row]
             X = _points(table.with_name(row["dataset"] + suffix))
-            yield Instance(row["dataset"], X, int(row["k"]), float(row["best_known"]), min(times, default=None))
+            yield Instance(
+                row["dataset"], X, int(row["k"]), float(row["best_known"]), min(times, default=None)
+            )
 
 
 def paper(data: Path) -> Iterator[Instance]:
@@ -51,7 +53,9 @@ def constrained(data: Path) -> Iterator[Instance]:
         points = path.with_name(path.name.split(".")[0] + ".txt")
         k = int(points.read_text().split(maxsplit=3)[2])
         must_link, cannot_link = mssc.read_constraints(path)
-        yield Instance(path.stem, _points(points), k, constraints={"must_link": must_link, "cannot_link": cannot_link})
+        yield Instance(
+            path.stem, _points(points), k, constraints={"must_link": must_link, "cannot_link": cannot_link}
+        )
 
 
 def mixture(n: int, d: int, k: int, spread: float = 3.0, seed: int = 0) -> Instance:

@@ -5,38 +5,29 @@ python bench/verify.py DATA [--gap 1e-7] [--each]
 
 import argparse
 import sys
-import time
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
-from suites import paper
 
 import mssc
+from report import header, row
+from suites import Instance, mixture, paper
+from timing import once, solver
 
 
-def planar_mixture(n: int = 100_000, k: int = 5) -> Any:
-    rng = np.random.default_rng(0)
-    X = rng.choice(rng.uniform(0, 10, (k, 2)), n) + rng.normal(size=(n, 2))
-    return SimpleNamespace(name="mixture", X=X, k=k)
-
-
-def measure(instance: Any, gap: float) -> tuple[float, float, bool, bool]:
+def measure(instance: Instance, gap: float) -> tuple[float, float, bool, bool]:
     """Seconds to solve and to verify, and whether each reached the gap."""
-    started = time.perf_counter()
-    result = mssc.solve(instance.X, instance.k, gap=gap, time_limit=60, verbose=False)
-    solved = time.perf_counter()
-    proven = mssc.verify(instance.X, instance.k, result.certificate)
-    return solved - started, time.perf_counter() - solved, result.status == "optimal", proven.gap <= gap
+    result, solving = once(solver(instance, gap=gap, time_limit=60))
+    proven, verifying = once(partial(mssc.verify, instance.X, instance.k, result.certificate))
+    return solving, verifying, result.status == "optimal", proven.gap <= gap
 
 
 def print_row(name: str, runs: Iterable[tuple[float, float, bool, bool]]) -> bool:
     table = np.array(list(runs))
     solving, verifying, optimal, confirmed = table.sum(axis=0)
-    counts = f"{len(table)} | {optimal:.0f} | {confirmed:.0f}"
-    print(f"| {name} | {counts} | {solving:.3f} | {verifying:.3f} | {verifying / solving:.2f} |", flush=True)
+    row(name, len(table), optimal, confirmed, solving, verifying, verifying / solving)
     return bool(confirmed >= optimal)
 
 
@@ -46,15 +37,15 @@ def main() -> int:
     parser.add_argument("--gap", type=float, default=1e-4)
     parser.add_argument("--each", action="store_true", help="a row for each instance")
     arguments = parser.parse_args()
-    measure(planar_mixture(50), arguments.gap)  # so that no row pays for the imports
-    print("| Instances | Count | Optimal | Confirmed | Solve (s) | Verify (s) | Ratio |\n|---|" + "---:|" * 6)
+    measure(mixture(50, 2, 5), arguments.gap)  # so that no row pays for the imports
+    header("Instances", "Count", "Optimal", "Confirmed", "Solve (s)", "Verify (s)", "Ratio")
     runs = []
     for instance in paper(arguments.data):
         runs.append(measure(instance, arguments.gap))
         if arguments.each:
             print_row(f"{instance.name}, k={instance.k}", runs[-1:])
     confirmed = print_row("Paper", runs)
-    confirmed &= print_row("100,000 planar points, k=5", [measure(planar_mixture(), arguments.gap)])
+    confirmed &= print_row("100,000 planar points, k=5", [measure(mixture(100_000, 2, 5), arguments.gap)])
     return int(not confirmed)
 
 

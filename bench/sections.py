@@ -1,0 +1,124 @@
+"""The sections of the benchmarks page, in its order."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+import baselines
+import proofs
+import survey
+from timing import Record
+
+
+@dataclass
+class Measured:
+    """Yields a record for each instance. The report is made from these when the page is written."""
+
+    title: str
+    seconds: float  # an estimate, for two quiet cores
+    measure: Callable[[Namespace], Iterator[Record]]
+    report: Callable[[pd.DataFrame], None]
+
+
+@dataclass
+class Script:
+    """A script in this folder that prints Markdown. DATA and WORK in its command stand for those folders."""
+
+    title: str
+    seconds: float
+    command: str
+    about: str
+
+
+Section = Measured | Script
+
+
+def sections(full: bool, planar_limit: float) -> dict[str, Section]:
+    return _measured(full, planar_limit) | _scripts(full)
+
+
+def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
+    return {
+        "paper": Measured("The paper's 92 instances", 35, proofs.paper, proofs.report_paper),
+        "general": Measured("Larger real data", 45, proofs.general, proofs.report_general),
+        "planar": Measured(
+            "Planar data, k up to 100", 90 + 5 * planar_limit, proofs.planar, proofs.report_planar
+        ),
+        "constrained": Measured("Constraints", 10, proofs.constrained, proofs.report_constrained),
+        "digits": Measured("scikit-learn's digits", 90, proofs.digits, proofs.report_digits),
+        "mixtures": Measured(
+            "A million points", 250 if full else 90, survey.mixtures, survey.report_mixtures
+        ),
+        "line": Measured("One dimension", 15, baselines.line, baselines.report_line),
+        "survey": Measured("Where mssc is slow", 120, survey.survey, survey.report_survey),
+        "sdp": Measured(
+            "The paper's instances by the SDP alone", 40, proofs.paper_by_sdp, proofs.report_paper_by_sdp
+        ),
+        "prototype": Measured(
+            "Against the prototype", 700 if full else 100, baselines.prototype, baselines.report_prototype
+        ),
+        "scs": Measured("Against CVXPY with SCS", 30, baselines.scs, baselines.report_scs),
+        "methods": Measured("The choice of bound", 130, baselines.methods, baselines.report_methods),
+        "threads": Measured("Two threads against one", 60, baselines.threads, baselines.report_threads),
+    }
+
+
+def _scripts(full: bool) -> dict[str, Section]:
+    cases, endurance, subsets, exact = (100_000, 300, 3, 30) if full else (3000, 30, 1, 3)
+    study = "study.py DATA" + ("" if full else " --only paper")
+    return {
+        "cluster": Script(
+            "Dask workers", 30, "cluster.py", "Target: two workers are 1.5 times as fast as one."
+        ),
+        "subsets": Script(
+            "Too large for a proof",
+            65 * subsets,
+            f"subsets.py --cases {subsets}",
+            "Target: the first gap is under 2%.",
+        ),
+        "interfaces": Script(
+            "Estimator, command, reader and sweep", 60, "interfaces.py DATA", "Targets are upper limits."
+        ),
+        "latency": Script("Overhead and stopping", 20, "latency.py", "Target: a stop takes under a second."),
+        "verify": Script(
+            "Checking certificates", 20, "verify.py DATA", "Target: a ratio of at most 5 on the paper's."
+        ),
+        "tight": Script(
+            "A gap of 1e-7", 40, "verify.py DATA --gap 1e-7", "Target: 88 of the 92, within a minute each."
+        ),
+        "constrained_cli": Script(
+            "Constraints through the command",
+            35,
+            "constrained_cli.py DATA --time-limit 30",
+            "Each proof is verified.",
+        ),
+        "campaign": Script(
+            "Against enumeration",
+            cases / 100,
+            f"campaign.py --cases {cases} --jobs 2",
+            "Random tiny problems.",
+        ),
+        "kills": Script(
+            "Killed and resumed", 35, "kills.py", "A solve with a checkpoint gets SIGKILL at random."
+        ),
+        "endurance": Script(
+            "A solve that cannot finish",
+            endurance + 5,
+            f"endurance.py --seconds {endurance}",
+            "Its bound must keep rising.",
+        ),
+        "study": Script(
+            "The study", 270 if full else 35, study, "See [the study](study.md). Target: a minute for the 24."
+        ),
+        "landscape": Script(
+            "The landscape",
+            100 + 5 * exact,
+            f"landscape.py DATA --out WORK/landscape --time-limit {exact}",
+            "See [the landscape](landscape.md). Target: 10 minutes.",
+        ),
+        "kernels": Script(
+            "Kernels", 45, "kernels.py WORK/kernels", "Over 100% of the bandwidth means it ran in cache."
+        ),
+    }
