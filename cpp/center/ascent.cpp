@@ -11,54 +11,57 @@ namespace mssc {
 namespace {
 
 constexpr int kGrain = 1 << 13;  // slots
+constexpr float kNever = -1e30f;
 
-// A column's costs in the blocks that it can reach, in units of each point's smoothing width.
+// A column's terms at the starting prices, in the blocks that it can reach.
 struct Footprint {
   std::vector<int> blocks;
-  Aligned<float> costs;
+  Aligned<float> terms;  // in units of each point's smoothing width
+  double gain = 0;
 };
 
 // The negated bound, as a function of x with  price = start + x * sqrt(scale * upper):
 //   -sum price + max_y [ y . smoothed gains - |y - shares|^2 * stiffness / 2 ] + proximal term,
 // where y >= 0 adds up to k. Each hinge max(0, t) is rounded off over a width of its own.
+// Only changes from the start are summed, for which single precision is enough at any gap.
 class SmoothedBound {
  public:
   SmoothedBound(Dual& dual, double smoothing, double upper, int threads)
-      : dual_(dual), slots_(dual.blocks.slots()), columns_(static_cast<int>(dual.pool.size())), threads_(threads), upper_(upper),
-        relative_width_(TUNE("width", 0.3) * smoothing), stiffness_(TUNE("stiff", 0.1) * smoothing * upper / dual.problem.k), width_(slots_),
-        start_(slots_), stride_(slots_), cap_(slots_), level_(slots_), footprints_(columns_), gains_(columns_), shares_(columns_) {
-    const double trust = TUNE("trust", 0.3) * std::min(1.0, 5 * smoothing);
+      : dual_(dual), slots_(dual.blocks.slots()), columns_(static_cast<int>(dual.pool.size())), upper_(upper),
+        relative_width_(TUNE("width", 3) * smoothing), stiffness_(TUNE("stiff", 0.1) * smoothing * upper / dual.problem.k),
+        width_(slots_), stride_(slots_), cap_(slots_), change_(slots_), footprints_(columns_), offsets_(columns_),
+        gains_(columns_), shares_(columns_) {
     Aligned<double> highest(slots_);
-    for (int s = 0; s < dual.blocks.n; ++s) {
-      const double price = dual.price[s], scale = dual.scale[s];
-      width_[s] = relative_width_ * scale;
-      start_[s] = price / width_[s] + 0.5;
-      stride_[s] = std::sqrt(scale * upper) / width_[s];
-      cap_[s] = start_[s] + trust * std::max(price, scale) / width_[s];
-      highest[s] = cap_[s] * width_[s];
-    }
+    set_scales(TUNE("trust", 0.3) * std::min(1.0, 5 * smoothing), highest.data());
     const Aligned<double> reach = dual.reach(highest);
-    parallel_ranges(columns_, slots_ > kGrain ? 1 : 16, threads_for(10.0 * columns_ * slots_, threads), [&](int begin, int end) {
+    threads_ = threads_for(10.0 * columns_ * slots_, threads);
+    for_columns([&](int begin, int end) {
       std::vector<std::uint8_t> flags(reach.size());
+      std::vector<int> near;
       for (int j = begin; j < end; ++j) {
         dual.blocks.flag_near(dual.pool[j].center.data(), reach.data(), 1, flags.data());
-        take_flags(flags.data(), static_cast<int>(flags.size()), footprints_[j].blocks);
-        measure(dual.pool[j], footprints_[j]);
+        take_flags(flags.data(), static_cast<int>(flags.size()), near);
+        measure(dual.pool[j], near, footprints_[j]);
+        // Smoothing lifts some gains more than others. Taking that off makes the exact ones come out level.
+        offsets_[j] = footprints_[j].gain - TUNE("debias", 1) * gain_change(footprints_[j], 1);
       }
     });
-    for (const Footprint& footprint : footprints_) entries_ += footprint.costs.size();
-    threads_ = threads_for(10 * entries_, threads);
+    top_ = *std::max_element(offsets_.begin(), offsets_.end());
+    for (const Footprint& footprint : footprints_) entries_ += footprint.terms.size();
+    threads_ = threads_for(4 * entries_, threads);
   }
 
   double operator()(const Aligned<double>& x, Aligned<double>& gradient) {
-    double value = parallel_sum(slots_, kGrain, threads_, [&](int begin, int end) { return set_levels(x.data(), begin, end); });
-    compute_gains(1);
     ++evaluations_;
-    for (int j = 0; j < columns_; ++j) shares_[j] = dual_.pool[j].share + (gains_[j] - gains_[0]) / stiffness_;
-    project_on_simplex(shares_, dual_.problem.k, dual_.problem.k);
+    double value = parallel_sum(slots_, kGrain, threads_, [&](int begin, int end) { return set_changes(x.data(), begin, end); });
+    for_columns([&](int begin, int end) {
+      for (int j = begin; j < end; ++j) gains_[j] = (offsets_[j] - top_ + gain_change(footprints_[j], 1)) / stiffness_;
+    });
+    for (int j = 0; j < columns_; ++j) shares_[j] = dual_.pool[j].share + gains_[j];
+    shift_ = project_on_simplex(shares_, dual_.problem.k, dual_.problem.k, shift_);
     for (int j = 0; j < columns_; ++j) {
-      const double change = shares_[j] - dual_.pool[j].share;
-      value += shares_[j] * gains_[j] - stiffness_ / 2 * change * change;
+      const double moved = shares_[j] - dual_.pool[j].share;
+      value += stiffness_ * (shares_[j] * gains_[j] - moved * moved / 2);
     }
     parallel_ranges(slots_, kGrain, threads_, [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
     return value / upper_;
@@ -66,103 +69,140 @@ class SmoothedBound {
 
   // Writes the last point back, with exact gains.
   void commit() {
-    for (int s = 0; s < slots_; ++s) {
-      level_[s] = positive(lesser(level_[s], cap_[s]) - 0.5);
-      dual_.price[s] = level_[s] * width_[s];
+    for (int s = 0; s < dual_.blocks.n; ++s) {
+      const double width = width_[s] * upper_, price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
+      change_[s] = static_cast<float>((price - std::exchange(dual_.price[s], price)) / width);
     }
-    compute_gains(0);
-    for (int j = 0; j < columns_; ++j) dual_.pool[j].gain = gains_[j], dual_.pool[j].share = shares_[j];
+    for_columns([&](int begin, int end) {
+      for (int j = begin; j < end; ++j) {
+        dual_.pool[j].gain = footprints_[j].gain + gain_change(footprints_[j], 0);
+        dual_.pool[j].share = shares_[j];
+      }
+    });
   }
 
   double work() const { return evaluations_ * (entries_ + 4.0 * slots_); }
   double first_step() const { return relative_width_; }
 
  private:
-  MSSC_CLONES void measure(const Column& column, Footprint& footprint) const {
+  template <class Body>
+  void for_columns(const Body& body) const {
+    parallel_ranges(columns_, slots_ > kGrain ? 1 : (columns_ + 3) / 4, threads_, body);
+  }
+
+  MSSC_CLONES void set_scales(double trust, double* __restrict highest) {
+    const double *price = dual_.price.data(), *scale = dual_.scale.data();
+    const int n = dual_.blocks.n;
+#pragma omp simd
+    for (int s = 0; s < n; ++s) {
+      const double relative = greater(scale[s] / upper_, 1e-30), width = relative_width_ * relative;
+      const double room = trust * greater(price[s] / upper_, relative);
+      width_[s] = static_cast<float>(width);
+      stride_[s] = static_cast<float>(std::sqrt(relative) / width);
+      cap_[s] = static_cast<float>(room / width);
+      highest[s] = price[s] + (room + width / 2) * upper_;
+    }
+  }
+
+  MSSC_CLONES void measure(const Column& column, const std::vector<int>& near, Footprint& footprint) const {
     const Blocks& blocks = dual_.blocks;
-    footprint.costs.resize(footprint.blocks.size() * kLanes);
+    footprint.blocks.resize(near.size());
+    footprint.terms.resize(near.size() * kLanes);
     std::size_t kept = 0;
-    for (int b : footprint.blocks) {
-      double cost[kLanes], room = 0;
-      blocks.distances(b, column.center.data(), cost);
-      float* out = &footprint.costs[kept * kLanes];
-      const double *w = &blocks.w[b * kLanes], *width = &width_[b * kLanes], *cap = &cap_[b * kLanes];
-#pragma omp simd reduction(max : room)
+    double gain[kLanes] = {};
+    const double unit = 1 / upper_;
+    for (int b : near) {
+      double distance[kLanes];
+      blocks.distances(b, column.center.data(), distance);
+      const double *w = &blocks.w[b * kLanes], *price = &dual_.price[b * kLanes];
+      const float *width = &width_[b * kLanes], *cap = &cap_[b * kLanes];
+      float* out = &footprint.terms[kept * kLanes];
+      int live = 0;
+#pragma omp simd reduction(| : live)
       for (int i = 0; i < kLanes; ++i) {
-        const double scaled = lesser(cost[i] * w[i] / (width[i] + kUnderflow), 1e30);
-        out[i] = static_cast<float>(scaled);
-        room = greater(room, cap[i] - scaled);
+        const double term = price[i] - w[i] * distance[i];
+        gain[i] += positive(term);
+        out[i] = greater(static_cast<float>(greater(term * unit, -1e30)) / (width[i] + 1e-37f), kNever);
+        live |= out[i] + cap[i] > -0.5f;
       }
-      if (room > 0) footprint.blocks[kept++] = b;
+      footprint.blocks[kept] = b;
+      kept += live;
     }
     footprint.blocks.resize(kept);
-    footprint.costs.resize(kept * kLanes);
+    footprint.terms.resize(kept * kLanes);
+    footprint.gain = lane_sum(gain);
     for (int j : column.excluded) {
-      const int slot = blocks.slot_of[dual_.exclusion.points[j]];
+      const int point = dual_.exclusion.points[j], slot = blocks.slot_of[point];
+      footprint.gain -= positive(dual_.term(point, column.center.data()));
       const auto found = std::lower_bound(footprint.blocks.begin(), footprint.blocks.end(), slot / kLanes);
       if (found != footprint.blocks.end() && *found == slot / kLanes)
-        footprint.costs[(found - footprint.blocks.begin()) * kLanes + slot % kLanes] = 1e30f;
+        footprint.terms[(found - footprint.blocks.begin()) * kLanes + slot % kLanes] = kNever;
     }
   }
 
   // Returns the terms of the value that involve no column. Passing the cap is penalised, since the
   // footprints end there.
-  MSSC_CLONES double set_levels(const double* x, int begin, int end) {
+  MSSC_CLONES double set_changes(const double* x, int begin, int end) {
     double sum = 0;
-    const double proximal = TUNE("prox", 0.3) * upper_ / 2;
+    const double proximal = TUNE("prox", 0.05) / 2;
+    const float *stride = stride_.data(), *cap = cap_.data(), *width = width_.data();
+    float* changes = change_.data();
 #pragma omp simd reduction(+ : sum)
     for (int s = begin; s < end; ++s) {
-      const double level = level_[s] = start_[s] + x[s] * stride_[s], over = positive(level - cap_[s]);
-      sum += width_[s] * (over * over / 2 - level) + proximal * x[s] * x[s];
+      const double change = changes[s] = static_cast<float>(x[s] * stride[s]), over = positive(change - cap[s]);
+      sum += width[s] * (over * over / 2 - change) + proximal * x[s] * x[s];
     }
-    return sum;
+    return sum * upper_;
   }
 
-  MSSC_CLONES double gain(const Footprint& footprint, double rounded) const {
-    double sums[kLanes] = {};
-    const float* costs = footprint.costs.data();
-    for (int b : footprint.blocks) {
-      const double *level = &level_[b * kLanes], *width = &width_[b * kLanes];
-      MSSC_LANES(i) {
-        const double t = positive(level[i] - costs[i]), u = lesser(t, rounded);
-        sums[i] += width[i] * (t - u + u * u / 2);
+  // With `rounded` 1 the hinges are smoothed, and with 0 exact.
+  MSSC_CLONES double gain_change(const Footprint& footprint, float rounded) const {
+    constexpr int kStretch = 64;  // blocks that are summed in single precision
+    const int count = static_cast<int>(footprint.blocks.size()), *blocks = footprint.blocks.data();
+    const float *changes = change_.data(), *widths = width_.data(), *all_terms = footprint.terms.data();
+    double total = 0;
+    for (int first = 0; first < count; first += kStretch) {
+      float sums[kLanes] = {};
+      for (int at = first, end = lesser(first + kStretch, count); at < end; ++at) {
+        const float *terms = all_terms + at * kLanes, *change = changes + blocks[at] * kLanes, *width = widths + blocks[at] * kLanes;
+        MSSC_LANES(i) {
+          const float term = terms[i], step = change[i], weight = width[i], sum = sums[i];
+          const float above = positive(term), hinge = greater(step + (term - above), -above);
+          const float bend = positive(0.5f * rounded - std::abs(term + step));
+          sums[i] = sum + weight * (hinge + 0.5f * bend * bend);
+        }
       }
-      costs += kLanes;
+      total += lane_sum(sums);
     }
-    return lane_sum(sums);
-  }
-
-  void compute_gains(double rounded) {
-    parallel_ranges(columns_, slots_ > kGrain ? 1 : (columns_ + 3) / 4, threads_, [&](int begin, int end) {
-      for (int j = begin; j < end; ++j) gains_[j] = gain(footprints_[j], rounded);
-    });
+    return total * upper_;
   }
 
   MSSC_CLONES void set_gradient(const double* x, double* __restrict gradient, int begin, int end) const {
-    for (int s = begin; s < end; ++s) gradient[s] = positive(level_[s] - cap_[s]) - 1;
+    alignas(64) float covered[kGrain];
+    for (int s = begin; s < end; ++s) covered[s - begin] = positive(change_[s] - cap_[s]) - 1;
     for (int j = 0; j < columns_; ++j) {
-      const double share = shares_[j];
+      const float share = static_cast<float>(shares_[j]);
       if (share == 0) continue;
       const std::vector<int>& blocks = footprints_[j].blocks;
       std::size_t at = begin ? std::lower_bound(blocks.begin(), blocks.end(), begin / kLanes) - blocks.begin() : 0;
       for (; at < blocks.size() && blocks[at] < end / kLanes; ++at) {
         const int first = blocks[at] * kLanes;
-        const float* costs = &footprints_[j].costs[at * kLanes];
-        const double* level = &level_[first];
-        MSSC_LANES(i) gradient[first + i] += share * lesser(positive(level[i] - costs[i]), 1.0);
+        const float *terms = &footprints_[j].terms[at * kLanes], *change = &change_[first];
+        float* out = covered + (first - begin);
+        MSSC_LANES(i) out[i] += share * lesser(positive(terms[i] + change[i] + 0.5f), 1.0f);
       }
     }
-    const double unit = 1 / upper_, proximal = TUNE("prox", 0.3);
-    for (int s = begin; s < end; ++s) gradient[s] = gradient[s] * width_[s] * stride_[s] * unit + proximal * x[s];
+    const double proximal = TUNE("prox", 0.05);
+    for (int s = begin; s < end; ++s) gradient[s] = covered[s - begin] * width_[s] * stride_[s] + proximal * x[s];
   }
 
   Dual& dual_;
-  int slots_, columns_, threads_;
-  double upper_, relative_width_, stiffness_, entries_ = 0, evaluations_ = 0;
-  // A level is a price in units of its width, plus a half, so that the hinge bends between 0 and 1.
-  Aligned<double> width_, start_, stride_, cap_, level_;
+  int slots_, columns_, threads_ = 1;
+  double upper_, relative_width_, stiffness_, top_ = 0, shift_ = 0, entries_ = 0, evaluations_ = 0;
+  Aligned<float> width_;                  // relative to `upper`
+  Aligned<float> stride_, cap_, change_;  // of a price, in widths: for one unit of x, at most, and now
   std::vector<Footprint> footprints_;
-  std::vector<double> gains_, shares_;
+  std::vector<double> offsets_, gains_, shares_;
 };
 
 }  // namespace

@@ -63,9 +63,9 @@ int MeanShift::climb(Column& column, int steps, double least_gain) {
   for (int step = 0;; ++step) {
     collect(column);
     double squares = 0;
-    for (double pull : pull_) squares += pull * pull;
-    if (step == steps || !(column.weight > 0 && squares > least_gain * column.weight)) return step;
-    for (std::size_t t = 0; t < pull_.size(); ++t) column.center[t] += pull_[t] / column.weight;
+    for (double& pull : pull_) pull /= column.weight, squares += pull * pull;
+    if (step == steps || !(column.weight > 0 && squares * column.weight > least_gain)) return step;
+    for (std::size_t t = 0; t < pull_.size(); ++t) column.center[t] += pull_[t];
   }
 }
 

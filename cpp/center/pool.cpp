@@ -12,7 +12,7 @@ namespace mssc {
 std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, double resolution, Random& random,
                                  int threads, const Control& control) {
   const Points& points = dual.problem.points;
-  const int samples = std::min<int>(points.n, TUNE("samples", 4) * dual.problem.k + 10);
+  const int samples = std::min<int>(points.n, TUNE("samples", 2) * dual.problem.k + 10);
   for (int i = 0; i < samples; ++i) {
     const double* x = points.row(samples == points.n ? i : random.below(points.n));
     starts.push_back({{x, x + points.d}});

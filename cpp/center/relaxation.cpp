@@ -51,7 +51,7 @@ class NodeSolver {
         if (!prove(hopeful)) return {.gave_up = !task_.control.stopped(), .pair = {}, .warm = {}};
         if (task_.closed()) return {};
         // The box search also finds centers that mean shift misses. It gets a fixed share of the work.
-        next_report_ = round + 1 + static_cast<int>(TUNE("boxshare", 1) * proof_work_ / ascent_work_);
+        next_report_ = round + 1 + static_cast<int>(TUNE("boxshare", 2) * proof_work_ / ascent_work_);
         // Branch once the proof confirms what the ascent believed, or keeps failing to.
         const bool confirmed = task_.proven > guess - 0.25 * std::abs(task_.goal() - guess) - 0.05 * allowance();
         if ((stuck || hopeful) && ((stuck && confirmed) || ++surprises_ > (proof_found_.empty() ? 3 : 40))) {
@@ -66,7 +66,7 @@ class NodeSolver {
 
  private:
   double allowance() const { return task_.gap * task_.total(); }
-  double resolution() const { return TUNE("resol", 0.1) * inexactness_ * task_.upper() / k_; }
+  double resolution() const { return TUNE("resol", 0.25) * inexactness_ * task_.upper() / k_; }
   Centers incumbent_centers() const { return evaluate(dual_.problem.points, task_.incumbent_labels(), k_).centers; }
 
   void inherit(const CenterStart& parent) {
@@ -133,8 +133,8 @@ class NodeSolver {
     const auto recent = guesses_.end() - window;
     const double before = *std::max_element(guesses_.begin(), recent), now = *std::max_element(recent, guesses_.end());
     const double left = std::max(task_.goal() - now, 0.0) + 0.15 * allowance();
-    const bool settled = inexactness_ * task_.upper() < TUNE("settled", 0.2) * left && guess_ > now - 0.05 * left;
-    return now - before < TUNE("ctail", 0.1) * left && (settled || rounds > TUNE("maxrounds", 150));
+    const bool settled = inexactness_ * task_.upper() < TUNE("settled", 0.5) * left && guess_ > now - 0.05 * left;
+    return now - before < TUNE("ctail", 0.25) * left && (settled || rounds > TUNE("maxrounds", 150));
   }
 
   void seek_incumbent(int round) {

@@ -70,14 +70,14 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
     for (int j = 0; j < count; ++j)
       product = chain(1, history[j].weight - product / history[j].curvature, history[j].step,
                       j + 1 < count ? history[j + 1].change : slope);
-    if (!(product > 1e-14 * std::abs(value))) return;
+    if (!(product > 1e-7 * std::abs(value) + 1e-15)) return;
 
     double next_value = 0;
     for (double length = 1;;) {
       over([&](int i, int size) { return advance(&x[i], &direction[i], length, &next_x[i], size), 0.0; });
       next_value = objective(next_x, next_gradient);
       if (next_value <= value - 1e-4 * length * product) break;
-      if (length < 1e-9 || control.stopped()) return void(objective(x, gradient));
+      if (length < 1e-6 || control.stopped()) return void(objective(x, gradient));
       const double excess = next_value - value + length * product;
       length *= greater(lesser(length * product / (2 * excess), 0.5), 0.05);
     }

@@ -75,7 +75,7 @@ class Intervals {
   // A bound on the error of `cost`, apart from its last rounding. An error in a run's first moment counts
   // with its mean, and one in its weight with the square of that.
   double error() const {
-    const double magnitude = extent_ * (spread_ + (exact_weights_ && !wide_ ? 0 : extent_ * high_.back().w));
+    const double magnitude = extent_ * (spread_ + (exact_weights_ ? 0 : extent_ * high_.back().w));
     return ((wide_ ? 0 : rounding(16)) + rounding(4) * rounding(count_ + 64.0)) * magnitude;
   }
 

@@ -121,6 +121,8 @@ LineSolution solve_line(const Points& points, int k, double gap, const Control& 
     path = best_path(line, k, penalty, potential, control);
   }
   if (path.clusters() != k) return {};
+  // Rounding grows with the penalty, and one more cluster cannot save more than the whole cost.
+  if (penalty > path.cost) shortest_path(line, positive(path.cost), potential);
 
   LineSolution solution;
   solution.labels.resize(n);

@@ -69,7 +69,7 @@ Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int
 template <class Real>
 bool Admm<Real>::project_spectral() {
   const int k = problem_.k, n = cost_.n;
-  std::vector<double> x = primal_space_.refine(at_.reflected, std::max(k, rank()) - 1 + TUNE("act", 4), threads_);
+  std::vector<double> x = primal_space_.refine(at_.reflected, padded(k + 3 + positive(rank() - k) / 5), threads_);
   if (static_cast<int>(x.size()) < k - 1) return false;
   project_on_simplex(x, k - 1, 1);
   const int used = static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));

@@ -73,7 +73,7 @@ Iterate<Real> start_at(const Problem& problem, const Labels& labels, double uppe
     for (int j = 0; j <= i; ++j) {
       const double scale = root[i] * root[j];
       const double dual = labels[j] == c ? cost[j] : std::min(cost[j], scale * (price[i] + price[j]) / 2);
-      set_entry(iterate, i, j, labels[j] == c ? scale / clusters.weight[c] : 0, std::min(dual, 4 * upper) / iterate.rho);
+      set_entry(iterate, i, j, labels[j] == c ? scale / clusters.weight[c] : 0, std::min(dual, 2 * upper * (root[i] / root[j] + root[j] / root[i])) / iterate.rho);
     }
   }
   return iterate;

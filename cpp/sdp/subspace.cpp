@@ -2,9 +2,25 @@
 
 #include <numeric>
 
+#include "base/tune.h"
+#include "linalg/eigen.h"
 #include "linalg/lapack.h"
 
 namespace mssc {
+namespace {
+
+template <class Real>
+MSSC_CLONES std::vector<Real> column_squares(const Dense<Real>& a) {
+  std::vector<Real> squares(a.stride);
+  for (int first = 0; first < a.stride; first += kLanes) {
+    Real sums[kLanes] = {};
+    for (int row = 0; row < a.rows; ++row) MSSC_LANES(i) sums[i] += a[row][first + i] * a[row][first + i];
+    MSSC_LANES(i) squares[first + i] = sums[i] < Real(kInfinity) ? sums[i] : 0;
+  }
+  return squares;
+}
+
+}  // namespace
 
 template <class Real>
 Subspace<Real>::Subspace(Dense<Real> start, Random random) : basis_(std::move(start)), random_(random) {
@@ -20,12 +36,18 @@ void Subspace<Real>::find_residuals(int active, int threads) {
     for (int i = 0; i < n; ++i) residual_[i][i] = 1;
     return;
   }
-  residual_.reset(n, active);
-  for (int i = 0; i < n; ++i) std::copy_n(image_[i] + 1, active, residual_[i]);
-  mix_.reset(width, active);
+  mix_.reset(width, width);
   for (int a = 0; a < width; ++a)
-    for (int j = 0; j < active; ++j) mix_[a][j] = -vmv_[a][j + 1];
-  multiply(basis_, mix_, residual_, threads, true);
+    for (int j = 0; j < width; ++j) mix_[a][j] = -vmv_[a][j];
+  next_ = image_;
+  multiply(basis_, mix_, next_, threads, true);
+  const std::vector<Real> norms = column_squares(next_);
+  std::vector<int> worst(width - 1);
+  std::iota(worst.begin(), worst.end(), 1);
+  std::partial_sort(worst.begin(), worst.begin() + active, worst.end(), [&](int a, int b) { return norms[a] > norms[b]; });
+  residual_.reset(n, active);
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < active; ++j) residual_[i][j] = next_[i][worst[j]];
 }
 
 template <class Real>
@@ -47,7 +69,7 @@ const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix,
 // The long vectors are never orthogonalised. Their Gram matrix is factored instead, in double precision,
 // leaving out columns that depend on earlier ones.
 template <class Real>
-void Subspace<Real>::solve_small_problem() {
+MSSC_CLONES void Subspace<Real>::solve_small_problem() {
   constexpr double kDependent = sizeof(Real) == 4 ? 2e-3 : 1e-6;
   const int width = basis_.columns, all = width + residual_.columns;
   const auto entry = [width](const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int i, int j) {
@@ -84,7 +106,7 @@ void Subspace<Real>::solve_small_problem() {
   // Dropping the first row and column restricts the problem to the complement.
   for (int j = 1; j < size; ++j) std::copy_n(&small_[j * size + 1], size - 1, &small_[(j - 1) * (size - 1)]);
   if (!std::isfinite(std::accumulate(small_.begin(), small_.end(), 0.0))) return;
-  values_ = eigen(size - 1, small_.data());
+  values_ = quick_eigen(size - 1, small_.data());
   std::reverse(values_.begin(), values_.end());
 }
 

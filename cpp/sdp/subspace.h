@@ -14,7 +14,7 @@ class Subspace {
   // Column 0 of `start` is the fixed vector. The others are a guess, and need not be orthogonal.
   Subspace(Dense<Real> start, Random random);
 
-  // One Rayleigh-Ritz step, over the basis and the residuals of its first `active` free columns.
+  // One Rayleigh-Ritz step, over the basis and its `active` largest residuals.
   // It returns the Ritz values, descending, or none if the matrix is not finite. `keep` must follow.
   const std::vector<double>& refine(const Symmetric<Real>& matrix, int active, int threads);
 

@@ -12,7 +12,7 @@ struct Progress {
   double objective = kInfinity, lower_bound = 0;
   std::int64_t nodes = 0;
   int open_nodes = 1;
-  std::string method = "direct";
+  const char* method = "direct";
 };
 
 struct NodeEvidence {

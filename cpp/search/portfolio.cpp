@@ -42,7 +42,7 @@ Portfolio::Portfolio(const Problem& root, const Settings& settings, double upper
   const bool has_sdp = !choices_.empty();
   if (TUNE("log", 0)) printf("dimension %g\n", dimension);
   if (settings.method == "center" || (automatic && dimension <= (has_sdp ? TUNE("maxdim", 6) : kMostDimensions))) {
-    const double trial = TUNE("trial", 100) * n * (n + 200), last_resort = std::min(1e3 * n * n * n, (automatic ? 1 : 30) * (2e10 + 1e5 * n));
+    const double trial = TUNE("trial", 100) * n * (n + 200), last_resort = std::min(1e4 * n * n * n, (automatic ? 1 : 30) * (2e10 + 1e5 * n));
     add(make_center_relaxation(root.points, spectrum_, settings.gap * upper),
         has_sdp ? trial * (dimension <= 2 ? 30 : 1) : last_resort);
     std::reverse(choices_.begin(), choices_.end());

@@ -222,7 +222,7 @@ void Search::settle(int id, const NodeResult& result) {
     journal_.new_branches.push_back(tree_.branches().back());
   }
   journal_.progress.method = portfolio_->name();
-  ++journal_.progress.nodes;
+  journal_.progress.nodes += result.relaxation || result.fate != NodeResult::kGaveUp;
   update_progress();
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <vector>
+
+namespace mssc {
+
+// The ascending eigenvalues of the column-major matrix whose upper triangle is in `a`, which becomes the
+// eigenvectors. Empty if they do not converge. For guesses: no bound rests on its accuracy.
+std::vector<double> quick_eigen(int n, double* a);
+
+}  // namespace mssc
