@@ -120,7 +120,7 @@ class NodeSolver {
     for (const Column& column : dual_.pool)
       if (column.share > 0) least = std::min(least, column.gain);
     renew_pool(dual_, std::move(candidates), 2 * least - top_ - resolution(), resolution());
-    ascent_work_ = ascend(dual_, std::sqrt(inexactness_), upper, task_.threads, task_.control);
+    work_left_ -= ascent_work_ = ascend(dual_, std::sqrt(inexactness_), upper, task_.threads, task_.control);
   }
 
   double finest() const { return TUNE("finest", 0.02) * task_.gap * std::min(1.0, 1e4 * task_.gap); }
@@ -141,7 +141,7 @@ class NodeSolver {
     if (round < next_rounding_ || guess_ > task_.goal()) return;
     next_rounding_ = round + 2 + round / 10;
     task_.propose(nearest_centers(dual_.problem.points, CenterSolution(dual_).round(task_.random)));
-    if (task_.depth == 0) task_.incumbent.search(TUNE("csearch", 2) * k_);
+    task_.incumbent.search(task_.depth == 0 ? std::min(round / 2, 12) * k_ : TUNE("csearch", 0.5) * k_);
   }
 
   // Searches the boxes, to close the node if `hopeful`. False if that cannot finish.

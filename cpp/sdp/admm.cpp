@@ -52,7 +52,7 @@ MSSC_CLONES double travel(const Iterate<Real>& at, Real sign, Real factor, Align
 
 template <class Real>
 Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int threads)
-    : problem_(problem), threads_(threads), at_(std::move(start)), cost_unit_(at_.rho), cost_(problem.points.n),
+    : problem_(problem), threads_(threads), at_(std::move(start)), cost_unit_(at_.unit), cost_(problem.points.n),
       primal_space_(std::move(at_.basis), random), pool_(problem), negated_dual_(problem.points.n) {
   parallel_ranges(cost_.n, kLanes, threads, [&](int begin, int end) {
     std::vector<double> row(end);
@@ -69,11 +69,11 @@ Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int
 template <class Real>
 bool Admm<Real>::project_spectral() {
   const int k = problem_.k, n = cost_.n;
-  std::vector<double> x = primal_space_.refine(at_.reflected, padded(k + 3 + positive(rank() - k) / 5), threads_);
+  std::vector<double> x = primal_space_.refine(at_.reflected, padded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
   if (static_cast<int>(x.size()) < k - 1) return false;
   project_on_simplex(x, k - 1, 1);
   const int used = static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
-  primal_space_.keep(used + spare_, threads_);
+  primal_space_.keep(used + spare_ + static_cast<int>(used * TUNE("sparef", 0.1)), threads_);
   std::vector<Real> scale{1};
   for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
   factor_.reset(n, used + 1);
@@ -129,7 +129,7 @@ void Admm<Real>::balance_penalty() {
   if (first || !(primal > 0 && dual > 0) || TUNE("damp", 0.5) == 0) return;
   const double wanted = TUNE("balance", 0.7) * std::sqrt(dual / primal) / size;
   const double factor = std::clamp(std::pow(wanted, TUNE("damp", 0.5)), 0.5, 2.0);
-  if (at_.rho * factor > 1e-3 * cost_unit_ && at_.rho * factor < TUNE("rhomax", 2) * cost_unit_) scale_penalty(factor);
+  if (at_.rho * factor > TUNE("rhomin", 0.24) * cost_unit_ && at_.rho * factor < TUNE("rhomax", 2.01) * cost_unit_) scale_penalty(factor);
 }
 
 template <class Real>
@@ -149,7 +149,7 @@ void Admm<Real>::set_bias(const Labels& labels, double bias) {
 template <class Real>
 void Admm<Real>::widen(const std::vector<double>& vectors) {
   primal_space_.extend(vectors);
-  spare_ += TUNE("widen", 6);
+  spare_ = std::min<int>(spare_ + TUNE("widen", 3), 24);
   dual_is_current_ = false;
 }
 

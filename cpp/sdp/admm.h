@@ -2,6 +2,7 @@
 // The cost sits on the polyhedron's side, so far pairs and cannot-links leave no large number in the state.
 #pragma once
 
+#include "base/tune.h"
 #include "sdp/cut_pool.h"
 #include "sdp/iterate.h"
 #include "sdp/safe_bound.h"
@@ -29,6 +30,9 @@ class Admm {
 
   // Adds directions that the tracked eigenvectors have missed, and tracks more spare ones from now on.
   void widen(const std::vector<double>& vectors);
+
+  // Refines more of the eigenvectors in each iteration, for when their errors are what holds the bound back.
+  void track_closely() { active_share_ = std::min(1.0, active_share_ + TUNE("closely", 0.2)); }
 
   // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
   double estimate(int steps);
@@ -59,6 +63,7 @@ class Admm {
   CutPool<Real> pool_;
   Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
   Aligned<Real> last_primal_, last_dual_;
+  double active_share_ = TUNE("act", 0.2);
   int spare_ = 4;  // eigenvectors tracked beyond the rank
 
   Symmetric<Real> negated_dual_;  // -G / rho

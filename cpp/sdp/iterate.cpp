@@ -13,7 +13,7 @@ Iterate<Real> blank(const Points& points, int width, double rho) {
   Iterate<Real> iterate;
   iterate.state = iterate.reflected = Symmetric<Real>(points.n);
   iterate.basis.reset(points.n, std::min(points.n, width));
-  iterate.rho = rho;
+  iterate.unit = iterate.rho = rho;
   iterate.points = points;
   const double total = std::accumulate(points.w.begin(), points.w.end(), 0.0);
   for (int i = 0; i < points.n; ++i) iterate.basis[i][0] = static_cast<Real>(std::sqrt(points.w[i] / total));
@@ -83,6 +83,7 @@ template <class Real>
 Iterate<Real> inherit(const Iterate<Real>& parent, const Problem& problem, const Labels& groups) {
   const Points &points = problem.points, &before = parent.points;
   auto iterate = blank<Real>(points, parent.basis.columns, parent.rho);
+  iterate.unit = parent.unit;
   iterate.cuts = merge_cuts(parent.cuts, groups);
   // Merging lowers all of a point's distances by its group's variance; the dual matrix follows suit.
   std::vector<std::vector<int>> members(points.n);

@@ -15,6 +15,7 @@ struct Iterate : WarmStart {
   Dense<Real> basis;          // sqrt(w), normalised, then the top eigenvectors of `reflected`
   Cuts cuts;                  // with their multipliers over rho
   double rho = 0;
+  double unit = 0;  // the first rho, which is the scale of the dual matrix
   Points points;
 
   std::size_t bytes() const override {

@@ -18,8 +18,7 @@ class NodeSolver {
       : task_(task), problem_(task.problem()), admm_(problem_, start(), Random(task.random.next()), task.threads) {}
 
   Outcome run() {
-    double biased = 0;
-    const int every = TUNE("every", 20);
+    const int every = task_.depth > 0 || problem_.points.n < 128 ? 10 : 20;
     for (int round = 1;; ++round) {
       for (int i = 0; i < every; ++i) {
         if (task_.control.stopped()) return wrap_up(round);
@@ -39,10 +38,14 @@ class NodeSolver {
         return {.pair = solution.branching_pair(problem_), .warm = admm_.release()};
       }
       // A long root reports its progress, and leaves a bound behind if it is stopped.
-      if (task_.depth == 0 && round >= next_report_) prove_what_holds(task_.control), next_report_ = 2 * round;
-      admm_.renew_cuts(separate(solution.z, problem_, TUNE("tol", 1e-2), task_.random, task_.threads));
+      if (task_.depth == 0 && round >= next_report_) {
+        const double settled = admm_.estimate(2);
+        if (settled > 0) prove_and_probe(admm_.dual_point(), 0.2 * std::abs(task_.goal() - settled) + task_.gap * task_.total());
+        next_report_ = round + TUNE("rep", 0.5) * round;
+      }
+      admm_.renew_cuts(separate(solution.z, problem_, TUNE("tol", 1.5e-2), task_.random, task_.threads));
       admm_.balance_penalty();
-      if (TUNE("bias", 2.5e-3) && round >= 2 && task_.depth == 0 && biased != task_.total()) biased = task_.total(), admm_.set_bias(task_.incumbent_labels(), TUNE("bias", 2.5e-3) * task_.upper() / (problem_.k - 1));
+      if (task_.depth == 0) adjust_bias(round);
     }
   }
 
@@ -66,17 +69,15 @@ class NodeSolver {
   bool try_to_close() {
     const double goal = task_.goal(), margin = 0.02 * task_.gap * task_.total();
     const double estimate = settle_estimate(margin / 2, goal + margin);
-    if (estimate < goal + margin) return false;
+    if (estimate < goal + margin) return admm_.track_closely(), false;
     DualPoint dual = admm_.dual_point();
-    const auto bound = safe_bound(problem_, dual, estimate - goal - margin / 2, task_.threads, task_.control);
+    const auto bound = safe_bound(problem_, dual, goal + std::max(margin / 2, 0.05 * (estimate - goal)), task_.threads, task_.control);
     if (TUNE("log", 0)) printf("  close %d %.3e\n", bound.has_value(), 1 - estimate / task_.upper());
     if (bound) {
       task_.prove(*bound, std::move(dual).evidence());
     } else {
       // The estimate has missed some eigenvectors. A weaker bound's factorisation shows where they are.
-      std::vector<double> probes(std::min(16, problem_.points.n / 2) * problem_.points.n);
-      for (double& value : probes) value = task_.random.uniform() - 0.5;
-      if (prove_with_slack(std::move(dual), 6 * (estimate - goal), task_.control, &probes)) admm_.widen(probes);
+      prove_and_probe(std::move(dual), 6 * (estimate - goal));
     }
     return task_.closed();
   }
@@ -87,10 +88,16 @@ class NodeSolver {
     if (estimate > task_.proven) prove_with_slack(admm_.dual_point(), 0.02 * distance, control);
   }
 
+  void prove_and_probe(DualPoint dual, double slack) {
+    std::vector<double> probes(std::min(16, problem_.points.n / 2) * problem_.points.n);
+    for (double& value : probes) value = task_.random.uniform() - 0.5;
+    if (prove_with_slack(std::move(dual), slack, task_.control, &probes)) admm_.widen(probes);
+  }
+
   // Gives up ever more of the estimate until the rest is safe.
   bool prove_with_slack(DualPoint dual, double slack, const Control& control, std::vector<double>* probes = nullptr) {
     for (; dual.estimate - slack > (probes ? 0 : task_.proven) && !control.stopped(); slack *= 4)
-      if (const auto bound = safe_bound(problem_, dual, slack, task_.threads, control, probes)) {
+      if (const auto bound = safe_bound(problem_, dual, dual.estimate - slack, task_.threads, control, probes)) {
         task_.prove(*bound, std::move(dual).evidence());
         return true;
       }
@@ -106,25 +113,39 @@ class NodeSolver {
     if (round < next_rounding_) return;
     next_rounding_ = round + 1 + round / 4;
     task_.propose(solution.round(problem_, task_.random, task_.control));
-    if (task_.depth == 0 && round > 4) task_.incumbent.search(round);
+    if (round > 4) task_.incumbent.search(task_.depth == 0 ? round : 2);
+  }
+
+  // The share of the shortfall that the last rounds have left.
+  double progress(int window) const {
+    const auto recent = shortfalls_.end() - window;
+    const double before = *std::min_element(shortfalls_.begin(), recent);
+    return before > 0 ? *std::min_element(recent, shortfalls_.end()) / before : 1;
+  }
+
+  // If the incumbent stays optimal under a small surcharge, the dual matrix for the true cost has a gap in
+  // its spectrum, and proves the bound long before it converges. If not, the surcharge has to go.
+  void adjust_bias(int round) {
+    const bool in_the_way = round >= next_bias_check_ && progress(6) > 0.8;
+    if (in_the_way) bias_ /= 3, next_bias_check_ = round + 6;
+    if (round < 2 || !(in_the_way || biased_against_ != task_.total())) return;
+    biased_against_ = task_.total();
+    admm_.set_bias(task_.incumbent_labels(), bias_ * task_.upper() / (problem_.k - 1));
   }
 
   // Whether the last rounds closed so little of what is left that branching is the faster way.
   bool tailing_off() const {
     const int rounds = static_cast<int>(shortfalls_.size());
-    const int window = std::max<int>(task_.depth == 0 ? TUNE("rootwin", 15) + problem_.points.n / 40 : TUNE("win", 4), rounds / 4);
-    if (rounds < 2 * window) return false;
-    const auto recent = shortfalls_.end() - window;
-    const double before = *std::min_element(shortfalls_.begin(), recent);
-    const double now = *std::min_element(recent, shortfalls_.end());
-    return before <= 0 || now > (task_.depth == 0 ? TUNE("roottail", 0.85) : TUNE("tail", 0.8)) * before;
+    const int window = std::max<int>(task_.depth == 0 ? TUNE("rootwin", 15) + problem_.points.n / 40 : TUNE("win", 3), rounds / 4);
+    return rounds >= 2 * window && progress(window) > (task_.depth == 0 ? TUNE("roottail", 0.85) : TUNE("tail", 0.75));
   }
 
   NodeTask& task_;
   const Problem& problem_;
   Admm<Real> admm_;
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
-  int next_rounding_ = 2, next_report_ = 16;
+  double bias_ = TUNE("bias", 2.5e-3), biased_against_ = 0;
+  int next_bias_check_ = 12, next_rounding_ = 2, next_report_ = TUNE("rep0", 10);
 };
 
 class SdpRelaxation : public Relaxation {

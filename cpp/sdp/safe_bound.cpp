@@ -56,7 +56,7 @@ MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
 // If B >= 0 and G + B - tI >= 0 on the complement of q, then G's k - 1 least eigenvalues there add up to at
 // least (k - 1) t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
 // factorisation test the whole matrix.
-std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double slack, int threads,
+std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
                                  const Control& control, std::vector<double>* probes) {
   const int n = problem.points.n, rank = problem.k - 1;
   const std::size_t stride = n;
@@ -76,13 +76,18 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
     a[i] += sum, squares += (row[i] * scale) * (row[i] * scale);
   }
   const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0), norm = std::sqrt(squares) * dual.unit;
-  const double level = dual.values.back(), t = level - slack / rank;
-  for (int i = 0; i < n; ++i) a[i] = (along + t + norm + std::abs(t)) / 2 * q[i] - a[i];
-
-  std::vector<double> lift = dual.vectors;  // B = lift lift'
+  std::vector<double> lift = dual.vectors;  // B = lift lift' raises the least eigenvalues to the largest of them
   for (int j = 0; j < rank; ++j)
-    for (int i = 0; i < n; ++i) lift[j * stride + i] *= std::sqrt(positive(level - dual.values[j]));
+    for (int i = 0; i < n; ++i) lift[j * stride + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
   const double lifted = std::inner_product(lift.begin(), lift.end(), lift.begin(), 0.0);
+  double cliques = 0;
+  for (int c = 0; c < dual.cuts.size(); ++c)
+    if (dual.cuts[c].apex == Cut::kClique) cliques += dual.cuts.multipliers[c];
+  const double rest = along - lifted * (1 + rounding(1.0 * n * rank + 4)) +
+                      cliques * clique_floor(problem) * (1 - rounding(dual.cuts.size() + 8.0));
+  const double t = (wanted - rest) / rank;
+
+  for (int i = 0; i < n; ++i) a[i] = (along + t + norm + std::abs(t)) / 2 * q[i] - a[i];
   syrk("N", n, rank, 1, lift.data(), n, 1, g.data(), n);
   double trace = 0;
   for (int i = 0; i < n; ++i) {
@@ -95,11 +100,7 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
   // A factorisation that succeeds is exact for a matrix within (n + 1) u tr of this one (Demmel; Rump).
   // The other term covers forming the matrix and q.
   const double error = rounding(n + 2.0) * (trace + 8 * (norm + std::abs(t))) + rounding(rank + 8.0) * lifted;
-  double cliques = 0;
-  for (int c = 0; c < dual.cuts.size(); ++c)
-    if (dual.cuts[c].apex == Cut::kClique) cliques += dual.cuts.multipliers[c];
-  return along + rank * t - lifted * (1 + rounding(1.0 * n * rank)) - (rank + 1) * error - kUnderflow +
-         cliques * clique_floor(problem) * (1 - rounding(dual.cuts.size() + 8.0));
+  return rest + rank * t - (rank + 1) * error - kUnderflow;
 }
 
 Evidence DualPoint::evidence() && {

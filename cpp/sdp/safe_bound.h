@@ -23,9 +23,9 @@ struct DualPoint {
   Evidence evidence() &&;
 };
 
-// A bound about `slack` below the estimate, or nothing if the estimate was too high by more than that.
+// The wanted bound less a margin for rounding, or nothing if the dual point does not support it.
 // With a bound, the vectors in `probes` turn towards the least eigenvectors, found or missed.
-std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double slack, int threads,
+std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
                                  const Control& control, std::vector<double>* probes = nullptr);
 
 // Row i of the cost matrix sqrt(w_i w_j) |x_i - x_j|^2 / 2, up to the diagonal.

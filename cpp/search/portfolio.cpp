@@ -10,7 +10,6 @@ namespace mssc {
 namespace {
 
 constexpr int kMostSdpPoints = 8000;  // beyond this, subsets give a useful bound much sooner
-constexpr double kMostDimensions = 12;
 
 // How many directions a box search would have to halve: those in which the data spreads about as far
 // as a cluster does.
@@ -23,6 +22,19 @@ double effective_dimension(const Spectrum& spectrum, double upper) {
     ++count;
   }
   return count;
+}
+
+// The SDP takes about 3,000 n^2 in these units. The center bound nearly always beats it in up to four
+// dimensions, and in a few more only on many points.
+double trial_work(double n, double dimension) {
+  if (dimension <= 4) return (dimension <= 2 ? 50000 : 6000) * n * (n + 200);
+  return n > 500 && dimension <= 8 ? 300 * n * n : 0;
+}
+
+// On few points, branching beats a long box search.
+double last_resort_work(double n, double dimension, bool automatic) {
+  if (automatic) return dimension <= 8 ? 2e10 + (dimension <= 4 ? 1e6 : 1e5) * n : 0;
+  return std::min(1e4 * n * n * n, 1e12 + 1e6 * n);
 }
 
 }  // namespace
@@ -38,13 +50,10 @@ Portfolio::Portfolio(const Problem& root, const Settings& settings, double upper
   };
   if (settings.method == "sdp" || (automatic && n <= kMostSdpPoints)) add(make_sdp_relaxation(), kInfinity);
 
-  // The center bound goes first, with about the work that the SDP would take.
-  const bool has_sdp = !choices_.empty();
-  if (TUNE("log", 0)) printf("dimension %g\n", dimension);
-  if (settings.method == "center" || (automatic && dimension <= (has_sdp ? TUNE("maxdim", 6) : kMostDimensions))) {
-    const double trial = TUNE("trial", 100) * n * (n + 200), last_resort = std::min(1e4 * n * n * n, (automatic ? 1 : 30) * (2e10 + 1e5 * n));
-    add(make_center_relaxation(root.points, spectrum_, settings.gap * upper),
-        has_sdp ? trial * (dimension <= 2 ? 30 : 1) : last_resort);
+  // The center bound goes first. With the SDP behind it, it is only on trial.
+  const double limit = choices_.empty() ? last_resort_work(n, dimension, automatic) : trial_work(n, dimension);
+  if (settings.method != "sdp" && limit > 0) {
+    add(make_center_relaxation(root.points, spectrum_, settings.gap * upper), limit);
     std::reverse(choices_.begin(), choices_.end());
   }
 }
