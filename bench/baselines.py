@@ -113,7 +113,7 @@ def report_methods(runs: pd.DataFrame) -> None:
     )
     print("\nThe worst choices:")
     times = {"seconds": "Auto (s)", "better_seconds": "Better method (s)", "ratio": "Ratio"}
-    table(runs.nlargest(3, "ratio"), **SIZE, method="Bound", **times)
+    table(runs.nlargest(3, "ratio"), **SIZE, method="Method", **times)
 
 
 def line(options: Namespace) -> Iterator[Record]:
@@ -161,4 +161,4 @@ def report_threads(runs: pd.DataFrame) -> None:
     figures()
     at_least(f"Times faster, geometric mean of the {len(long)} over a second", geometric_mean(long), 1.6)
     times = {"one_thread_seconds": "One thread (s)", "seconds": "Two (s)", "speed": "Times faster"}
-    table(runs, **SIZE, method="Bound", nodes="Nodes", **times)
+    table(runs, **SIZE, method="Method", nodes="Nodes", **times)

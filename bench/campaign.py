@@ -28,6 +28,7 @@ from mssc._options import check_options
 from mssc._problem import Problem
 from mssc._search import search_job
 from mssc._state import State
+from report import header, row
 
 # "1-D auto" keeps one column. A "blind" search has no heuristics and a random start, so that a bound
 # that is too high cannot hide behind an optimal incumbent. "stopped" ends after a few nodes.
@@ -169,13 +170,12 @@ def _run_all(seeds: range, jobs: int) -> Iterator[Report]:
 
 
 def _print_table(reports: list[Report], by: str) -> None:
-    columns = [by, "cases", *STATUSES, "unconfirmed", "faults"]
-    print(f"\n| {' | '.join(columns)} |\n|---|{'---:|' * (len(columns) - 1)}")
+    header(by, "cases", *STATUSES, "unconfirmed", "faults")
     for name in dict.fromkeys(getattr(report, by) for report in reports):
         rows = [report for report in reports if getattr(report, by) == name]
         statuses = Counter(report.status for report in rows)
         doubts = sum(not report.confirmed for report in rows), sum(bool(report.faults) for report in rows)
-        print(f"| {' | '.join(map(str, [name, len(rows), *(statuses[s] for s in STATUSES), *doubts]))} |")
+        row(name, len(rows), *(statuses[s] for s in STATUSES), *doubts)
 
 
 def main() -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from distributed import Client
 
 import mssc
+from report import header, row
 
 
 def solve_with(workers: int, X: np.ndarray, k: int) -> mssc.Result:
@@ -22,16 +23,11 @@ def main() -> None:
     n, d, k = parser.parse_args().shape
     X = np.random.default_rng(0).normal(size=(n, d))
     results = [solve_with(workers, X, k) for workers in range(3)]
-    print(f"{n} x {d} Gaussian points, k={k}\n")
-    print(
-        "| Workers | Status | Nodes | Seconds | Speed against one worker | Verified gap |\n"
-        + "|---" * 6
-        + "|"
-    )
+    print(f"{n} x {d} Gaussian points, k={k}")
+    header("Workers", "Status", "Nodes", "Seconds", "Speed against one worker", "Verified gap")
     for workers, result in enumerate(results):
         speed, gap = results[1].runtime / result.runtime, mssc.verify(X, k, result.certificate).gap
-        cells = [workers or "none", result.status, result.nodes, f"{result.runtime:.1f}", f"{speed:.2f}"]
-        print(f"| {' | '.join(map(str, cells))} | {gap:.2e} |")
+        row(workers or "none", result.status, result.nodes, result.runtime, speed, gap)
 
 
 if __name__ == "__main__":

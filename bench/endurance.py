@@ -6,6 +6,7 @@ import numpy as np
 import psutil
 
 import mssc
+from report import header, row
 
 
 def main() -> None:
@@ -18,11 +19,11 @@ def main() -> None:
     before, seen = process.memory_info().rss, []
     limits = {"time_limit": arguments.seconds, "memory_limit": arguments.megabytes * 1e6}
     result = mssc.solve(X, 5, callback=lambda now: seen.append((now, process.memory_info().rss)), **limits)
-    print(f"200 x 20 Gaussian points, k=5, with a limit of {arguments.megabytes:g} MB: {result.status}\n")
-    print("| Seconds | Nodes | Bound | Gap | Peak MB added |\n" + "|---" * 5 + "|")
+    print(f"200 x 20 Gaussian points, k=5, with a limit of {arguments.megabytes:g} MB: {result.status}")
+    header("Seconds", "Nodes", "Bound", "Gap", "Peak MB added")
     for end in np.linspace(0, len(seen), 6, dtype=int)[1:]:
         now, peak = seen[end - 1][0], (max(rss for _, rss in seen[:end]) - before) / 1e6
-        print(f"| {now.runtime:.0f} | {now.nodes} | {now.lower_bound:.3f} | {now.gap:.3%} | {peak:.0f} |")
+        row(now.runtime, now.nodes, f"{now.lower_bound:.3f}", f"{now.gap:.3%}", peak)
 
 
 if __name__ == "__main__":

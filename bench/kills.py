@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import mssc
+from report import header, row
 
 
 def kill_after(seconds: float, X: np.ndarray, k: int, path: Path) -> bool:
@@ -32,8 +33,8 @@ def main() -> None:
     (n, d, k), rng = arguments.shape, np.random.default_rng(0)
     X = rng.normal(size=(n, d))
     whole = mssc.solve(X, k)
-    print(f"{n} x {d} Gaussian points, k={k}: cost {whole.objective:.10g} in {whole.runtime:.1f} s\n")
-    print("| Kills | Status | Cost | Verified gap |\n" + "|---" * 4 + "|")
+    print(f"{n} x {d} Gaussian points, k={k}: cost {whole.objective:.10g} in {whole.runtime:.1f} s")
+    header("Kills", "Status", "Cost", "Verified gap")
     left = arguments.kills
     while left:  # a solve that gets to its end between kills is checked, and a new one takes the rest
         with tempfile.TemporaryDirectory() as folder:
@@ -42,7 +43,7 @@ def main() -> None:
                 kills += 1
             result = mssc.solve(X, k, checkpoint=path)
         gap = mssc.verify(X, k, result.certificate).gap
-        print(f"| {kills} | {result.status} | {result.objective:.10g} | {gap:.2e} |")
+        row(kills, result.status, f"{result.objective:.10g}", gap)
         assert result.status == "optimal" and abs(result.objective / whole.objective - 1) <= 1e-4
         left -= kills
 

@@ -12,7 +12,7 @@ from report import all_of, at_least, at_most, figures, geometric_mean, number, r
 from timing import Record, beside_kmeans, solve
 
 SIZE = {"name": "Data", "n": "n", "d": "d", "k": "k"}
-PROOF = {"method": "Bound", "gap": "Gap", "nodes": "Nodes", "seconds": "Seconds", "added_mb": "MB"}
+PROOF = {"method": "Method", "gap": "Gap", "nodes": "Nodes", "seconds": "Seconds", "added_mb": "MB"}
 KMEANS = {"kmeans_seconds": "KMeans (s)"}
 
 
@@ -60,6 +60,7 @@ def paper_by_sdp(options: Namespace) -> Iterator[Record]:
 
 
 def report_paper_by_sdp(runs: pd.DataFrame) -> None:
+    print('With `method="sdp"`, also where the default would choose the center bound.')
     _right_answers(runs)
     row("Seconds in all", runs["seconds"].sum(), "")
     print("\nThe slowest:")
@@ -128,6 +129,7 @@ def digits(options: Namespace) -> Iterator[Record]:
 
 
 def report_digits(runs: pd.DataFrame) -> None:
+    print("Images of handwritten digits, unscaled, with default settings.")
     figures()
     all_of("Proven within 120 s", proven(runs))
     at_most("Memory, in n x n double matrices", (1e6 * runs["added_mb"] / (8 * runs["n"] ** 2)).max(), 10)

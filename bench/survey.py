@@ -140,7 +140,7 @@ def report_survey(runs: pd.DataFrame) -> None:
     _shares_proven(runs)
     print("\nNot proven:")
     shown = unproven.assign(gap=unproven["gap"].map("{:.2%}".format))
-    table(shown, **SIZE, method="Bound", status="Status", gap="Gap", seconds="Seconds", added_mb="MB")
+    table(shown, **SIZE, method="Method", status="Status", gap="Gap", seconds="Seconds", added_mb="MB")
     print("\nA few through each interface. The command also starts Python and reads a `.npy` file.")
     times = {"seconds": "`solve` (s)", "estimator_seconds": "Estimator (s)", "command_seconds": "Command (s)"}
     table(runs.dropna(subset="command_seconds"), **SIZE, **times)
