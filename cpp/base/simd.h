@@ -32,11 +32,17 @@ constexpr int padded(int count) { return blocks_for(count) * kLanes; }
 
 // By value, unlike std::min and std::max, whose references keep loops from vectorising.
 template <class T>
-MSSC_INLINE T lesser(T a, T b) { return a < b ? a : b; }
+MSSC_INLINE T lesser(T a, T b) {
+  return a < b ? a : b;
+}
 template <class T>
-MSSC_INLINE T greater(T a, T b) { return a > b ? a : b; }
+MSSC_INLINE T greater(T a, T b) {
+  return a > b ? a : b;
+}
 template <class T>
-MSSC_INLINE T positive(T a) { return a > T(0) ? a : T(0); }
+MSSC_INLINE T positive(T a) {
+  return a > T(0) ? a : T(0);
+}
 
 template <class T>
 MSSC_INLINE T lane_sum(const T* lanes) {

@@ -3,13 +3,17 @@
 #include <algorithm>
 
 #include "base/parallel.h"
-#include "base/tune.h"
 #include "linalg/lbfgs.h"
 #include "linalg/simplex.h"
 
 namespace mssc {
 namespace {
 
+constexpr double kWidth = 3;        // of a hinge, in its point's scale times the smoothing
+constexpr double kStiffness = 0.1;  // of the shares, in a mean cluster's cost times the smoothing
+constexpr double kTrust = 0.3;      // the most that a price rises in one call, relative
+constexpr double kProximal = 0.05;
+constexpr int kSteps = 30;       // of L-BFGS
 constexpr int kGrain = 1 << 13;  // slots
 constexpr float kNever = -1e30f;
 
@@ -27,12 +31,22 @@ struct Footprint {
 class SmoothedBound {
  public:
   SmoothedBound(Dual& dual, double smoothing, double upper, int threads)
-      : dual_(dual), slots_(dual.blocks.slots()), columns_(static_cast<int>(dual.pool.size())), upper_(upper),
-        relative_width_(TUNE("width", 3) * smoothing), stiffness_(TUNE("stiff", 0.1) * smoothing * upper / dual.problem.k),
-        width_(slots_), stride_(slots_), cap_(slots_), change_(slots_), footprints_(columns_), offsets_(columns_),
-        gains_(columns_), shares_(columns_) {
+      : dual_(dual),
+        slots_(dual.blocks.slots()),
+        columns_(static_cast<int>(dual.pool.size())),
+        upper_(upper),
+        relative_width_(kWidth * smoothing),
+        stiffness_(kStiffness * smoothing * upper / dual.problem.k),
+        width_(slots_),
+        stride_(slots_),
+        cap_(slots_),
+        change_(slots_),
+        footprints_(columns_),
+        offsets_(columns_),
+        gains_(columns_),
+        shares_(columns_) {
     Aligned<double> highest(slots_);
-    set_scales(TUNE("trust", 0.3) * std::min(1.0, 5 * smoothing), highest.data());
+    set_scales(kTrust * std::min(1.0, 5 * smoothing), highest.data());
     const Aligned<double> reach = dual.reach(highest);
     threads_ = threads_for(10.0 * columns_ * slots_, threads);
     for_columns([&](int begin, int end) {
@@ -43,7 +57,7 @@ class SmoothedBound {
         take_flags(flags.data(), static_cast<int>(flags.size()), near);
         measure(dual.pool[j], near, footprints_[j]);
         // Smoothing lifts some gains more than others. Taking that off makes the exact ones come out level.
-        offsets_[j] = footprints_[j].gain - TUNE("debias", 1) * gain_change(footprints_[j], 1);
+        offsets_[j] = footprints_[j].gain - gain_change(footprints_[j], 1);
       }
     });
     top_ = *std::max_element(offsets_.begin(), offsets_.end());
@@ -53,9 +67,11 @@ class SmoothedBound {
 
   double operator()(const Aligned<double>& x, Aligned<double>& gradient) {
     ++evaluations_;
-    double value = parallel_sum(slots_, kGrain, threads_, [&](int begin, int end) { return set_changes(x.data(), begin, end); });
+    double value = parallel_sum(slots_, kGrain, threads_,
+                                [&](int begin, int end) { return set_changes(x.data(), begin, end); });
     for_columns([&](int begin, int end) {
-      for (int j = begin; j < end; ++j) gains_[j] = (offsets_[j] - top_ + gain_change(footprints_[j], 1)) / stiffness_;
+      for (int j = begin; j < end; ++j)
+        gains_[j] = (offsets_[j] - top_ + gain_change(footprints_[j], 1)) / stiffness_;
     });
     for (int j = 0; j < columns_; ++j) shares_[j] = dual_.pool[j].share + gains_[j];
     shift_ = project_on_simplex(shares_, dual_.problem.k, dual_.problem.k, shift_);
@@ -63,14 +79,16 @@ class SmoothedBound {
       const double moved = shares_[j] - dual_.pool[j].share;
       value += stiffness_ * (shares_[j] * gains_[j] - moved * moved / 2);
     }
-    parallel_ranges(slots_, kGrain, threads_, [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
+    parallel_ranges(slots_, kGrain, threads_,
+                    [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
     return value / upper_;
   }
 
   // Writes the last point back, with exact gains.
   void commit() {
     for (int s = 0; s < dual_.blocks.n; ++s) {
-      const double width = width_[s] * upper_, price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
+      const double width = width_[s] * upper_,
+                   price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
       change_[s] = static_cast<float>((price - std::exchange(dual_.price[s], price)) / width);
     }
     for_columns([&](int begin, int end) {
@@ -144,13 +162,13 @@ class SmoothedBound {
   // footprints end there.
   MSSC_CLONES double set_changes(const double* x, int begin, int end) {
     double sum = 0;
-    const double proximal = TUNE("prox", 0.05) / 2;
     const float *stride = stride_.data(), *cap = cap_.data(), *width = width_.data();
     float* changes = change_.data();
 #pragma omp simd reduction(+ : sum)
     for (int s = begin; s < end; ++s) {
-      const double change = changes[s] = static_cast<float>(x[s] * stride[s]), over = positive(change - cap[s]);
-      sum += width[s] * (over * over / 2 - change) + proximal * x[s] * x[s];
+      const double change = changes[s] = static_cast<float>(x[s] * stride[s]),
+                   over = positive(change - cap[s]);
+      sum += width[s] * (over * over / 2 - change) + kProximal / 2 * x[s] * x[s];
     }
     return sum * upper_;
   }
@@ -164,7 +182,8 @@ class SmoothedBound {
     for (int first = 0; first < count; first += kStretch) {
       float sums[kLanes] = {};
       for (int at = first, end = lesser(first + kStretch, count); at < end; ++at) {
-        const float *terms = all_terms + at * kLanes, *change = changes + blocks[at] * kLanes, *width = widths + blocks[at] * kLanes;
+        const float *terms = all_terms + at * kLanes, *change = changes + blocks[at] * kLanes,
+                    *width = widths + blocks[at] * kLanes;
         MSSC_LANES(i) {
           const float term = terms[i], step = change[i], weight = width[i], sum = sums[i];
           const float above = positive(term), hinge = greater(step + (term - above), -above);
@@ -184,7 +203,8 @@ class SmoothedBound {
       const float share = static_cast<float>(shares_[j]);
       if (share == 0) continue;
       const std::vector<int>& blocks = footprints_[j].blocks;
-      std::size_t at = begin ? std::lower_bound(blocks.begin(), blocks.end(), begin / kLanes) - blocks.begin() : 0;
+      std::size_t at =
+          begin ? std::lower_bound(blocks.begin(), blocks.end(), begin / kLanes) - blocks.begin() : 0;
       for (; at < blocks.size() && blocks[at] < end / kLanes; ++at) {
         const int first = blocks[at] * kLanes;
         const float *terms = &footprints_[j].terms[at * kLanes], *change = &change_[first];
@@ -192,8 +212,8 @@ class SmoothedBound {
         MSSC_LANES(i) out[i] += share * lesser(positive(terms[i] + change[i] + 0.5f), 1.0f);
       }
     }
-    const double proximal = TUNE("prox", 0.05);
-    for (int s = begin; s < end; ++s) gradient[s] = covered[s - begin] * width_[s] * stride_[s] + proximal * x[s];
+    for (int s = begin; s < end; ++s)
+      gradient[s] = covered[s - begin] * width_[s] * stride_[s] + kProximal * x[s];
   }
 
   Dual& dual_;
@@ -210,7 +230,7 @@ class SmoothedBound {
 double ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control) {
   SmoothedBound bound(dual, smoothing, upper, threads);
   Aligned<double> x(dual.blocks.slots());
-  minimize(std::ref(bound), x, TUNE("lbfgs", 30), bound.first_step(), threads, control);
+  minimize(std::ref(bound), x, kSteps, bound.first_step(), threads, control);
   bound.commit();
   return bound.work();
 }

@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "base/parallel.h"
-#include "base/tune.h"
 #include "center/conflict_terms.h"
 
 namespace mssc {
@@ -15,16 +14,16 @@ namespace {
 
 constexpr int kLeaf = -1;
 constexpr int kDeepest = 2000;
-constexpr double kKeptShare = 0.7;     // a list of terms is copied only if that shrinks it this much
-constexpr double kMostBoxes = 5e7;     // which bounds the evidence
-constexpr int kBoxOverhead = 64;       // in terms
+constexpr double kKeptShare = 0.7;  // a list of terms is copied only if that shrinks it this much
+constexpr double kMostBoxes = 5e7;  // which bounds the evidence
+constexpr int kBoxOverhead = 64;    // in terms
 
 // What all parts of a search read, and the budget that they share.
 struct Context {
   const Dual& dual;
   const BoxGoal& goal;
   const Control& control;
-  Terms terms;            // of the points without cannot-links
+  Terms terms;  // of the points without cannot-links
   double price_sum;
   double position_error;  // of any coordinate, for a checker that rotates the points itself
   std::atomic<std::int64_t> work = 0, boxes = 0;
@@ -37,7 +36,8 @@ int longest_side(const double* low, const double* high, int d) {
   double longest = 0;
   for (int t = 0; t < d; ++t) {
     const double middle = (low[t] + high[t]) / 2;
-    if (high[t] - low[t] > longest && low[t] < middle && middle < high[t]) longest = high[t] - low[t], side = t;
+    if (high[t] - low[t] > longest && low[t] < middle && middle < high[t])
+      longest = high[t] - low[t], side = t;
   }
   return side;
 }
@@ -46,8 +46,12 @@ int longest_side(const double* low, const double* high, int d) {
 class Part {
  public:
   Part(Context& context, std::vector<double> low, std::vector<double> high)
-      : context_(context), d_(context.dual.blocks.d), low_(std::move(low)), high_(std::move(high)),
-        best_(context.goal.known), conflicts_(context.dual) {}
+      : context_(context),
+        d_(context.dual.blocks.d),
+        low_(std::move(low)),
+        high_(std::move(high)),
+        best_(context.goal.known),
+        conflicts_(context.dual) {}
 
   void run() {
     const std::size_t slots = context_.terms.blocks * std::size_t{kLanes};
@@ -79,7 +83,8 @@ class Part {
   void settle_work() {
     const double work = static_cast<double>(context_.work += std::exchange(work_, 0));
     const double count = static_cast<double>(context_.boxes += std::exchange(visits_, 0));
-    if (work > context_.goal.work_limit || count > kMostBoxes || context_.control.stopped()) context_.failed = true;
+    if (work > context_.goal.work_limit || count > kMostBoxes || context_.control.stopped())
+      context_.failed = true;
   }
 
   void close(double bound) {
@@ -89,7 +94,8 @@ class Part {
 
   // The best cluster's center is its mean, so a box that cannot hold the mean needs no bound.
   bool misses_mean(const Box& box, const Quadratic& sure, const double* up, const double* down) const {
-    const double margin = 1e-8 * std::sqrt(sure.weight * context_.price_sum) + sure.weight * context_.position_error;
+    const double margin =
+        1e-8 * std::sqrt(sure.weight * context_.price_sum) + sure.weight * context_.position_error;
     for (int t = 0; t < d_; ++t)
       if (up[t] + sure.pull[t] + sure.weight * (box.middle[t] - box.low[t]) < -margin ||
           down[t] - sure.pull[t] + sure.weight * (box.high[t] - box.middle[t]) < -margin)
@@ -112,7 +118,8 @@ class Part {
     double value = sure.value + chords.value;
     for (int t = 0; t < d_; ++t) {
       const double pull = sure.pull[t] + chords.pull[t];
-      const double offset = std::clamp(pull / (weight + kUnderflow), box.low[t] - box.middle[t], box.high[t] - box.middle[t]);
+      const double offset =
+          std::clamp(pull / (weight + kUnderflow), box.low[t] - box.middle[t], box.high[t] - box.middle[t]);
       value += offset * (2 * pull - weight * offset);
       center[t] = box.middle[t] + offset;
     }
@@ -122,7 +129,9 @@ class Part {
   // `settled` holds the terms that ancestors found positive and took off the list, around `origin`.
   void visit(Terms terms, Quadratic settled, const double* origin, double* stack, int depth) {
     ++visits_;
-    if ((work_ += std::int64_t{terms.blocks * kLanes + kBoxOverhead + 8 * conflicts_.size()} * (d_ + 2)) > 1 << 20) settle_work();
+    if ((work_ += std::int64_t{terms.blocks * kLanes + kBoxOverhead + 8 * conflicts_.size()} * (d_ + 2)) >
+        1 << 20)
+      settle_work();
     if (context_.failed) return;
     if (depth == static_cast<int>(scratch_.size())) scratch_.emplace_back(6 * d_);
     double* memory = scratch_[depth].data();
@@ -130,8 +139,10 @@ class Part {
     double *center = memory + d_, *up = memory + 2 * d_, *down = memory + 3 * d_;
     const Box box{low_.data(), high_.data(), memory};
     for (int t = 0; t < d_; ++t) box.middle[t] = (low_[t] + high_[t]) / 2;
-    Quadratic sure{value_at(settled, origin, box.middle), settled.weight, memory + 4 * d_}, chords{0, 0, memory + 5 * d_};
-    for (int t = 0; t < d_; ++t) sure.pull[t] = settled.pull[t] - settled.weight * (box.middle[t] - origin[t]);
+    Quadratic sure{value_at(settled, origin, box.middle), settled.weight, memory + 4 * d_},
+        chords{0, 0, memory + 5 * d_};
+    for (int t = 0; t < d_; ++t)
+      sure.pull[t] = settled.pull[t] - settled.weight * (box.middle[t] - origin[t]);
 
     const int undecided = classify(terms, d_, box, sure, chords, marks_.get());
     conflicts_.add_chords(box, chords, up, down);
@@ -180,8 +191,8 @@ class Part {
 };
 
 // Cuts the top of the tree into parts. `outline` gets its preorder, with a leaf for each part.
-void plan(Context& context, std::vector<double> low, std::vector<double> high, int levels, std::vector<int>& outline,
-          std::deque<Part>& parts) {
+void plan(Context& context, std::vector<double> low, std::vector<double> high, int levels,
+          std::vector<int>& outline, std::deque<Part>& parts) {
   const int side = levels > 0 ? longest_side(low.data(), high.data(), static_cast<int>(low.size())) : kLeaf;
   outline.push_back(side);
   if (side == kLeaf) return void(parts.emplace_back(context, std::move(low), std::move(high)));
@@ -200,13 +211,15 @@ Aligned<double> list_terms(const Dual& dual) {
     double* out = std::copy_n(blocks.block(b), d * kLanes, &terms[b * size]);
     std::copy_n(&blocks.w[b * kLanes], kLanes, std::copy_n(&dual.price[b * kLanes], kLanes, out));
   }
-  for (int i : dual.exclusion.points) terms[blocks.slot_of[i] / kLanes * size + d * kLanes + blocks.slot_of[i] % kLanes] = 0;
+  for (int i : dual.exclusion.points)
+    terms[blocks.slot_of[i] / kLanes * size + d * kLanes + blocks.slot_of[i] % kLanes] = 0;
   return terms;
 }
 
 }  // namespace
 
-std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads, const Control& control) {
+std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
+                                     const Control& control) {
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d, k = dual.problem.k;
   std::vector<double> low(d), high(d);
@@ -218,10 +231,13 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
     extent = std::max({extent, -low[t], high[t]});
   }
   const Aligned<double> terms = list_terms(dual);
-  Context context{dual, goal, control, {terms.data(), blocks.count}, dual.price_sum(), rounding(64.0 * d) * extent};
+  Context context{
+      dual, goal, control, {terms.data(), blocks.count}, dual.price_sum(), rounding(64.0 * d) * extent};
   std::vector<int> outline;
   std::deque<Part> parts;
-  plan(context, low, high, blocks.n < 64 ? 0 : std::max<int>(d > 3 ? 7 : 4, std::bit_width(static_cast<unsigned>(k)) + TUNE("parts", 0)), outline, parts);
+  plan(context, low, high,
+       blocks.n < 64 ? 0 : std::max<int>(d > 3 ? 7 : 4, std::bit_width(static_cast<unsigned>(k))), outline,
+       parts);
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
   if (context.failed) return {};
 
@@ -235,13 +251,15 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
       continue;
     }
     proof.boxes.insert(proof.boxes.end(), part->boxes.begin(), part->boxes.end());
-    proof.found.insert(proof.found.end(), part->found.end() - std::min<std::size_t>(part->found.size(), 4), part->found.end());
+    proof.found.insert(proof.found.end(), part->found.end() - std::min<std::size_t>(part->found.size(), 4),
+                       part->found.end());
     levels = std::max(levels, part->levels);
     ceiling = std::max(ceiling, part++->ceiling);
   }
   // Every number that enters a box's bound is within a small multiple of one point's price.
   const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
-  proof.bound = context.price_sum - k * ceiling - (k + 1) * rounding(4 * steps) * context.price_sum - kUnderflow;
+  proof.bound =
+      context.price_sum - k * ceiling - (k + 1) * rounding(4 * steps) * context.price_sum - kUnderflow;
   return proof;
 }
 

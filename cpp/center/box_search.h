@@ -16,13 +16,14 @@ struct BoxGoal {
 };
 
 struct BoxProof {
-  double bound;               // sum of prices - k * ceiling, safe under rounding
-  std::vector<int> boxes;     // the tree in preorder: -1, a coordinate to halve, or d + a cannot-link's number
+  double bound;            // sum of prices - k * ceiling, safe under rounding
+  std::vector<int> boxes;  // the tree in preorder: -1, a coordinate to halve, or d + a cannot-link's number
   std::vector<Column> found;  // centers that gain more than was known
   double work;
 };
 
 // Nothing if it ran out of work or was stopped.
-std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads, const Control& control);
+std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
+                                     const Control& control);
 
 }  // namespace mssc

@@ -22,7 +22,8 @@ void ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
     const double most = price - w * near, least = price - w * far;
     if (most <= 0) continue;
     most_[j] = most, least_[j] = positive(least);
-    const double central = squared_distance(x, box.middle, points.d), slope = least >= 0 ? w : w * (most / (most - least));
+    const double central = squared_distance(x, box.middle, points.d),
+                 slope = least >= 0 ? w : w * (most / (most - least));
     chords.value += least >= 0 ? price - w * central : slope * (far - central);
     chords.weight += slope;
     for (int t = 0; t < points.d; ++t) {
@@ -42,7 +43,8 @@ void ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
 
 double ConflictTerms::gain(const double* center) {
   double sum = 0;
-  for (int j = 0; j < size(); ++j) sum += terms_[j] = most_[j] > 0 ? positive(dual_.term(dual_.exclusion.points[j], center)) : 0;
+  for (int j = 0; j < size(); ++j)
+    sum += terms_[j] = most_[j] > 0 ? positive(dual_.term(dual_.exclusion.points[j], center)) : 0;
   dropped_.clear();
   lost_ = dual_.exclusion.resolve(terms_, dropped_);
   return sum - lost_;

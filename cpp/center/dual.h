@@ -10,7 +10,8 @@ namespace mssc {
 // A center in the pool.
 struct Column {
   std::vector<double> center;
-  std::vector<int> excluded = {};  // points that it leaves out for their cannot-links, as Exclusion numbers them
+  std::vector<int> excluded =
+      {};  // points that it leaves out for their cannot-links, as Exclusion numbers them
   double gain = 0;
   double weight = 0;  // of the points that it collects
   double share = 0;   // in the fractional clustering; shares add up to k
@@ -19,7 +20,10 @@ struct Column {
 
 struct Dual {
   Dual(const Problem& framed, int threads)
-      : problem(framed), blocks(framed.points, threads), exclusion(framed.conflicts), price(blocks.slots()),
+      : problem(framed),
+        blocks(framed.points, threads),
+        exclusion(framed.conflicts),
+        price(blocks.slots()),
         scale(blocks.slots()) {}
 
   double price_sum() const;
@@ -40,11 +44,5 @@ struct Dual {
   Aligned<double> scale;  // by slot: a typical price for such a point, which sets step sizes
   std::vector<Column> pool;
 };
-
-// Prices between the costs at the nearest two centers, which then gain alike and are local maxima of F.
-void start_prices(Dual& dual, const Centers& centers, double upper);
-
-// Prices that follow those of `coarse`, which has one point for each block, and its pool.
-void refine_prices(Dual& dual, const Dual& coarse, const Centers& centers);
 
 }  // namespace mssc

@@ -21,7 +21,9 @@ std::pair<double, unsigned> best_subset(unsigned open, const unsigned* neighbour
 }  // namespace
 
 Exclusion::Exclusion(const Conflicts& conflicts) : points(conflicts.points()) {
-  const auto number = [&](int i) { return static_cast<int>(std::lower_bound(points.begin(), points.end(), i) - points.begin()); };
+  const auto number = [&](int i) {
+    return static_cast<int>(std::lower_bound(points.begin(), points.end(), i) - points.begin());
+  };
   std::vector<Pair> pairs;
   for (auto [a, b] : conflicts.pairs()) pairs.push_back({number(a), number(b)});
   graph = Conflicts(size(), std::move(pairs));
@@ -38,7 +40,8 @@ double Exclusion::resolve(const std::vector<double>& terms, std::vector<int>& dr
     place[a] = 0;
     for (std::size_t next = 0; next < component.size(); ++next)
       for (int j : graph.of(component[next]))
-        if (terms[j] > 0 && place[j] < 0) place[j] = static_cast<int>(component.size()), component.push_back(j);
+        if (terms[j] > 0 && place[j] < 0)
+          place[j] = static_cast<int>(component.size()), component.push_back(j);
 
     if (component.size() <= kLargestExact) {
       unsigned neighbours[kLargestExact] = {};

@@ -34,12 +34,14 @@ Frame::Frame(const Points& points, const Spectrum& spectrum, double allowance)
 Points Frame::project(const Points& points) const {
   if (rank_ == 0) return points;
   constexpr int kRows = 1024;
-  Points projected{points.n, rank_, std::vector<double>(static_cast<std::size_t>(points.n) * rank_), points.w};
+  Points projected{points.n, rank_, std::vector<double>(static_cast<std::size_t>(points.n) * rank_),
+                   points.w};
   std::vector<double> centered(static_cast<std::size_t>(std::min(kRows, points.n)) * d_);
   for (int first = 0; first < points.n; first += kRows) {
     const int rows = std::min(kRows, points.n - first);
     for (int i = 0; i < rows; ++i)
-      for (int t = 0; t < d_; ++t) centered[static_cast<std::size_t>(i) * d_ + t] = points.row(first + i)[t] - origin_[t];
+      for (int t = 0; t < d_; ++t)
+        centered[static_cast<std::size_t>(i) * d_ + t] = points.row(first + i)[t] - origin_[t];
     gemm("TN", rank_, rows, d_, 1, axes_.data(), d_, centered.data(), d_, 0, projected.row(first), rank_);
   }
   return projected;
@@ -47,7 +49,8 @@ Points Frame::project(const Points& points) const {
 
 double Frame::displacement(const Points& points) const {
   double scatter = 0;
-  for (int i = 0; i < points.n; ++i) scatter += points.w[i] * squared_distance(points.row(i), origin_.data(), d_);
+  for (int i = 0; i < points.n; ++i)
+    scatter += points.w[i] * squared_distance(points.row(i), origin_.data(), d_);
   return rounding(d_ + 2.0) * std::sqrt(rank_ * stretch_ * scatter);
 }
 

@@ -4,7 +4,8 @@ namespace mssc {
 namespace {
 
 template <int D>
-MSSC_INLINE void sum_terms(const Dual& dual, const std::vector<int>& near, Column& column, double* scratch, double* pull) {
+MSSC_INLINE void sum_terms(const Dual& dual, const std::vector<int>& near, Column& column, double* scratch,
+                           double* pull) {
   const Blocks& blocks = dual.blocks;
   const int d = D ? D : blocks.d;
   const double *center = column.center.data(), *prices = dual.price.data(), *weights = blocks.w.data();
@@ -20,13 +21,15 @@ MSSC_INLINE void sum_terms(const Dual& dual, const std::vector<int>& near, Colum
       weight[i] += taken[i] = term > 0 ? w : 0;
     }
     const double* x = blocks.block(b);
-    for (int t = 0; t < d; ++t) MSSC_LANES(i) sums[t * kLanes + i] += taken[i] * (x[t * kLanes + i] - center[t]);
+    for (int t = 0; t < d; ++t)
+      MSSC_LANES(i) sums[t * kLanes + i] += taken[i] * (x[t * kLanes + i] - center[t]);
   }
   column.gain = lane_sum(gain), column.weight = lane_sum(weight);
   for (int t = 0; t < d; ++t) pull[t] = lane_sum(sums + t * kLanes);
 }
 
-MSSC_CLONES void sum_terms(const Dual& dual, const std::vector<int>& near, Column& column, double* scratch, double* pull) {
+MSSC_CLONES void sum_terms(const Dual& dual, const std::vector<int>& near, Column& column, double* scratch,
+                           double* pull) {
   if (dual.blocks.d == 2) return sum_terms<2>(dual, near, column, scratch, pull);
   if (dual.blocks.d == 3) return sum_terms<3>(dual, near, column, scratch, pull);
   sum_terms<0>(dual, near, column, scratch, pull);
@@ -35,7 +38,11 @@ MSSC_CLONES void sum_terms(const Dual& dual, const std::vector<int>& near, Colum
 }  // namespace
 
 MeanShift::MeanShift(const Dual& dual, const Aligned<double>& reach)
-    : dual_(dual), reach_(reach), flags_(reach.size()), pull_(dual.blocks.d), terms_(dual.exclusion.size()),
+    : dual_(dual),
+      reach_(reach),
+      flags_(reach.size()),
+      pull_(dual.blocks.d),
+      terms_(dual.exclusion.size()),
       lanes_(dual.blocks.d * kLanes) {}
 
 void MeanShift::list_blocks(const double* center) {

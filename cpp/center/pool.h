@@ -9,8 +9,8 @@ namespace mssc {
 
 // Climbs from the pool's support, from `starts` and from random points. Sorted by falling gain.
 // Differences in gain below `resolution` do not matter.
-std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, double resolution, Random& random,
-                                 int threads, const Control& control);
+std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, double resolution,
+                                 Random& random, int threads, const Control& control);
 
 // Brings the columns up to date with new prices and cannot-links.
 void adapt_pool(Dual& dual);

@@ -42,7 +42,8 @@ bool ascend_by_lp(Dual& dual, double radius, const LpSolver& solve_lp) {
     }
   }
   const auto [x, y] = solve_lp(lp);
-  if (x.empty() || std::none_of(rows.begin(), rows.end(), [&y = y](int row) { return y[row] > 1e-4; })) return false;
+  if (x.empty() || std::none_of(rows.begin(), rows.end(), [&y = y](int row) { return y[row] > 1e-4; }))
+    return false;
 
   for (int s = 0; s < n; ++s) dual.price[s] = positive(dual.price[s] + step * size[s] * x[s]);
   for (std::size_t j = 0; j < rows.size(); ++j) {

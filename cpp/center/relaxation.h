@@ -6,6 +6,7 @@
 namespace mssc {
 
 // The set-partitioning bound, by a dual ascent over centers. `allowance` is the gap, as a cost.
-std::unique_ptr<Relaxation> make_center_relaxation(const Points& root, const Spectrum& spectrum, double allowance);
+std::unique_ptr<Relaxation> make_center_relaxation(const Points& root, const Spectrum& spectrum,
+                                                   double allowance);
 
 }  // namespace mssc

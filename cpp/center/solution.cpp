@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <queue>
 
-#include "base/tune.h"
 #include "center/mean_shift.h"
 
 namespace mssc {
+namespace {
+
+constexpr std::size_t kCandidates = 24;  // points from each column, whose pairs are scored
+
+}  // namespace
 
 CenterSolution::CenterSolution(const Dual& dual) : dual_(dual) {
   const Aligned<double> reach = dual.reach(dual.price);
@@ -25,7 +29,7 @@ Centers CenterSolution::round(Random& random) const {
   std::vector<double> priority, collected(points.n);
   std::priority_queue<std::pair<double, std::size_t>> queue;
   for (std::size_t j = 0; j < support_.size(); ++j) {
-    priority.push_back(1 - TUNE("noise", 0.3) * (1 - std::pow(random.uniform(), 1 / support_[j]->share)));
+    priority.push_back(1 - 0.3 * (1 - std::pow(random.uniform(), 1 / support_[j]->share)));
     queue.emplace(priority[j] * support_[j]->gain, j);
   }
   Centers centers;
@@ -52,14 +56,14 @@ Centers CenterSolution::round(Random& random) const {
 
 // Scores a pair by what each decision takes from the columns' gains at the present prices.
 std::optional<Pair> CenterSolution::branching_pair(Random& random) const {
-  const std::size_t candidates = TUNE("cands", 24);
   std::optional<Pair> pair;
   double best = 0;
   for (std::size_t j = 0; j < support_.size(); ++j) {
     if (random.uniform() > 5 * support_[j]->share) continue;
     std::vector<int> points = members_[j];
-    const int count = static_cast<int>(std::min(candidates, points.size()));
-    for (int a = 0; a < count; ++a) std::swap(points[a], points[a + random.below(static_cast<int>(points.size()) - a)]);
+    const int count = static_cast<int>(std::min(kCandidates, points.size()));
+    for (int a = 0; a < count; ++a)
+      std::swap(points[a], points[a + random.below(static_cast<int>(points.size()) - a)]);
     std::vector<double> apart(count * count), together(count * count), term(count);
     for (const Column* column : support_) {
       for (int a = 0; a < count; ++a) {
@@ -77,9 +81,9 @@ std::optional<Pair> CenterSolution::branching_pair(Random& random) const {
     }
     for (int a = 0; a < count; ++a)
       for (int b = 0; b < a; ++b) {
-        const double x = apart[a * count + b], y = together[a * count + b];
-        const double score = TUNE("crule", 0) ? std::min(x, y) : std::sqrt(x) * std::sqrt(y);
-        if (score > best && !dual_.problem.conflicts.between(points[a], points[b])) best = score, pair = Pair{points[a], points[b]};
+        const double score = std::sqrt(apart[a * count + b]) * std::sqrt(together[a * count + b]);
+        if (score > best && !dual_.problem.conflicts.between(points[a], points[b]))
+          best = score, pair = Pair{points[a], points[b]};
       }
   }
   return pair;

@@ -27,7 +27,8 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
         MSSC_LANES(i) {
           const double below = low - x[i], above = x[i] - high;
           const double outside = positive(greater(below, above)), across = lesser(below, above);
-          near[i] += outside * outside, far[i] += across * across, central[i] += (x[i] - middle) * (x[i] - middle);
+          near[i] += outside * outside, far[i] += across * across,
+              central[i] += (x[i] - middle) * (x[i] - middle);
         }
       }
       MSSC_LANES(i) {
@@ -51,7 +52,9 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
       double inside[kLanes] = {}, open[kLanes] = {};
       for (int b = 0; b < count; ++b) {
         const double *x = terms.data + (first + b) * size + t * kLanes, middle = box.middle[t];
-        MSSC_LANES(i) inside[i] += slopes[b][0][i] * (x[i] - middle), open[i] += slopes[b][1][i] * (x[i] - middle);
+        MSSC_LANES(i)
+        inside[i] += slopes[b][0][i] * (x[i] - middle),
+            open[i] += slopes[b][1][i] * (x[i] - middle);
       }
       sure.pull[t] += lane_sum(inside), chords.pull[t] += lane_sum(open);
     }
@@ -64,14 +67,15 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
 
 }  // namespace
 
-MSSC_CLONES int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& chords, double* marks) {
+MSSC_CLONES int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& chords,
+                         double* marks) {
   if (d == 2) return classify_in<2>(terms, d, box, sure, chords, marks);
   if (d == 3) return classify_in<3>(terms, d, box, sure, chords, marks);
   return classify_in<0>(terms, d, box, sure, chords, marks);
 }
 
-MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* center, const double* marks, double* up,
-                         double* down) {
+MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* center, const double* marks,
+                         double* up, double* down) {
   const std::size_t size = Terms::block_size(d);
   double gain[kLanes] = {};
   for (int b = 0; b < terms.blocks; ++b) {
@@ -101,7 +105,8 @@ MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* cente
   return lane_sum(gain);
 }
 
-MSSC_CLONES Terms keep_undecided(Terms terms, int d, const double* marks, int* places, double* __restrict out) {
+MSSC_CLONES Terms keep_undecided(Terms terms, int d, const double* marks, int* places,
+                                 double* __restrict out) {
   const std::size_t size = Terms::block_size(d);
   int count = 0;
   for (int b = 0; b < terms.blocks; ++b)

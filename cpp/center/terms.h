@@ -30,7 +30,8 @@ int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& cho
 
 // Returns the undecided terms' gain at a center. Unless `up` is null, adds their weights times how far they
 // lie above the box's low faces to it, and the mirror image to `down`.
-double probe(Terms terms, int d, const Box& box, const double* center, const double* marks, double* up, double* down);
+double probe(Terms terms, int d, const Box& box, const double* center, const double* marks, double* up,
+             double* down);
 
 // Copies the undecided terms to `out`. `places` has room for all terms.
 Terms keep_undecided(Terms terms, int d, const double* marks, int* places, double* out);

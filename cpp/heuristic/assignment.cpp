@@ -51,7 +51,8 @@ bool assign_cheapest(const Conflicts& conflicts, Prices prices, Labels& labels) 
     queue.pop();
     if (chosen[i] >= 0) continue;
     const auto options = prices.of(i);
-    const int c = chosen[i] = static_cast<int>(std::min_element(options.begin(), options.end()) - options.begin());
+    const int c = chosen[i] =
+        static_cast<int>(std::min_element(options.begin(), options.end()) - options.begin());
     if (options[c] == kInfinity) return false;
     for (int other : conflicts.of(i))
       if (chosen[other] < 0 && prices(other, c) < kInfinity) prices(other, c) = kInfinity, enqueue(other);
@@ -68,7 +69,8 @@ bool assign_greedily(const Problem& problem, const Centers& centers, Labels& lab
 
 bool assign_by_lp(const Problem& problem, const Centers& centers, const LpSolver& solve_lp, Labels& labels) {
   const Conflicts& conflicts = problem.conflicts;
-  if (!solve_lp || (conflicts.pairs().size() + conflicts.points().size()) * problem.k > kLargestLp) return false;
+  if (!solve_lp || (conflicts.pairs().size() + conflicts.points().size()) * problem.k > kLargestLp)
+    return false;
   Prices prices(problem, centers);
   const double unit = *std::max_element(prices.values.begin(), prices.values.end()) + kUnderflow;
   LinearProgram lp;

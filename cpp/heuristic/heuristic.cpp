@@ -74,7 +74,8 @@ Clustering Heuristic::start(Random& random, const LpSolver& solve_lp) const {
   return assign_by_lp(problem_, centers, solve_lp, labels) ? from_labels(std::move(labels)) : found;
 }
 
-Clustering Heuristic::improve(Clustering best, int trials, Random& random, int threads, const Centers& donor) const {
+Clustering Heuristic::improve(Clustering best, int trials, Random& random, int threads,
+                              const Centers& donor) const {
   if (best.cost == kInfinity || problem_.k == 1 || control_.stopped()) return best;
   Clustering found;
   if (small_) {
@@ -94,7 +95,8 @@ Clustering Heuristic::improve(Clustering best, int trials, Random& random, int t
     std::stable_sort(chains.begin(), chains.end(), [](auto& a, auto& b) { return a.cost() < b.cost(); });
     // With many clusters the chains gain in different places, and the best can take from the other.
     if (problem_.k > 12 && chains[1].cost() < origin.cost())
-      try_swaps(problem_, blocks_, chains[0], std::min(trials / 4, problem_.k), chains[1].centers(), random, control_);
+      try_swaps(problem_, blocks_, chains[0], std::min(trials / 4, problem_.k), chains[1].centers(), random,
+                control_);
     found = finish(chains[0]);
   }
   return found.cost < best.cost ? found : best;

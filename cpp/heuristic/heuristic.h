@@ -28,7 +28,8 @@ class Heuristic {
 
   // Tries `trials` changes of centers, each followed by a descent. With a donor, a change copies some
   // neighbouring centers from it. The result is never worse than `best`.
-  Clustering improve(Clustering best, int trials, Random& random, int threads, const Centers& donor = {}) const;
+  Clustering improve(Clustering best, int trials, Random& random, int threads,
+                     const Centers& donor = {}) const;
 
   const Problem& problem() const { return problem_; }
 

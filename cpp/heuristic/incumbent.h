@@ -12,7 +12,10 @@ class Incumbent {
   // Without a heuristic, nothing is ever found. `announce` hears of each improvement.
   Incumbent(const Heuristic* heuristic, std::shared_ptr<const Clustering> best, Random random, int threads,
             std::function<void(std::shared_ptr<const Clustering>)> announce = {})
-      : heuristic_(heuristic), best_(std::move(best)), random_(random), threads_(threads),
+      : heuristic_(heuristic),
+        best_(std::move(best)),
+        random_(random),
+        threads_(threads),
         announce_(std::move(announce)) {}
 
   const std::shared_ptr<const Clustering>& best() const { return best_; }

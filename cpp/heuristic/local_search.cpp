@@ -41,11 +41,19 @@ struct LocalSearch::Scan {
 };
 
 LocalSearch::LocalSearch(const Problem& problem, const Blocks& blocks)
-    : problem_(&problem), blocks_(&blocks), label_(blocks.slots()),
+    : problem_(&problem),
+      blocks_(&blocks),
+      label_(blocks.slots()),
       centers_(static_cast<std::size_t>(problem.k) * blocks.d),
-      columns_(static_cast<std::size_t>(padded(problem.k)) * blocks.d), weight_(padded(problem.k)),
-      cost_(problem.k), size_(problem.k), reach_(padded(blocks.count)), moved_(problem.k, 1),
-      flags_(reach_.size()), near_(weight_.size()), far_(weight_.size()) {}
+      columns_(static_cast<std::size_t>(padded(problem.k)) * blocks.d),
+      weight_(padded(problem.k)),
+      cost_(problem.k),
+      size_(problem.k),
+      reach_(padded(blocks.count)),
+      moved_(problem.k, 1),
+      flags_(reach_.size()),
+      near_(weight_.size()),
+      far_(weight_.size()) {}
 
 MSSC_CLONES void LocalSearch::scan(int block, bool hartigan, Scan& found) {
   const int k = problem_->k, *label = &label_[block * kLanes];
@@ -119,7 +127,9 @@ void LocalSearch::try_move(int slot, int to) {
   const int from = label_[slot], d = blocks_->d;
   const double w = blocks_->w[slot], *x = point(slot), rest = weight_[from] - w;
   if (size_[from] == 1 || rest <= 1e-14 * w) return;
-  const auto price = [&](int c) { return w * squared_distance(x, center(c), d) * (weight_[c] / (weight_[c] + w)); };
+  const auto price = [&](int c) {
+    return w * squared_distance(x, center(c), d) * (weight_[c] / (weight_[c] + w));
+  };
   if (const auto others = problem_->conflicts.of(blocks_->point_at[slot]); !others.empty()) {
     for (int c = 0; c < problem_->k; ++c) near_[c] = price(c);
     for (int i : others) near_[label_[blocks_->slot_of[i]]] = kInfinity;
@@ -189,7 +199,8 @@ void LocalSearch::fill_empty() {
   if (empty.empty()) return;
   std::vector<std::pair<double, int>> costliest;
   for (int slot = 0; slot < blocks_->n; ++slot)
-    costliest.emplace_back(blocks_->w[slot] * squared_distance(point(slot), center(label_[slot]), blocks_->d), slot);
+    costliest.emplace_back(blocks_->w[slot] * squared_distance(point(slot), center(label_[slot]), blocks_->d),
+                           slot);
   // At most one point of each cluster is passed over.
   std::partial_sort(costliest.begin(), costliest.begin() + k, costliest.end(), std::greater<>());
   for (int i = 0; !empty.empty(); ++i) {

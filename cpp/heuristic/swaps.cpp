@@ -13,7 +13,8 @@ class Changes {
   // Moves a center, near or far, to a point that is badly served.
   void swap(LocalSearch& search) {
     const double* x = costly_point();
-    const int cluster = random_.below(2) ? random_.below(k_) : nearest(best_.centers(), x, 1 + random_.below(4)).back();
+    const int cluster =
+        random_.below(2) ? random_.below(k_) : nearest(best_.centers(), x, 1 + random_.below(4)).back();
     search.move_center(cluster, x);
   }
 
@@ -84,8 +85,8 @@ class Changes {
 
 }  // namespace
 
-void try_swaps(const Problem& problem, const Blocks& blocks, LocalSearch& best, int trials, const Centers& donor,
-               Random& random, const Control& control) {
+void try_swaps(const Problem& problem, const Blocks& blocks, LocalSearch& best, int trials,
+               const Centers& donor, Random& random, const Control& control) {
   Changes changes(problem, blocks, best, random);
   LocalSearch trial = best;
   for (int attempt = 0; attempt < trials && !control.stopped(); ++attempt) {

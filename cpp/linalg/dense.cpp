@@ -12,23 +12,25 @@ MSSC_INLINE void store_strip(const Real (&sums)[kStrip][kLanes], Real* out, int 
 }
 
 template <class Real>
-MSSC_CLONES void symmetric_rows(const Symmetric<Real>& a, const Dense<Real>& b, Dense<Real>& product, int band) {
+MSSC_CLONES void symmetric_rows(const Symmetric<Real>& a, const Dense<Real>& b, Dense<Real>& product,
+                                int band) {
   const int tiles = blocks_for(a.n);
   for (int column = 0; column < b.stride; column += kLanes)
     for (int row = 0; row < kLanes; row += kStrip) {
       Real sums[kStrip][kLanes] = {};
       for (int t = 0; t <= band; ++t)
-        accumulate_strip(sums, &a.data[a.tile_index(band, t) + row * kLanes], kLanes, 1, b[t * kLanes] + column,
-                         b.stride, kLanes);
+        accumulate_strip(sums, &a.data[a.tile_index(band, t) + row * kLanes], kLanes, 1,
+                         b[t * kLanes] + column, b.stride, kLanes);
       for (int t = band + 1; t < tiles; ++t)
-        accumulate_strip(sums, &a.data[a.tile_index(t, band) + row], 1, kLanes, b[t * kLanes] + column, b.stride, kLanes);
+        accumulate_strip(sums, &a.data[a.tile_index(t, band) + row], 1, kLanes, b[t * kLanes] + column,
+                         b.stride, kLanes);
       store_strip(sums, product[band * kLanes + row] + column, product.stride, false);
     }
 }
 
 template <class Real>
-MSSC_CLONES void dense_rows(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int begin, int end,
-                            bool transposed, bool add) {
+MSSC_CLONES void dense_rows(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int begin,
+                            int end, bool transposed, bool add) {
   for (int row = begin; row < end; row += kStrip)
     for (int column = 0; column < b.stride; column += kLanes) {
       Real sums[kStrip][kLanes] = {};

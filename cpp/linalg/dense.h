@@ -52,8 +52,8 @@ constexpr int kStrip = 8;  // rows of a product that are kept in registers
 
 // sums[r] += a(r, p) b[p] for p < depth, where a(r, p) = a[r * a_row + p * a_step].
 template <class Real>
-MSSC_INLINE void accumulate_strip(Real (&sums)[kStrip][kLanes], const Real* a, std::size_t a_row, std::size_t a_step,
-                                  const Real* b, std::size_t b_step, int depth) {
+MSSC_INLINE void accumulate_strip(Real (&sums)[kStrip][kLanes], const Real* a, std::size_t a_row,
+                                  std::size_t a_step, const Real* b, std::size_t b_step, int depth) {
   for (int p = 0; p < depth; ++p, a += a_step, b += b_step) {
 #pragma GCC unroll 8
     for (int r = 0; r < kStrip; ++r) {
@@ -68,7 +68,8 @@ void multiply(const Symmetric<Real>& a, const Dense<Real>& b, Dense<Real>& produ
 
 // product = a b, or product += a b.
 template <class Real>
-void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads, bool add = false);
+void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads,
+              bool add = false);
 
 // product = a' b.
 template <class Real>

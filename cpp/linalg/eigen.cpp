@@ -6,13 +6,13 @@
 #include <numeric>
 
 #include "base/simd.h"
-#include "base/tune.h"
 #include "linalg/lapack.h"
 
 namespace mssc {
 namespace {
 
-constexpr int kWidth = 8;  // rows are padded to this
+constexpr int kLargest = 160;  // beyond this LAPACK is faster
+constexpr int kWidth = 8;      // rows are padded to this
 
 constexpr int round_up(int n) { return (n + kWidth - 1) / kWidth * kWidth; }
 
@@ -38,7 +38,8 @@ MSSC_INLINE void add_to_row(double* row, int size, double a, const double* u, do
   }
 }
 
-// Leaves the tridiagonal matrix in `diagonal` and `beside`, and the basis in which it holds in the rows of `q`.
+// Leaves the tridiagonal matrix in `diagonal` and `beside`, and the basis in which it holds in the rows of
+// `q`.
 MSSC_INLINE void tridiagonalize(int n, int stride, double* a, double* q, double* diagonal, double* beside) {
   Aligned<double> scratch(stride);
   double* p = scratch.data();
@@ -106,7 +107,7 @@ MSSC_INLINE bool diagonalize(int n, int stride, double* q, double* d, double* e)
 }  // namespace
 
 MSSC_CLONES std::vector<double> quick_eigen(int n, double* a) {
-  if (n > TUNE("ownmax", 160)) return eigen(n, a);
+  if (n > kLargest) return eigen(n, a);
   const int stride = round_up(n + 1);
   Aligned<double> work(stride * (n + 1)), vectors(work);
   for (int j = 0; j < n; ++j)

@@ -1,11 +1,11 @@
 #include "linalg/lbfgs.h"
 
 #include "base/parallel.h"
-#include "base/tune.h"
 
 namespace mssc {
 namespace {
 
+constexpr std::size_t kMemory = 8;  // corrections
 constexpr int kGrain = 1 << 14;
 
 // The direction only has to be roughly right, so its history is kept in single precision.
@@ -15,15 +15,17 @@ struct Correction {
 };
 
 // p = scale * (p + factor * add), and its inner product with `next`.
-MSSC_CLONES double update_and_dot(float* __restrict p, float scale, float factor, const float* add, const float* next,
-                                  int size) {
+MSSC_CLONES double update_and_dot(float* __restrict p, float scale, float factor, const float* add,
+                                  const float* next, int size) {
   float sums[kLanes] = {};
   for (int first = 0; first < size; first += kLanes)
-    MSSC_LANES(i) sums[i] += (p[first + i] = scale * (p[first + i] + factor * add[first + i])) * next[first + i];
+    MSSC_LANES(i)
+    sums[i] += (p[first + i] = scale * (p[first + i] + factor * add[first + i])) * next[first + i];
   return lane_sum(sums);
 }
 
-MSSC_CLONES void advance(const double* x, const float* direction, double length, double* __restrict out, int size) {
+MSSC_CLONES void advance(const double* x, const float* direction, double length, double* __restrict out,
+                         int size) {
   for (int i = 0; i < size; ++i) out[i] = x[i] - length * direction[i];
 }
 
@@ -43,7 +45,6 @@ MSSC_CLONES double dot(const float* a, const float* b, int size) {
 void minimize(const Objective& objective, Aligned<double>& x, int steps, double first_step, int threads,
               const Control& control) {
   const int n = static_cast<int>(x.size());
-  const std::size_t memory = TUNE("memory", 8);
   const auto over = [&](const auto& body) {
     return parallel_sum(n, kGrain, threads, [&](int begin, int end) { return body(begin, end - begin); });
   };
@@ -52,7 +53,8 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
   std::vector<Correction> history;
   const auto chain = [&](double scale, double factor, const Aligned<float>& add, const Aligned<float>& next) {
     return over([&](int i, int size) {
-      return update_and_dot(&direction[i], static_cast<float>(scale), static_cast<float>(factor), &add[i], &next[i], size);
+      return update_and_dot(&direction[i], static_cast<float>(scale), static_cast<float>(factor), &add[i],
+                            &next[i], size);
     });
   };
 
@@ -65,7 +67,8 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
     double product = chain(count ? 1 : scale, 1, slope, count ? history.back().step : slope);
     for (int j = count - 1; j >= 0; --j) {
       history[j].weight = product / history[j].curvature;
-      product = chain(j ? 1 : scale, -history[j].weight, history[j].change, j ? history[j - 1].step : history[0].change);
+      product = chain(j ? 1 : scale, -history[j].weight, history[j].change,
+                      j ? history[j - 1].step : history[0].change);
     }
     for (int j = 0; j < count; ++j)
       product = chain(1, history[j].weight - product / history[j].curvature, history[j].step,
@@ -82,7 +85,7 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
       length *= greater(lesser(length * product / (2 * excess), 0.5), 0.05);
     }
 
-    if (history.size() < memory) {
+    if (history.size() < kMemory) {
       history.push_back({Aligned<float>(n), Aligned<float>(n)});
     } else {
       std::rotate(history.begin(), history.begin() + 1, history.end());

@@ -11,7 +11,7 @@ namespace mssc {
 using Objective = std::function<double(const Aligned<double>& x, Aligned<double>& gradient)>;
 
 // Takes up to `steps` L-BFGS steps on a convex function. The first is `first_step` times the gradient.
-// The objective's last call is at the x that is left.
+// The size of x is a multiple of kLanes. The objective's last call is at the x that is left.
 void minimize(const Objective& objective, Aligned<double>& x, int steps, double first_step, int threads,
               const Control& control);
 

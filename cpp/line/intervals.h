@@ -65,7 +65,8 @@ class Intervals {
       const double w = b.w - a.w, x = b.x - a.x;
       return b.xx - a.xx - lesser(x * x / (w + kUnderflow), w * extent_ * extent_);
     }
-    const Wide w = Wide{b.w, low_[j].w} - Wide{a.w, low_[i].w}, x = Wide{b.x, low_[j].x} - Wide{a.x, low_[i].x};
+    const Wide w = Wide{b.w, low_[j].w} - Wide{a.w, low_[i].w},
+               x = Wide{b.x, low_[j].x} - Wide{a.x, low_[i].x};
     const Wide xx = Wide{b.xx, low_[j].xx} - Wide{a.xx, low_[i].xx};
     if (!(w.high > 0)) return 0;
     const Wide mean{greater(lesser(x.high / w.high, extent_), -extent_)}, rest = x - w * mean;

@@ -39,13 +39,15 @@ MSSC_CLONES Path shortest_path(const Intervals& line, double penalty, std::vecto
     if (queue.size() > head) {
       const int rival = queue.back().a;
       low = std::max(queue.back().b, j + 1);
-      for (int step = 1; (high = std::min(n, low + step)) < n && !beats(j, rival, high); step *= 2) low = high;
+      for (int step = 1; (high = std::min(n, low + step)) < n && !beats(j, rival, high); step *= 2)
+        low = high;
       while (high - low > 1) (beats(j, rival, (low + high) / 2) ? high : low) = (low + high) / 2;
     }
     queue.push_back({j, high});
   }
   Path path{{n}};
-  for (int j = n; j > 0; j = previous[j]) path.cuts.push_back(previous[j]), path.cost += line.cost(previous[j], j);
+  for (int j = n; j > 0; j = previous[j])
+    path.cuts.push_back(previous[j]), path.cost += line.cost(previous[j], j);
   std::reverse(path.cuts.begin(), path.cuts.end());
   return path;
 }
@@ -62,7 +64,8 @@ Path splice(const Path& few, const Path& many, int k) {
 }
 
 // Searches for the penalty, which it leaves behind with its potentials.
-Path best_path(const Intervals& line, int k, double& penalty, std::vector<double>& potential, const Control& control) {
+Path best_path(const Intervals& line, int k, double& penalty, std::vector<double>& potential,
+               const Control& control) {
   const int n = line.size();
   Path few{{0, n}, line.cost(0, n)}, many{std::vector<int>(n + 1), 0};
   std::iota(many.cuts.begin(), many.cuts.end(), 0);
@@ -84,8 +87,8 @@ Path best_path(const Intervals& line, int k, double& penalty, std::vector<double
 
 // The most by which a step between potentials exceeds its cost, for ends in [first, last] whose best
 // starts lie in [low, high].
-double largest_excess(const Intervals& line, const std::vector<double>& potential, int first, int last, int low,
-                      int high) {
+double largest_excess(const Intervals& line, const std::vector<double>& potential, int first, int last,
+                      int low, int high) {
   if (first > last) return 0;
   const int end = (first + last) / 2;
   int best = low;

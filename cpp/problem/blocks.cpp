@@ -66,8 +66,14 @@ MSSC_CLONES void flag_boxes(const Blocks& blocks, const double* center, const do
 }  // namespace
 
 Blocks::Blocks(const Points& points, int threads)
-    : n(points.n), d(points.d), count(blocks_for(n)), point_at(slots()), slot_of(n),
-      x(static_cast<std::size_t>(slots()) * d), w(slots()), low(static_cast<std::size_t>(padded(count)) * d),
+    : n(points.n),
+      d(points.d),
+      count(blocks_for(n)),
+      point_at(slots()),
+      slot_of(n),
+      x(static_cast<std::size_t>(slots()) * d),
+      w(slots()),
+      low(static_cast<std::size_t>(padded(count)) * d),
       high(low) {
   std::vector<Keyed> order(n);
   for (int i = 0; i < n; ++i) order[i].point = i;
@@ -92,7 +98,8 @@ void Blocks::flag_near(const double* center, const double* reach, double scale, 
 }
 
 Points Blocks::coarsen() const {
-  Points coarse{count, d, std::vector<double>(static_cast<std::size_t>(count) * d), std::vector<double>(count)};
+  Points coarse{count, d, std::vector<double>(static_cast<std::size_t>(count) * d),
+                std::vector<double>(count)};
   for (int b = 0; b < count; ++b) {
     const double* weights = &w[b * kLanes];
     coarse.w[b] = lane_sum(weights);

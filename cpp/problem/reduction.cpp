@@ -55,7 +55,8 @@ Reduction::Reduction(const Points& rows, int k, const Constraints& constraints)
   // the mean by the group's spread. A group of equal rows has no error at all.
   std::vector<bool> spread(count);
   for (int i = 0; i < rows.n; ++i)
-    if (!std::equal(rows.row(i), rows.row(i) + d, rows.row(first_row[group_of[i]]))) spread[group_of[i]] = true;
+    if (!std::equal(rows.row(i), rows.row(i) + d, rows.row(first_row[group_of[i]])))
+      spread[group_of[i]] = true;
   double magnitude = 0;
   for (int g = 0; g < count; ++g) {
     const double* center = &groups.centers[static_cast<std::size_t>(g) * d];

@@ -14,7 +14,9 @@ template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 template <class T>
-std::span<const T> view(const Array<T>& array) { return {array.data(), static_cast<std::size_t>(array.size())}; }
+std::span<const T> view(const Array<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
 
 // An Item is a T, or a struct of several: one row of the array.
 template <class Item, class T>
@@ -47,20 +49,24 @@ void load_lapack() {
 LpSolver lp_solver(py::handle function) {
   return [function](const LinearProgram& lp) {
     const py::gil_scoped_acquire gil;
-    const py::tuple answer = function(to_array<double>(lp.cost), to_array<int>(lp.rows), to_array<int>(lp.columns),
-                                      to_array<double>(lp.values), to_array<double>(lp.lower), to_array<double>(lp.upper));
+    const py::tuple answer =
+        function(to_array<double>(lp.cost), to_array<int>(lp.rows), to_array<int>(lp.columns),
+                 to_array<double>(lp.values), to_array<double>(lp.lower), to_array<double>(lp.upper));
     return LpSolution{to_vector<double>(answer[0].cast<Array<double>>()),
                       to_vector<double>(answer[1].cast<Array<double>>())};
   };
 }
 
-std::unique_ptr<Search> make_search(const Array<double>& x, const Array<double>& w, const Array<int>& must_link,
-                                    const Array<int>& cannot_link, int k, Settings settings, const py::object& solve_lp) {
-  Points rows{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), to_vector<double>(x), to_vector<double>(w)};
+std::unique_ptr<Search> make_search(const Array<double>& x, const Array<double>& w,
+                                    const Array<int>& must_link, const Array<int>& cannot_link, int k,
+                                    Settings settings, const py::object& solve_lp) {
+  Points rows{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), to_vector<double>(x),
+              to_vector<double>(w)};
   Constraints constraints{to_vector<Pair>(must_link), to_vector<Pair>(cannot_link)};
   LpSolver solver = lp_solver(solve_lp);
   const py::gil_scoped_release release;
-  return std::make_unique<Search>(std::move(rows), k, std::move(constraints), std::move(settings), std::move(solver));
+  return std::make_unique<Search>(std::move(rows), k, std::move(constraints), std::move(settings),
+                                  std::move(solver));
 }
 
 const char* run(Search& search) {
@@ -84,8 +90,8 @@ py::tuple drain(Search& search) {
   for (auto& [node, bound, evidence] : found) {
     py::dict arrays;
     for (const auto& [name, array] : std::exchange(evidence.arrays, {}))
-      arrays[name.c_str()] =
-          std::visit([]<class T>(const std::vector<T>& values) -> py::object { return to_array<T>(values); }, array);
+      arrays[name.c_str()] = std::visit(
+          []<class T>(const std::vector<T>& values) -> py::object { return to_array<T>(values); }, array);
     items.append(py::make_tuple(node, bound, evidence.kind, arrays));
   }
   return py::make_tuple(to_array<int>(branches), items);
@@ -93,12 +99,14 @@ py::tuple drain(Search& search) {
 
 py::tuple progress(Search& search) {
   const Progress now = locked(search, [](Journal& journal) { return journal.progress; });
-  return py::make_tuple(now.objective, std::min(now.objective, now.lower_bound), now.nodes, now.open_nodes, now.method);
+  return py::make_tuple(now.objective, std::min(now.objective, now.lower_bound), now.nodes, now.open_nodes,
+                        now.method);
 }
 
 py::tuple evaluate_labels(const Array<double>& x, const Array<double>& w, const Array<int>& labels, int k) {
   const Moments moments(view(x), view(w), view(labels), k);
-  return py::make_tuple(moments.total_cost(), Array<double>({py::ssize_t{k}, x.shape(1)}, moments.centers.data()));
+  return py::make_tuple(moments.total_cost(),
+                        Array<double>({py::ssize_t{k}, x.shape(1)}, moments.centers.data()));
 }
 
 void bind(py::module_& module) {
@@ -134,8 +142,10 @@ void bind(py::module_& module) {
       .def("drain", &drain)
       .def("labels", [](Search& search) { return to_array<int>(search.labels()); })
       .def("merges", [](Search& search) { return to_array<int>(search.merges()); })
-      .def("history", [](Search& s) { return to_array<double>(locked(s, [](Journal& j) { return j.history; })); })
-      .def("conflict", [](Search& s) { return to_array<int>(locked(s, [](Journal& j) { return j.conflict; })); });
+      .def("history",
+           [](Search& s) { return to_array<double>(locked(s, [](Journal& j) { return j.history; })); })
+      .def("conflict",
+           [](Search& s) { return to_array<int>(locked(s, [](Journal& j) { return j.conflict; })); });
   module.def("evaluate", &evaluate_labels);
 }
 

@@ -1,24 +1,26 @@
 #include "sdp/admm.h"
 
 #include "base/parallel.h"
-#include "base/tune.h"
 #include "linalg/simplex.h"
 
 namespace mssc {
 namespace {
 
 constexpr double kForbidden = 1e30;
+constexpr double kRelaxation = 1.6;
+constexpr int kMostSpares = 24;
+// The penalty stays near its first value: a smaller one loses the cuts, and a larger one swells the rank.
+constexpr double kLeastPenalty = 0.25, kMostPenalty = 2;
 
 // One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
 template <class Real>
-MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipped, const Symmetric<Real>& cost,
-                             Real step, Iterate<Real>& at, int band) {
-  const Real relaxation = TUNE("relax", 1.6);
+MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipped,
+                             const Symmetric<Real>& cost, Real step, Iterate<Real>& at, int band) {
   for (int tile = 0; tile <= band; ++tile)
     for (int row = 0; row < kLanes; row += kStrip) {
       Real z[kStrip][kLanes] = {};
-      accumulate_strip(z, factor[band * kLanes + row], factor.stride, 1, flipped[0] + tile * kLanes, flipped.stride,
-                       factor.columns);
+      accumulate_strip(z, factor[band * kLanes + row], factor.stride, 1, flipped[0] + tile * kLanes,
+                       flipped.stride, factor.columns);
       const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
       Real *state = &at.state.data[first], *reflected = &at.reflected.data[first];
       const Real* price = &cost.data[first];
@@ -26,7 +28,8 @@ MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipp
       for (int r = 0; r < kStrip; ++r, state += kLanes, reflected += kLanes, price += kLanes) {
         MSSC_LANES(i) {
           const Real y = (state[i] + reflected[i]) / 2, residual = z[r][i] - y;
-          const Real next = state[i] + relaxation * residual, projected = positive(next - step * price[i]);
+          const Real next = state[i] + Real(kRelaxation) * residual,
+                     projected = positive(next - step * price[i]);
           state[i] = next;
           reflected[i] = 2 * projected - next;
         }
@@ -51,29 +54,37 @@ MSSC_CLONES double travel(const Iterate<Real>& at, Real sign, Real factor, Align
 }  // namespace
 
 template <class Real>
-Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int threads)
-    : problem_(problem), threads_(threads), at_(std::move(start)), cost_unit_(at_.unit), cost_(problem.points.n),
-      primal_space_(std::move(at_.basis), random), pool_(problem), negated_dual_(problem.points.n) {
+Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int threads,
+                 const Control& control)
+    : problem_(problem),
+      threads_(threads),
+      at_(std::move(start)),
+      cost_(problem.points.n),
+      surcharge_(cost_.n),
+      primal_space_(std::move(at_.basis), random),
+      pool_(problem),
+      negated_dual_(problem.points.n) {
   parallel_ranges(cost_.n, kLanes, threads, [&](int begin, int end) {
     std::vector<double> row(end);
-    for (int i = begin; i < end; ++i) {
+    for (int i = begin; i < end && !control.stopped(); ++i) {
       cost_row(problem.points, i, row.data());
-      for (int j = 0; j <= i; ++j) cost_.set(i, j, static_cast<Real>(lesser(row[j] / cost_unit_, kForbidden)));
+      for (int j = 0; j <= i; ++j) cost_.set(i, j, static_cast<Real>(lesser(row[j] / at_.unit, kForbidden)));
     }
   });
   for (auto [a, b] : problem.conflicts.pairs()) cost_.set(b, a, static_cast<Real>(kForbidden));
   pool_.assign(at_.cuts);
-  spare_ = TUNE("spare", 4);
 }
 
 template <class Real>
 bool Admm<Real>::project_spectral() {
   const int k = problem_.k, n = cost_.n;
-  std::vector<double> x = primal_space_.refine(at_.reflected, padded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
+  std::vector<double> x = primal_space_.refine(
+      at_.reflected, padded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
   if (static_cast<int>(x.size()) < k - 1) return false;
   project_on_simplex(x, k - 1, 1);
-  const int used = static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
-  primal_space_.keep(used + spare_ + static_cast<int>(used * TUNE("sparef", 0.1)), threads_);
+  const int used =
+      static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
+  primal_space_.keep(used + spare_ + used / 10, threads_);
   std::vector<Real> scale{1};
   for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
   factor_.reset(n, used + 1);
@@ -86,10 +97,10 @@ bool Admm<Real>::project_spectral() {
 template <class Real>
 void Admm<Real>::update_state() {
   const int bands = blocks_for(cost_.n);
-  const Real step = static_cast<Real>(cost_unit_ / at_.rho);
+  const Real step = cost_step();
   parallel_for(bands, threads_for(16.0 * cost_.n * cost_.n, threads_),
                [&](int i) { update_band(factor_, flipped_, cost_, step, at_, bands - 1 - i); });
-  pool_.project(at_.state, cost_, step, TUNE("sweeps", 1), at_.reflected, threads_);
+  pool_.project(at_.state, cost_, step, at_.reflected, threads_);
 }
 
 template <class Real>
@@ -123,33 +134,34 @@ void Admm<Real>::scale_penalty(double factor) {
 template <class Real>
 void Admm<Real>::balance_penalty() {
   const bool first = last_primal_.empty();
-  const Real size = static_cast<Real>(at_.rho / cost_unit_);
-  const double primal = travel(at_, Real(1), Real(1), last_primal_), dual = travel(at_, Real(-1), size, last_dual_);
-  moved = std::sqrt(primal); ratio = std::sqrt(dual / primal) / size;
-  if (first || !(primal > 0 && dual > 0) || TUNE("damp", 0.5) == 0) return;
-  const double wanted = TUNE("balance", 0.7) * std::sqrt(dual / primal) / size;
-  const double factor = std::clamp(std::pow(wanted, TUNE("damp", 0.5)), 0.5, 2.0);
-  if (at_.rho * factor > TUNE("rhomin", 0.24) * cost_unit_ && at_.rho * factor < TUNE("rhomax", 2.01) * cost_unit_) scale_penalty(factor);
+  const double primal = travel(at_, Real(1), Real(1), last_primal_);
+  const double dual = travel(at_, Real(-1), 1 / cost_step(), last_dual_);
+  if (first || !(primal > 0 && dual > 0)) return;
+  const double wanted = 0.7 * std::sqrt(dual / primal) * cost_step();
+  const double rho = at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0);
+  if (rho >= kLeastPenalty * at_.unit && rho <= kMostPenalty * at_.unit) scale_penalty(rho / at_.rho);
 }
 
 template <class Real>
-void Admm<Real>::set_bias(const Labels& labels, double bias) {
-  const auto& w = problem_.points.w;
-  std::vector<double> total(problem_.k);
+void Admm<Real>::set_surcharge(const Labels& labels, double amount) {
+  const std::vector<double>& w = problem_.points.w;
+  std::vector<double> total(problem_.k), root(cost_.n);
   for (int i = 0; i < cost_.n; ++i) total[labels[i]] += w[i];
-  if (bias_.n == 0) bias_ = Symmetric<Real>(cost_.n);
-  for (int i = 0; i < cost_.n; ++i)
-    for (int j = 0; j <= i; ++j) {
-      const Real b = labels[i] == labels[j] ? bias / cost_unit_ * std::sqrt(w[i] * w[j]) / total[labels[i]] : 0;
-      cost_.set(i, j, cost_(i, j) + b - bias_(i, j));
-      bias_.set(i, j, b);
-    }
+  for (int i = 0; i < cost_.n; ++i) root[i] = std::sqrt(amount / at_.unit * w[i] / total[labels[i]]);
+  parallel_ranges(cost_.n, kLanes, threads_, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i)
+      for (int j = 0; j <= i; ++j) {
+        const Real charge = static_cast<Real>(labels[i] == labels[j] ? root[i] * root[j] : 0);
+        cost_.set(i, j, cost_(i, j) + (charge - surcharge_(i, j)));
+        surcharge_.set(i, j, charge);
+      }
+  });
 }
 
 template <class Real>
 void Admm<Real>::widen(const std::vector<double>& vectors) {
   primal_space_.extend(vectors);
-  spare_ = std::min<int>(spare_ + TUNE("widen", 3), 24);
+  spare_ = std::min(spare_ + 3, kMostSpares);
   dual_is_current_ = false;
 }
 
@@ -157,8 +169,9 @@ template <class Real>
 double Admm<Real>::estimate(int steps) {
   const int rank = problem_.k - 1;
   if (!std::exchange(dual_is_current_, true)) {
+    const Real step = cost_step();
     for (std::size_t e = 0; e < cost_.data.size(); ++e)
-      negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + (bias_.n ? bias_.data[e] * Real(cost_unit_ / at_.rho) : 0);
+      negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + surcharge_.data[e] * step;
     dual_space_.emplace(primal_space_.basis(), Random(0));
   }
   const int width = primal_space_.basis().columns - 1;
@@ -182,7 +195,7 @@ DualPoint Admm<Real>::dual_point() const {
   for (int i = 0; i < n; ++i)
     for (int j = 0; j <= i; ++j) {
       const std::size_t e = cost_.index(i, j);
-      const bool open = at_.state.data[e] + at_.reflected.data[e] > 0 && cost_.data[e] < Real(kForbidden);
+      const bool open = at_.state.data[e] + at_.reflected.data[e] > 0 && cost_.data[e] < Real(kForbidden / 2);
       *ceiling++ = static_cast<float>(open ? kInfinity : -negated_dual_.data[e]);
     }
   for (int j = 0; j < problem_.k - 1; ++j) {

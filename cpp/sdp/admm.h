@@ -2,7 +2,6 @@
 // The cost sits on the polyhedron's side, so far pairs and cannot-links leave no large number in the state.
 #pragma once
 
-#include "base/tune.h"
 #include "sdp/cut_pool.h"
 #include "sdp/iterate.h"
 #include "sdp/safe_bound.h"
@@ -13,7 +12,7 @@ namespace mssc {
 template <class Real>
 class Admm {
  public:
-  Admm(const Problem& problem, Iterate<Real> start, Random random, int threads);
+  Admm(const Problem& problem, Iterate<Real> start, Random random, int threads, const Control& control);
 
   // One iteration. False if the numbers have broken down.
   bool step();
@@ -24,15 +23,16 @@ class Admm {
   // Moves the penalty towards the one under which primal and dual would have travelled equally far since
   // the last call.
   void balance_penalty();
-  void set_bias(const Labels& labels, double bias);
-  Symmetric<Real> bias_;
-  double moved = 0, ratio = 0;
+
+  // Makes the iterations see a cost that is higher by `amount` times the matrix of these labels.
+  // Estimates and dual points stay those of the true cost.
+  void set_surcharge(const Labels& labels, double amount);
 
   // Adds directions that the tracked eigenvectors have missed, and tracks more spare ones from now on.
   void widen(const std::vector<double>& vectors);
 
   // Refines more of the eigenvectors in each iteration, for when their errors are what holds the bound back.
-  void track_closely() { active_share_ = std::min(1.0, active_share_ + TUNE("closely", 0.2)); }
+  void track_closely() { active_share_ = std::min(1.0, active_share_ + 0.2); }
 
   // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
   double estimate(int steps);
@@ -45,11 +45,9 @@ class Admm {
 
   std::shared_ptr<Iterate<Real>> release();
 
-  int rank() const { return factor_.columns; }
-  int cut_count() const { return pool_.size(); }
-  double rho() const { return at_.rho; }
-
  private:
+  int rank() const { return factor_.columns; }
+  Real cost_step() const { return static_cast<Real>(at_.unit / at_.rho); }
   bool project_spectral();
   void update_state();
   void scale_penalty(double factor);
@@ -57,14 +55,13 @@ class Admm {
   const Problem& problem_;
   int threads_;
   Iterate<Real> at_;
-  double cost_unit_;
-  Symmetric<Real> cost_;  // in that unit; huge on cannot-links
+  Symmetric<Real> cost_, surcharge_;  // in the iterate's unit; the cost is huge on cannot-links
   Subspace<Real> primal_space_;
   CutPool<Real> pool_;
   Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
   Aligned<Real> last_primal_, last_dual_;
-  double active_share_ = TUNE("act", 0.2);
-  int spare_ = 4;  // eigenvectors tracked beyond the rank
+  double active_share_ = 0.2;  // of the weak eigenvectors, that each iteration refines
+  int spare_ = 4;              // eigenvectors tracked beyond the rank
 
   Symmetric<Real> negated_dual_;  // -G / rho
   std::optional<Subspace<Real>> dual_space_;

@@ -5,17 +5,20 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "base/tune.h"
 #include "sdp/separation.h"
 
 namespace mssc {
 namespace {
 
+constexpr int kGrain = 1 << 14;  // entries
+
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
 template <class Entry, class Row, class Real>
-MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, int length, Real floor, Row& row) {
+MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, int length, Real floor,
+                        Row& row) {
   Real inside = 0, outside = 0;
-  for (int t = 0; t < length; ++t) (t >= 1 && t <= spokes ? inside : outside) += positive(entries[terms[t]].value);
+  for (int t = 0; t < length; ++t)
+    (t >= 1 && t <= spokes ? inside : outside) += positive(entries[terms[t]].value);
   const Real change = greater((inside - outside + floor) * row.step, -row.multiplier);
   if (change == 0) return;
   row.multiplier += change;
@@ -26,12 +29,10 @@ MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, 
 }
 
 template <int kMembers, class Entry, class Row>
-MSSC_CLONES void sweep_stars(Entry* entries, const std::uint32_t* terms, Row* rows, int count, bool backwards) {
+MSSC_CLONES void sweep_stars(Entry* entries, const std::uint32_t* terms, Row* rows, std::size_t count) {
   constexpr int kLength = 1 + kMembers * (kMembers + 1) / 2;
-  for (int i = 0; i < count; ++i) {
-    const std::size_t c = backwards ? count - 1 - i : i;
+  for (std::size_t c = 0; c < count; ++c)
     ascend(entries, terms + c * kLength, kMembers, kLength, decltype(rows->step){0}, rows[c]);
-  }
 }
 
 // Indices of the distinct cuts. A collision of hashes only loses a cut.
@@ -53,25 +54,29 @@ std::vector<int> distinct(const Cuts& cuts) {
 
 template <class Real>
 CutPool<Real>::CutPool(const Problem& problem)
-    : problem_(problem), floor_(static_cast<Real>(clique_floor(problem))),
+    : problem_(problem),
+      floor_(static_cast<Real>(clique_floor(problem))),
       entry_at_(Symmetric<Real>::tile_index(blocks_for(problem.points.n), 0), -1) {}
 
 template <class Real>
 void CutPool<Real>::assign(const Cuts& cuts) {
   const std::vector<double>& w = problem_.points.w;
-  const auto shape = [&](int c) { return cuts[c].apex == Cut::kClique ? 0 : static_cast<int>(cuts[c].members.size()); };
+  const auto shape = [&](int c) {
+    return cuts[c].apex == Cut::kClique ? 0 : static_cast<int>(cuts[c].members.size());
+  };
   std::vector<std::uint64_t> order;
-  for (int c : distinct(cuts)) order.push_back(std::uint64_t(shape(c)) << 56 | std::uint64_t(cuts[c].apex + 1) << 32 | c);
+  for (int c : distinct(cuts))
+    order.push_back(std::uint64_t(shape(c)) << 56 | std::uint64_t(cuts[c].apex + 1) << 32 | c);
   std::sort(order.begin(), order.end());
 
   cuts_ = {};
   rows_.clear(), terms_.clear(), entries_.clear(), places_.clear();
-  for (auto& lane : lanes_) lane.clear();
+  runs_.clear();
   for (std::uint64_t key : order) {
     const int c = static_cast<int>(key & 0xffffffff);
-    auto& runs = lanes_[2];
-    if (runs.empty() || runs.back().members != shape(c)) runs.push_back({shape(c), size(), 0, terms_.size()});
-    ++runs.back().count;
+    if (runs_.empty() || runs_.back().members != shape(c))
+      runs_.push_back({shape(c), size(), 0, terms_.size()});
+    ++runs_.back().count;
     cuts_.add(cuts[c]);
     const Real multiplier = static_cast<Real>(cuts.multipliers[c]);
     Real mobility = 0;
@@ -81,13 +86,13 @@ void CutPool<Real>::assign(const Cuts& cuts) {
         entry_at_[index] = static_cast<int>(entries_.size());
         const double weight = std::max(w[i] * w[j], 1e-30);
         entries_.push_back({0, static_cast<Real>((i == j ? 1 : 0.5) / weight)});
-        places_.push_back({index, Symmetric<Real>::mirror(i, j), static_cast<Real>(std::sqrt(weight)), 0});
+        places_.push_back({index, Symmetric<Real>::mirror(i, j), static_cast<Real>(std::sqrt(weight))});
       }
       Entry& entry = entries_[terms_.emplace_back(entry_at_[index])];
       entry.value -= sign * multiplier * entry.mobility;
       mobility += entry.mobility;
     });
-    rows_.push_back({multiplier, Real(TUNE("omega", 1)) / mobility});
+    rows_.push_back({multiplier, 1 / mobility});
   }
   for (const Place& place : places_) entry_at_[place.index] = -1;
 }
@@ -108,19 +113,25 @@ Cuts CutPool<Real>::active(double factor) const {
 }
 
 template <class Real>
-void CutPool<Real>::sweep(const std::vector<Run>& runs, bool backwards) {
-  static_assert(kLargestStar == 5);
-  for (std::size_t r = 0; r < runs.size(); ++r) {
-    const Run& run = runs[backwards ? runs.size() - 1 - r : r];
+void CutPool<Real>::sweep() {
+  static_assert(kLargestStar == 4);
+  for (const Run& run : runs_) {
     Entry* entries = entries_.data();
     const std::uint32_t* terms = &terms_[run.first_term];
     Row* rows = &rows_[run.first];
     switch (run.members) {
-      case 1: sweep_stars<1>(entries, terms, rows, run.count, backwards); break;
-      case 2: sweep_stars<2>(entries, terms, rows, run.count, backwards); break;
-      case 3: sweep_stars<3>(entries, terms, rows, run.count, backwards); break;
-      case 4: sweep_stars<4>(entries, terms, rows, run.count, backwards); break;
-      case 5: sweep_stars<5>(entries, terms, rows, run.count, backwards); break;
+      case 1:
+        sweep_stars<1>(entries, terms, rows, run.count);
+        break;
+      case 2:
+        sweep_stars<2>(entries, terms, rows, run.count);
+        break;
+      case 3:
+        sweep_stars<3>(entries, terms, rows, run.count);
+        break;
+      case 4:
+        sweep_stars<4>(entries, terms, rows, run.count);
+        break;
       default:
         const int length = problem_.k * (problem_.k + 1) / 2;
         for (int c = 0; c < run.count; ++c) ascend(entries, terms + c * length, 0, length, floor_, rows[c]);
@@ -129,20 +140,26 @@ void CutPool<Real>::sweep(const std::vector<Run>& runs, bool backwards) {
 }
 
 template <class Real>
-void CutPool<Real>::project(const Symmetric<Real>& state, const Symmetric<Real>& cost, Real step, int sweeps,
-                            Symmetric<Real>& reflected, int) {
-  for (std::size_t e = 0; e < places_.size(); ++e) {
-    Place& place = places_[e];
-    // An entry this far below zero stays there, and a lower value would swamp the cuts' share.
-    const Real base = greater(state.data[place.index] - step * cost.data[place.index], Real(-4)) / place.scale;
-    entries_[e].value += base - std::exchange(place.base, base);
-  }
-  for (int pass = 0; pass < sweeps; ++pass) sweep(lanes_[2], pass % 2);
-  for (std::size_t e = 0; e < places_.size(); ++e) {
-    const Place& place = places_[e];
-    reflected.data[place.index] = reflected.data[place.mirror] =
-        2 * place.scale * positive(entries_[e].value) - state.data[place.index];
-  }
+void CutPool<Real>::project(const Symmetric<Real>& state, const Symmetric<Real>& cost, Real step,
+                            Symmetric<Real>& reflected, int threads) {
+  const int count = static_cast<int>(places_.size());
+  parallel_ranges(count, kGrain, threads, [&](int begin, int end) {
+    for (int e = begin; e < end; ++e) {
+      Place& place = places_[e];
+      place.state = state.data[place.index];
+      // An entry this far below zero stays there, and a lower value would swamp the cuts' share.
+      const Real base = greater(place.state - step * cost.data[place.index], Real(-4)) / place.scale;
+      entries_[e].value += base - std::exchange(place.base, base);
+    }
+  });
+  sweep();
+  parallel_ranges(count, kGrain, threads, [&](int begin, int end) {
+    for (int e = begin; e < end; ++e) {
+      const Place& place = places_[e];
+      reflected.data[place.index] = reflected.data[place.mirror] =
+          2 * place.scale * positive(entries_[e].value) - place.state;
+    }
+  });
 }
 
 template class CutPool<float>;

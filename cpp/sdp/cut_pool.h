@@ -32,8 +32,9 @@ class CutPool {
     return sum * floor_;
   }
 
-  // Where cuts touch, makes Y the projection of state - step * cost, and writes 2 Y - state to `reflected`.
-  void project(const Symmetric<Real>& state, const Symmetric<Real>& cost, Real step, int sweeps,
+  // One sweep. Where cuts touch, it makes Y the projection of state - step * cost, and writes 2 Y - state to
+  // `reflected`.
+  void project(const Symmetric<Real>& state, const Symmetric<Real>& cost, Real step,
                Symmetric<Real>& reflected, int threads);
 
   // In Z's own units, where the cuts' coefficients are 1 and -1.
@@ -49,22 +50,23 @@ class CutPool {
   struct Place {
     std::size_t index, mirror;
     Real scale;  // from Z to the weighted matrix
-    Real base;   // the value without the cuts' share
+    Real state = 0;
+    Real base = 0;  // the value without the cuts' share
   };
-  // Cuts of one shape, so that their loop unrolls. Runs in different lanes share no entry.
+  // Cuts of one shape, so that their loop unrolls.
   struct Run {
     int members;  // 0 for cliques
     int first, count;
     std::size_t first_term;
   };
 
-  void sweep(const std::vector<Run>& runs, bool backwards);
+  void sweep();
 
   const Problem& problem_;
   Real floor_;
   Cuts cuts_;
   std::vector<Row> rows_;
-  std::vector<Run> lanes_[3];  // two that run side by side, and the cuts that straddle them
+  std::vector<Run> runs_;
   std::vector<std::uint32_t> terms_;
   std::vector<Entry> entries_;
   std::vector<Place> places_;

@@ -28,7 +28,9 @@ struct Cut {
 
 struct Cuts {
   int size() const { return static_cast<int>(apexes.size()); }
-  Cut operator[](int c) const { return {apexes[c], {points.data() + starts[c], points.data() + starts[c + 1]}}; }
+  Cut operator[](int c) const {
+    return {apexes[c], {points.data() + starts[c], points.data() + starts[c + 1]}};
+  }
   void add(Cut cut, double multiplier = 0) {
     apexes.push_back(cut.apex);
     points.insert(points.end(), cut.members.begin(), cut.members.end());

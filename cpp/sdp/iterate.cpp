@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "base/tune.h"
+#include "base/parallel.h"
 #include "sdp/safe_bound.h"
 
 namespace mssc {
@@ -38,7 +38,8 @@ double largest_scatter(const Points& points, const Labels& labels, const Centers
       const std::size_t first = static_cast<std::size_t>(labels[i]) * d;
       double along = 0;
       for (int t = 0; t < d; ++t) along += (points.row(i)[t] - centers[first + t]) * direction[first + t];
-      for (int t = 0; t < d; ++t) image[first + t] += points.w[i] * along * (points.row(i)[t] - centers[first + t]);
+      for (int t = 0; t < d; ++t)
+        image[first + t] += points.w[i] * along * (points.row(i)[t] - centers[first + t]);
     }
     largest = 0;
     for (std::size_t first = 0; first < image.size(); first += d) {
@@ -53,29 +54,40 @@ double largest_scatter(const Points& points, const Labels& labels, const Centers
 }  // namespace
 
 template <class Real>
-Iterate<Real> start_at(const Problem& problem, const Labels& labels, double upper, Random& random) {
-  const Points& points = problem.points;
-  const int n = points.n, k = problem.k;
+Iterate<Real> start_at_incumbent(NodeTask& task) {
+  const Points& points = task.problem().points;
+  const int n = points.n, k = task.problem().k;
+  const double upper = task.upper();
+  const Labels labels = task.incumbent_labels();
   const Moments clusters(points.x, points.w, labels, k);
   // What one more cluster would gain sets the scale of the dual matrix's spectrum.
-  const double gain = std::clamp(largest_scatter(points, labels, clusters.centers, random), 1e-3 * upper / k, upper);
-  auto iterate = blank<Real>(points, k + 5, TUNE("rho", 2) * gain);
+  const double gain =
+      std::clamp(largest_scatter(points, labels, clusters.centers, task.random), 1e-3 * upper / k, upper);
+  auto iterate = blank<Real>(points, k + 5, 2 * gain);
 
-  std::vector<double> root(n), price(n), cost(n);
+  std::vector<double> root(n), price(n);
   for (int i = 0; i < n; ++i) {
     const int c = labels[i];
     root[i] = std::sqrt(points.w[i]);
-    price[i] = squared_distance(points.row(i), &clusters.centers[c * points.d], points.d) + TUNE("sigma", 1) * gain / clusters.weight[c];
+    price[i] = squared_distance(points.row(i), &clusters.centers[c * points.d], points.d) +
+               gain / clusters.weight[c];
     for (int j = 1; j < iterate.basis.columns; ++j)
-      iterate.basis[i][j] = static_cast<Real>(j < k ? (c == j) * root[i] / std::sqrt(clusters.weight[c])
-                                                    : (random.uniform() - 0.5) / std::sqrt(n));
-    cost_row(points, i, cost.data());
-    for (int j = 0; j <= i; ++j) {
-      const double scale = root[i] * root[j];
-      const double dual = labels[j] == c ? cost[j] : std::min(cost[j], scale * (price[i] + price[j]) / 2);
-      set_entry(iterate, i, j, labels[j] == c ? scale / clusters.weight[c] : 0, std::min(dual, 2 * upper * (root[i] / root[j] + root[j] / root[i])) / iterate.rho);
-    }
+      iterate.basis[i][j] = static_cast<Real>(j >= k   ? (task.random.uniform() - 0.5) / std::sqrt(n)
+                                              : j == c ? root[i] / std::sqrt(clusters.weight[c])
+                                                       : 0);
   }
+  parallel_ranges(n, kLanes, task.threads, [&](int begin, int end) {
+    std::vector<double> cost(end);
+    for (int i = begin; i < end && !task.control.stopped(); ++i) {
+      cost_row(points, i, cost.data());
+      for (int j = 0; j <= i; ++j) {
+        const bool together = labels[i] == labels[j];
+        const double scale = root[i] * root[j], cap = 2 * upper * (points.w[i] + points.w[j]) / scale;
+        const double dual = lesser(cost[j], together ? cap : lesser(cap, scale * (price[i] + price[j]) / 2));
+        set_entry(iterate, i, j, together ? scale / clusters.weight[labels[i]] : 0, dual / iterate.rho);
+      }
+    }
+  });
   return iterate;
 }
 
@@ -94,7 +106,8 @@ Iterate<Real> inherit(const Iterate<Real>& parent, const Problem& problem, const
     root[g] = std::sqrt(points.w[g]);
     share[i] = std::sqrt(before.w[i] / points.w[g]);
     variance[g] += share[i] * share[i] * squared_distance(before.row(i), points.row(g), points.d);
-    for (int j = 1; j < iterate.basis.columns; ++j) iterate.basis[g][j] += static_cast<Real>(share[i] * parent.basis[i][j]);
+    for (int j = 1; j < iterate.basis.columns; ++j)
+      iterate.basis[g][j] += static_cast<Real>(share[i] * parent.basis[i][j]);
   }
   for (int g = 0; g < points.n; ++g)
     for (int h = 0; h <= g; ++h) {
@@ -110,8 +123,8 @@ Iterate<Real> inherit(const Iterate<Real>& parent, const Problem& problem, const
   return iterate;
 }
 
-template Iterate<float> start_at(const Problem&, const Labels&, double, Random&);
-template Iterate<double> start_at(const Problem&, const Labels&, double, Random&);
+template Iterate<float> start_at_incumbent(NodeTask&);
+template Iterate<double> start_at_incumbent(NodeTask&);
 template Iterate<float> inherit(const Iterate<float>&, const Problem&, const Labels&);
 template Iterate<double> inherit(const Iterate<double>&, const Problem&, const Labels&);
 

@@ -19,13 +19,14 @@ struct Iterate : WarmStart {
   Points points;
 
   std::size_t bytes() const override {
-    return (2 * state.data.size() + basis.data.size()) * sizeof(Real) + 40 * cuts.size() + 8 * points.x.size();
+    return (2 * state.data.size() + basis.data.size()) * sizeof(Real) + 40 * cuts.size() +
+           8 * points.x.size();
   }
 };
 
-// Starts at a clustering, with the dual matrix that would prove it optimal if its clusters lay far apart.
+// Starts at the incumbent, with the dual matrix that would prove it optimal if its clusters lay far apart.
 template <class Real>
-Iterate<Real> start_at(const Problem& problem, const Labels& labels, double upper, Random& random);
+Iterate<Real> start_at_incumbent(NodeTask& task);
 
 // Carries a parent's iterate to a child in which its point i has become point groups[i].
 template <class Real>

@@ -10,23 +10,26 @@ namespace {
 
 // The lower triangle of G by rows, which LAPACK reads as an upper one. Since Z >= 0, lowering an entry is
 // safe, so every rounding is directed down.
-void build_matrix(const Problem& problem, const DualPoint& dual, const std::vector<double>& root, double* g,
-                  int threads) {
+bool build_matrix(const Problem& problem, const DualPoint& dual, const std::vector<double>& root, double* g,
+                  int threads, const Control& control) {
   const std::size_t n = problem.points.n;
   const double error = rounding(problem.points.d + dual.cuts.size() + 16.0);
   parallel_ranges(static_cast<int>(n), kLanes, threads, [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) {
+    for (int i = begin; i < end && !control.stopped(); ++i) {
       cost_row(problem.points, i, g + i * n);
       for (int j = 0; j <= i; ++j) g[i * n + j] *= 1 - error;
     }
   });
+  if (control.stopped()) return false;
   for (int c = 0; c < dual.cuts.size(); ++c)
     dual.cuts[c].for_each_term([&](int i, int j, int sign) {
       g[i * n + j] += (sign - error) * dual.cuts.multipliers[c] * (i == j ? 1 : 0.5) / (root[i] * root[j]);
     });
   for (auto [a, b] : problem.conflicts.pairs()) g[b * n + a] = kInfinity;
   for (std::size_t i = 0; i < n; ++i)
-    for (std::size_t j = 0; j <= i; ++j) g[i * n + j] = lesser(g[i * n + j], dual.unit * dual.ceiling[i * (i + 1) / 2 + j]);
+    for (std::size_t j = 0; j <= i; ++j)
+      g[i * n + j] = lesser(g[i * n + j], dual.unit * dual.ceiling[i * (i + 1) / 2 + j]);
+  return true;
 }
 
 void iterate_inverse(int n, const double* factor, std::vector<double>& vectors) {
@@ -64,7 +67,7 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
   std::vector<double> root(n), q(n), a(n);
   for (int i = 0; i < n; ++i) q[i] = (root[i] = std::sqrt(problem.points.w[i])) / std::sqrt(weight);
   std::vector<double> g(stride * n);
-  build_matrix(problem, dual, root, g.data(), threads);
+  if (!build_matrix(problem, dual, root, g.data(), threads, control)) return {};
 
   const double scale = 1 / dual.unit;  // keeps the squares from underflowing
   double squares = 0;
@@ -72,13 +75,17 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
     const double* row = &g[i * stride];
     double sum = row[i] * q[i];
 #pragma omp simd reduction(+ : sum, squares)
-    for (int j = 0; j < i; ++j) sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * (row[j] * scale) * (row[j] * scale);
+    for (int j = 0; j < i; ++j)
+      sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * (row[j] * scale) * (row[j] * scale);
     a[i] += sum, squares += (row[i] * scale) * (row[i] * scale);
   }
-  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0), norm = std::sqrt(squares) * dual.unit;
-  std::vector<double> lift = dual.vectors;  // B = lift lift' raises the least eigenvalues to the largest of them
+  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0),
+               norm = std::sqrt(squares) * dual.unit;
+  std::vector<double> lift =
+      dual.vectors;  // B = lift lift' raises the least eigenvalues to the largest of them
   for (int j = 0; j < rank; ++j)
-    for (int i = 0; i < n; ++i) lift[j * stride + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
+    for (int i = 0; i < n; ++i)
+      lift[j * stride + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
   const double lifted = std::inner_product(lift.begin(), lift.end(), lift.begin(), 0.0);
   double cliques = 0;
   for (int c = 0; c < dual.cuts.size(); ++c)

@@ -3,12 +3,16 @@
 #include <bit>
 
 #include "base/parallel.h"
-#include "base/tune.h"
 
 namespace mssc {
 namespace {
 
-constexpr int kLargestClique = 16;  // beyond this a cut is too dense for what it gives
+constexpr int kAttempts = 16;  // for each apex
+constexpr int kStarsPerApex = 10;
+constexpr int kMostUses = 2;          // of one member at one apex
+constexpr double kLeastSpoke = 0.15;  // of the apex's diagonal, for a first member
+constexpr double kLeastGain = 0.02;   // of the apex's diagonal, for one more member
+constexpr int kLargestClique = 16;    // beyond this a cut is too dense for what it gives
 constexpr float kBarred = -1e30f;
 
 // Sets gain = from - row, and returns where it is largest. The index rides in the low bits of the value,
@@ -25,13 +29,14 @@ MSSC_INLINE int subtract_and_pick(const float* from, const float* row, float* ga
 
 // Grows stars greedily from random first members. Used points are barred, which spreads the cuts out.
 MSSC_CLONES void find_stars(const Dense<float>& z, int apex, float tolerance, Random random, Cuts& found) {
-  const int n = z.rows, size = z.stride, mask = static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))) - 1;
+  const int n = z.rows, size = z.stride,
+            mask = static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))) - 1;
   const float diagonal = z[apex][apex];
   Aligned<float> spokes(z[apex], z[apex] + size), gain(size);
   std::vector<int> firsts;
   std::vector<std::uint8_t> uses(n);
   spokes[apex] = kBarred;
-  const float least = TUNE("firstmin", 0.15) * diagonal;
+  const float least = kLeastSpoke * diagonal;
   for (int j = 0; j < n; ++j)
     if (spokes[j] > least) firsts.push_back(j);
 
@@ -40,30 +45,30 @@ MSSC_CLONES void find_stars(const Dense<float>& z, int apex, float tolerance, Ra
     int count, members[kLargestStar];
   };
   std::vector<Star> stars;
-  const int attempts = std::min<int>(TUNE("attempts", 16), static_cast<int>(firsts.size())), largest = TUNE("star", 4);
-  const int most_uses = TUNE("uses", 2);
+  const int attempts = std::min(kAttempts, static_cast<int>(firsts.size()));
   for (int attempt = 0; attempt < attempts; ++attempt) {
     std::swap(firsts[attempt], firsts[attempt + random.below(static_cast<int>(firsts.size()) - attempt)]);
     int last = firsts[attempt];
     if (spokes[last] == kBarred) continue;
     Star star{spokes[last] - diagonal, 1, {last}};
-    while (star.count < largest) {
+    while (star.count < kLargestStar) {
       float* from = star.count == 1 ? spokes.data() : gain.data();
       const float held = std::exchange(from[last], kBarred);
       const int next = subtract_and_pick(from, z[last], gain.data(), size, mask);
       if (star.count == 1) from[last] = held;
-      if (!(gain[next] > TUNE("mingain", 0.02) * diagonal)) break;
+      if (!(gain[next] > kLeastGain * diagonal)) break;
       star.depth += gain[next];
       star.members[star.count++] = last = next;
     }
     if (!(star.depth > tolerance * diagonal)) continue;
     star.depth /= std::sqrt(1 + 0.25f * star.count * (star.count + 1));
     for (int j : std::span(star.members, star.count))
-      if (++uses[j] >= most_uses) spokes[j] = kBarred;
+      if (++uses[j] >= kMostUses) spokes[j] = kBarred;
     stars.push_back(star);
   }
-  const auto kept = stars.begin() + std::min<std::size_t>(stars.size(), TUNE("perapex", 10));
-  std::partial_sort(stars.begin(), kept, stars.end(), [](const Star& a, const Star& b) { return a.depth > b.depth; });
+  const auto kept = stars.begin() + std::min<std::size_t>(stars.size(), kStarsPerApex);
+  std::partial_sort(stars.begin(), kept, stars.end(),
+                    [](const Star& a, const Star& b) { return a.depth > b.depth; });
   for (auto star = stars.begin(); star != kept; ++star) {
     const std::span members(star->members, star->count);
     for (auto next = members.begin(); next != members.end(); ++next)
@@ -99,7 +104,7 @@ Cuts separate(const Dense<float>& z, const Problem& problem, double tolerance, R
     Cuts& part = parts[begin / kLanes];
     for (int i = begin; i < end; ++i) {
       find_stars(z, i, static_cast<float>(tolerance), Random(seed, i), part);
-      if (problem.k < kLargestClique && TUNE("clique", 1)) find_clique(z, i, problem.k, floor, part);
+      if (problem.k < kLargestClique) find_clique(z, i, problem.k, floor, part);
     }
   });
   Cuts found;

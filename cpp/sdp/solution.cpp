@@ -1,6 +1,5 @@
 #include "sdp/solution.h"
 
-#include "base/tune.h"
 #include "heuristic/heuristic.h"
 
 namespace mssc {
@@ -26,10 +25,7 @@ std::optional<Pair> SdpSolution::branching_pair(const Problem& problem) const {
     for (int j = 0; j < i; ++j) {
       const double together = z[i][j], apart = z[i][i] + z[j][j] - 2 * together;
       if (std::min(together, apart) < 1e-3 * std::min(z[i][i], z[j][j])) continue;
-      const double weight = TUNE("rule", 0) == 1 ? std::sqrt(w[i] * w[j]) : w[i] * w[j] / (w[i] + w[j]);
-      double score = together * apart * weight * weight;
-      if (TUNE("rule", 0) == 2) score *= squared_distance(problem.points.row(i), problem.points.row(j), problem.points.d);
-      if (TUNE("rule", 0) == 3) score *= together * weight;
+      const double weight = w[i] * w[j] / (w[i] + w[j]), score = (together * weight) * (apart * weight);
       if (score > best && !problem.conflicts.between(i, j)) best = score, pair = Pair{j, i};
     }
   return pair;

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "base/tune.h"
 #include "linalg/eigen.h"
 #include "linalg/lapack.h"
 
@@ -44,7 +43,8 @@ void Subspace<Real>::find_residuals(int active, int threads) {
   const std::vector<Real> norms = column_squares(next_);
   std::vector<int> worst(width - 1);
   std::iota(worst.begin(), worst.end(), 1);
-  std::partial_sort(worst.begin(), worst.begin() + active, worst.end(), [&](int a, int b) { return norms[a] > norms[b]; });
+  std::partial_sort(worst.begin(), worst.begin() + active, worst.end(),
+                    [&](int a, int b) { return norms[a] > norms[b]; });
   residual_.reset(n, active);
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < active; ++j) residual_[i][j] = next_[i][worst[j]];
@@ -72,8 +72,11 @@ template <class Real>
 MSSC_CLONES void Subspace<Real>::solve_small_problem() {
   constexpr double kDependent = sizeof(Real) == 4 ? 2e-3 : 1e-6;
   const int width = basis_.columns, all = width + residual_.columns;
-  const auto entry = [width](const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int i, int j) {
-    return static_cast<double>(j < width ? vv[i][j] : i < width ? vr[i][j - width] : rr[i - width][j - width]);
+  const auto entry = [width](const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int i,
+                             int j) {
+    return static_cast<double>(j < width   ? vv[i][j]
+                               : i < width ? vr[i][j - width]
+                                           : rr[i - width][j - width]);
   };
   factor_.resize(all * all);
   independent_.clear();
@@ -116,7 +119,8 @@ void Subspace<Real>::keep(int count, int threads) {
   count = std::min(count, n - 1);
   const int found = std::min(count, size - 1);
   std::vector<double> weights(size * found);
-  for (int j = 0; j < found; ++j) std::copy_n(&small_[(size - 2 - j) * (size - 1)], size - 1, &weights[j * size + 1]);
+  for (int j = 0; j < found; ++j)
+    std::copy_n(&small_[(size - 2 - j) * (size - 1)], size - 1, &weights[j * size + 1]);
   trsm("LN", size, found, factor_.data(), width + residual_.columns, weights.data(), size);
   for (const Dense<Real>* source : {&basis_, &residual_}) {
     const int first = source == &basis_ ? 0 : width;
@@ -129,7 +133,8 @@ void Subspace<Real>::keep(int count, int threads) {
   std::swap(basis_, next_);
   for (int i = 0; i < n; ++i) {
     basis_[i][0] = fixed_[i];
-    for (int j = found + 1; j <= count; ++j) basis_[i][j] = static_cast<Real>((random_.uniform() - 0.5) / std::sqrt(n));
+    for (int j = found + 1; j <= count; ++j)
+      basis_[i][j] = static_cast<Real>((random_.uniform() - 0.5) / std::sqrt(n));
   }
 }
 
@@ -139,7 +144,8 @@ void Subspace<Real>::extend(const std::vector<double>& vectors) {
   Dense<Real> wider(n, width + static_cast<int>(vectors.size() / n));
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < wider.columns; ++j)
-      wider[i][j] = j < width ? basis_[i][j] : static_cast<Real>(vectors[static_cast<std::size_t>(j - width) * n + i]);
+      wider[i][j] =
+          j < width ? basis_[i][j] : static_cast<Real>(vectors[static_cast<std::size_t>(j - width) * n + i]);
   basis_ = std::move(wider);
 }
 

@@ -9,7 +9,10 @@ namespace {
 class Palette {
  public:
   explicit Palette(const Problem& problem)
-      : labels(problem.points.n, -1), conflicts_(problem.conflicts), k_(problem.k), barred_(labels.size()),
+      : labels(problem.points.n, -1),
+        conflicts_(problem.conflicts),
+        k_(problem.k),
+        barred_(labels.size()),
         uses_(labels.size()) {
     for (int i : conflicts_.points()) uses_[i].resize(k_);
   }

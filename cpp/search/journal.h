@@ -25,10 +25,12 @@ struct NodeEvidence {
 struct Journal {
   // Adds the progress to the history if a bound has moved.
   void record(double seconds) {
-    const std::array<double, 4> row{seconds, progress.objective, std::min(progress.objective, progress.lower_bound),
+    const std::array<double, 4> row{seconds, progress.objective,
+                                    std::min(progress.objective, progress.lower_bound),
                                     static_cast<double>(progress.nodes)};
     const std::size_t size = history.size();
-    if (row[1] == kInfinity || (size > 0 && history.back()[1] == row[1] && history.back()[2] == row[2])) return;
+    if (row[1] == kInfinity || (size > 0 && history.back()[1] == row[1] && history.back()[2] == row[2]))
+      return;
     // In a long search, rows thin out to one for each percent of the time.
     if (size > 200 && history[size - 2][0] > 0.99 * history.back()[0]) history.pop_back();
     history.push_back(row);

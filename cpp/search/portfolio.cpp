@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/tune.h"
 #include "center/relaxation.h"
 #include "sdp/relaxation.h"
 
@@ -34,7 +33,7 @@ double trial_work(double n, double dimension) {
 // On few points, branching beats a long box search.
 double last_resort_work(double n, double dimension, bool automatic) {
   if (automatic) return dimension <= 8 ? 2e10 + (dimension <= 4 ? 1e6 : 1e5) * n : 0;
-  return std::min(1e4 * n * n * n, 1e12 + 1e6 * n);
+  return std::min((n > 20 ? 1e6 : 1e4) * n * n * n, 1e12 + 1e6 * n);
 }
 
 }  // namespace
@@ -51,7 +50,8 @@ Portfolio::Portfolio(const Problem& root, const Settings& settings, double upper
   if (settings.method == "sdp" || (automatic && n <= kMostSdpPoints)) add(make_sdp_relaxation(), kInfinity);
 
   // The center bound goes first. With the SDP behind it, it is only on trial.
-  const double limit = choices_.empty() ? last_resort_work(n, dimension, automatic) : trial_work(n, dimension);
+  const double limit =
+      choices_.empty() ? last_resort_work(n, dimension, automatic) : trial_work(n, dimension);
   if (settings.method != "sdp" && limit > 0) {
     add(make_center_relaxation(root.points, spectrum_, settings.gap * upper), limit);
     std::reverse(choices_.begin(), choices_.end());
@@ -66,7 +66,7 @@ Outcome Portfolio::solve(NodeTask& task, const Relaxation*& used) const {
     if (!outcome.gave_up) return outcome;
   }
   used = nullptr;
-  return {.gave_up = true, .pair = {}, .warm = {}};
+  return {.gave_up = true};
 }
 
 void Portfolio::prefer(const Relaxation* relaxation) {

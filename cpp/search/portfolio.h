@@ -1,8 +1,6 @@
 // Chooses the relaxation, and changes it when the choice proves wrong.
 #pragma once
 
-#include <atomic>
-
 #include "problem/spectrum.h"
 #include "search/relaxation.h"
 #include "search/settings.h"

@@ -27,7 +27,8 @@ Labels NodeTask::incumbent_labels() const {
 void NodeTask::propose(Labels labels) {
   const Problem& here = problem();
   // COP-k-means keeps the search inside this node, away from the incumbent that it already knows.
-  if (!here.conflicts.allow(labels)) assign_greedily(here, evaluate(here.points, labels, here.k).centers, labels);
+  if (!here.conflicts.allow(labels))
+    assign_greedily(here, evaluate(here.points, labels, here.k).centers, labels);
   Labels at_root(root.first_row.size());
   for (std::size_t g = 0; g < at_root.size(); ++g) at_root[g] = labels[node.group_of[root.first_row[g]]];
   incumbent.propose(std::move(at_root));

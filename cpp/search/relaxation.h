@@ -37,6 +37,8 @@ struct NodeTask {
   double total() const { return incumbent.best()->cost + root.constant; }
   double upper() const { return total() - node.constant; }
 
+  double allowance() const { return gap * total(); }
+
   // The bound that closes the node. It leaves some of the gap to rounding, and to the checker's.
   double goal() const;
 
@@ -56,9 +58,10 @@ struct NodeTask {
 };
 
 struct Outcome {
-  bool gave_up = false;      // this relaxation cannot handle the node
-  std::optional<Pair> pair;  // to branch on; none if the solution looks like a clustering
-  std::shared_ptr<WarmStart> warm;
+  bool gave_up = false;           // this relaxation cannot handle the node
+  bool hopeless = false;          // no tree of a size that can be searched would close it
+  std::optional<Pair> pair = {};  // to branch on; none if the solution looks like a clustering
+  std::shared_ptr<WarmStart> warm = {};
 };
 
 class Relaxation {

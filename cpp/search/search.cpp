@@ -3,14 +3,16 @@
 #include <numeric>
 
 #include "base/parallel.h"
-#include "base/tune.h"
 #include "line/line.h"
 #include "search/coloring.h"
 
 namespace mssc {
 namespace {
 
+constexpr int kSwapsPerCluster = 8;  // before the tree, and again after it
 constexpr int kLargestBatch = 32;
+constexpr int kEnumerable = 12;   // points whose clusterings the tree can list
+constexpr int kBlindPoints = 20;  // up to here it branches even if no relaxation helps
 constexpr double kWarmStartBytes = 1 << 30;
 constexpr double kRoundingGap = 1e-6;  // a gap this small, with nothing to branch on, is down to rounding
 
@@ -31,7 +33,8 @@ Pair any_pair(const Problem& problem) {
   double most = -1;
   for (int a = 0; a < points.n && (a < 64 || most < 0); ++a)
     for (int b = a + 1; b < points.n; ++b) {
-      const double cost = std::min(points.w[a], points.w[b]) * squared_distance(points.row(a), points.row(b), points.d);
+      const double cost =
+          std::min(points.w[a], points.w[b]) * squared_distance(points.row(a), points.row(b), points.d);
       if (cost > most && !problem.conflicts.between(a, b)) most = cost, pair = {a, b};
     }
   return pair;
@@ -40,9 +43,13 @@ Pair any_pair(const Problem& problem) {
 }  // namespace
 
 Search::Search(Points rows, int k, Constraints constraints, Settings settings, LpSolver solve_lp)
-    : settings_(std::move(settings)), control_(settings_.time_limit), solve_lp_(std::move(solve_lp)),
-      rows_(without_offsets(std::move(rows))), merges_(find_duplicates(rows_, k, constraints)),
-      constraints_(with_merges(std::move(constraints), merges_)), root_(rows_, k, constraints_) {
+    : settings_(std::move(settings)),
+      control_(settings_.time_limit),
+      solve_lp_(std::move(solve_lp)),
+      rows_(without_offsets(std::move(rows))),
+      merges_(find_duplicates(rows_, k, constraints)),
+      constraints_(with_merges(std::move(constraints), merges_)),
+      root_(rows_, k, constraints_) {
   settings_.gap = std::max(settings_.gap, kFinestGap);
 }
 
@@ -62,14 +69,16 @@ Ending Search::explore() {
   if (solve_directly()) return Ending::kFinished;
   if (!find_incumbent()) return journal_.conflict.empty() ? stop_reason() : Ending::kInfeasible;
   portfolio_.emplace(root_.problem, settings_, journal_.best->cost);
-  if (tree_.branches().empty()) publish(0, root_.lift(portfolio_->spectrum().bound(root_.problem.k)), {"spectral"});
+  if (tree_.branches().empty())
+    publish(0, root_.lift(portfolio_->spectrum().bound(root_.problem.k)), {"spectral"});
 
   for (;;) {
     take_offers();
     std::unique_lock lock(journal_.mutex);
     const std::int64_t solved = journal_.progress.nodes;
     // Batches grow with the tree, not with the threads, so that any number of them gives the same tree.
-    const auto size = std::min(std::clamp<std::int64_t>(solved / 4 * 2, 2, kLargestBatch), settings_.node_limit - solved);
+    const auto size =
+        std::min(std::clamp<std::int64_t>(solved / 4 * 2, 2, kLargestBatch), settings_.node_limit - solved);
     const std::vector<int> nodes = tree_.best_open(static_cast<int>(size), cutoff());
     if (tree_.open_count() == 0) break;
     journal_.progress.method = portfolio_->name();
@@ -81,7 +90,7 @@ Ending Search::explore() {
     if (gave_up_) return portfolio_->short_of_memory() ? Ending::kMemoryLimit : Ending::kTooLarge;
   }
   // The gap allows a clustering that is a point or two from the optimum. A last search tends to find it.
-  incumbent(journal_.best, -2, settings_.threads, true).search(TUNE("last", 8) * root_.problem.k);
+  incumbent(journal_.best, -2, settings_.threads, true).search(kSwapsPerCluster * root_.problem.k);
   return Ending::kFinished;
 }
 
@@ -133,7 +142,7 @@ bool Search::find_incumbent() {
     }
     best.accept(heuristic_->from_labels(std::move(coloring.labels)));
   }
-  if (tree_.branches().empty()) best.search(TUNE("first", 8) * problem.k);
+  if (tree_.branches().empty()) best.search(kSwapsPerCluster * problem.k);
   return true;
 }
 
@@ -156,7 +165,8 @@ void Search::take_offers() {
 void Search::solve_batch(const std::vector<int>& nodes) {
   const int count = static_cast<int>(nodes.size());
   const double limit = static_cast<double>(settings_.memory_limit), each = portfolio_->node_bytes() + 1;
-  const int workers = static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, settings_.threads)));
+  const int workers =
+      static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, settings_.threads)));
   const auto best = journal_.best;
   std::vector<NodeResult> results(count);
   parallel_for(count, workers, [&](int i) {
@@ -167,7 +177,8 @@ void Search::solve_batch(const std::vector<int>& nodes) {
   tree_.trim_warm_starts(std::min(kWarmStartBytes, (limit - workers * each - tree_.bytes()) / 4));
 }
 
-Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> best, int threads, bool alone) {
+Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> best, int threads,
+                                      bool alone) {
   NodeResult result;
   if (control_.stopped()) return result;
   Constraints decisions = constraints_;
@@ -176,7 +187,8 @@ Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> 
   const Reduction& node = depth == 0 ? root_ : reduced.emplace(rows_, k, decisions);
   Incumbent known = incumbent(std::move(best), id, threads, alone);
   const auto warm = tree_.warm_start(id);
-  NodeTask task{node, root_, known, control_, settings_.gap, depth, threads, Random(~settings_.seed, id), warm.get()};
+  NodeTask task{node,      root_, known, control_, settings_.gap, depth, threads, Random(~settings_.seed, id),
+                warm.get()};
   if (alone) task.solve_lp = solve_lp_;
   task.publish = [&](double bound, Evidence evidence) { publish(id, bound, std::move(evidence)); };
 
@@ -185,29 +197,37 @@ Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> 
     Labels labels;
     for (int row : root_.first_row) labels.push_back(node.group_of[row]);
     known.accept(evaluate(root_.problem.points, std::move(labels), k));
-    publish(id, node.lift(0), {"constant"});
-  } else if (task.closed()) {
-    publish(id, node.lift(0), {"constant"});
   } else if (std::vector<int> clique = find_clique(node.problem); !clique.empty()) {
     publish(id, kInfinity, {"clique", {{"points", std::move(clique)}}});
-  } else {
-    Outcome outcome = portfolio_->solve(task, result.relaxation);
-    if (task.closed()) {
-      if (node.lift(0) > node.lift(task.proven) * (1 - 1e-15)) publish(id, node.lift(0), {"constant"});
-    } else if (control_.stopped()) {
-      result.fate = NodeResult::kOpen;
-    } else if (outcome.gave_up && node.problem.points.n > 64) {
-      result.fate = NodeResult::kGaveUp;
-    } else if (outcome.pair || task.goal() - task.proven > kRoundingGap * task.total() || node.problem.points.n <= 12) {
-      const Pair pair = outcome.pair ? *outcome.pair : any_pair(node.problem);
-      if (outcome.warm) outcome.warm->first_row = node.first_row;
-      result.fate = NodeResult::kSplit;
-      result.rows = {node.first_row[pair.a], node.first_row[pair.b]};
-      result.warm = std::move(outcome.warm);
-    }
+  } else if (!task.closed()) {
+    decide(task, portfolio_->solve(task, result.relaxation), result);
   }
+  // The cost inside the groups can be enough, and needs no other evidence.
+  if (node.lift(0) > node.lift(task.proven) * (1 - 1e-15)) publish(id, node.lift(0), {"constant"});
   result.best = known.best();
   return result;
+}
+
+// A node that is closed short of its goal keeps its bound, and the search ends without a proof.
+void Search::decide(const NodeTask& task, Outcome outcome, NodeResult& result) {
+  const int n = task.problem().points.n;
+  const bool down_to_rounding =
+      !outcome.pair && task.goal() - task.proven <= kRoundingGap * task.total() && n > kEnumerable;
+  if (task.closed() || outcome.hopeless) {
+    result.fate = NodeResult::kClosed;
+  } else if (task.control.stopped()) {
+    result.fate = NodeResult::kOpen;
+  } else if (outcome.gave_up && n > kBlindPoints) {
+    result.fate = NodeResult::kGaveUp;
+  } else if (down_to_rounding) {
+    result.fate = NodeResult::kClosed;
+  } else {
+    const Pair pair = outcome.pair ? *outcome.pair : any_pair(task.problem());
+    if (outcome.warm) outcome.warm->first_row = task.node.first_row;
+    result.fate = NodeResult::kSplit;
+    result.rows = {task.node.first_row[pair.a], task.node.first_row[pair.b]};
+    result.warm = std::move(outcome.warm);
+  }
 }
 
 void Search::settle(int id, const NodeResult& result) {
@@ -227,8 +247,8 @@ void Search::settle(int id, const NodeResult& result) {
 }
 
 Incumbent Search::incumbent(std::shared_ptr<const Clustering> best, int stream, int threads, bool announce) {
-  return {settings_.heuristics ? &*heuristic_ : nullptr, std::move(best), Random(settings_.seed, stream + 3), threads,
-          [this, announce](auto found) {
+  return {settings_.heuristics ? &*heuristic_ : nullptr, std::move(best), Random(settings_.seed, stream + 3),
+          threads, [this, announce](auto found) {
             if (announce) adopt(std::move(found));
           }};
 }

@@ -37,6 +37,7 @@ class Search {
   void take_offers();
   void solve_batch(const std::vector<int>& nodes);
   NodeResult solve_node(int id, std::shared_ptr<const Clustering> best, int threads, bool alone);
+  static void decide(const NodeTask& task, Outcome outcome, NodeResult& result);
   void settle(int id, const NodeResult& result);
 
   Incumbent incumbent(std::shared_ptr<const Clustering> best, int stream, int threads, bool announce);

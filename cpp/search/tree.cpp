@@ -36,7 +36,8 @@ int Tree::add_decisions(int node, Constraints& constraints) const {
 std::vector<int> Tree::best_open(int count, double cutoff) {
   while (!open_.empty() && open_.rbegin()->first >= cutoff) close(open_.rbegin()->second);
   std::vector<int> nodes;
-  for (auto entry = open_.begin(); entry != open_.end() && count-- > 0; ++entry) nodes.push_back(entry->second);
+  for (auto entry = open_.begin(); entry != open_.end() && count-- > 0; ++entry)
+    nodes.push_back(entry->second);
   return nodes;
 }
 

@@ -7,7 +7,8 @@
 
 namespace mssc {
 
-// Branch t splits `node` into node 2t + 1, where the rows are together, and node 2t + 2, where they are apart.
+// Branch t splits `node` into node 2t + 1, where the rows are together, and node 2t + 2, where they are
+// apart.
 struct Branch {
   int node;
   Pair rows;
