@@ -1,5 +1,6 @@
 """A seeded slice of bench/campaign.py."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -33,3 +34,12 @@ def test_enumeration_agrees_with_a_loop_over_all_labellings():
     allowed = [np.array(c) for c in product(range(3), repeat=6) if len(set(c)) == 3 and c[0] == c[1] != c[2]]
     optimum = min(sum(cost(labels == c) for c in range(3)) for labels in allowed)
     assert Enumeration(X, 3, weights).optimum([(0, 1)], [(1, 2)]) == optimum
+
+
+def test_a_bound_one_step_too_high_is_caught(monkeypatch):
+    case, report, rng = campaign.setup(0)
+    result = campaign.solve(case, report.mode, report.gap, rng)
+    too_high = np.nextafter(float(Enumeration(case.X, case.k).optimum()), np.inf)
+    monkeypatch.setattr(campaign, "solve", lambda *_: replace(result, lower_bound=too_high))
+    (fault,) = campaign.run(0).faults
+    assert "exceeds the optimum" in fault
