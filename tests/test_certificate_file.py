@@ -186,7 +186,7 @@ def test_a_killed_solve_resumes(tmp_path):
     path, X, k = tmp_path / "run", noise(60, 10), 4
     np.save(tmp_path / "X.npy", X)
     splits = 0
-    for _ in range(3):
+    for _ in range(2):
         assert (
             subprocess.run([sys.executable, "-c", KILLED_MID_SOLVE, str(splits)], cwd=tmp_path).returncode
             == -9

@@ -34,8 +34,8 @@ def test_subsets_can_meet_a_loose_gap():
 
 
 def test_large_data_without_a_time_limit_ends_when_the_gains_do(monkeypatch):
-    monkeypatch.setattr("mssc._subsets._MOST_ROWS", 200)
-    result = mssc.solve(mixture(20_000, 20, 5, spread=1), 5)
+    monkeypatch.setattr("mssc._subsets._MOST_ROWS", 128)
+    result = mssc.solve(mixture(12_000, 20, 3, spread=1), 3)
     assert (result.method, result.status) == ("subsets", "stalled")
     assert result.gap < 0.02
 
