@@ -53,8 +53,7 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
       for (int b = 0; b < count; ++b) {
         const double *x = terms.data + (first + b) * size + t * kLanes, middle = box.middle[t];
         MSSC_LANES(i)
-        inside[i] += slopes[b][0][i] * (x[i] - middle),
-            open[i] += slopes[b][1][i] * (x[i] - middle);
+        inside[i] += slopes[b][0][i] * (x[i] - middle), open[i] += slopes[b][1][i] * (x[i] - middle);
       }
       sure.pull[t] += lane_sum(inside), chords.pull[t] += lane_sum(open);
     }

@@ -18,9 +18,8 @@ struct Correction {
 MSSC_CLONES double update_and_dot(float* __restrict p, float scale, float factor, const float* add,
                                   const float* next, int size) {
   float sums[kLanes] = {};
-  for (int first = 0; first < size; first += kLanes)
-    MSSC_LANES(i)
-    sums[i] += (p[first + i] = scale * (p[first + i] + factor * add[first + i])) * next[first + i];
+  for (int first = 0; first < size; first += kLanes) MSSC_LANES(i)
+  sums[i] += (p[first + i] = scale * (p[first + i] + factor * add[first + i])) * next[first + i];
   return lane_sum(sums);
 }
 

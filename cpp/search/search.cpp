@@ -14,7 +14,7 @@ constexpr int kLargestBatch = 32;
 constexpr int kEnumerable = 12;   // points whose clusterings the tree can list
 constexpr int kBlindPoints = 20;  // up to here it branches even if no relaxation helps
 constexpr double kWarmStartBytes = 1 << 30;
-constexpr double kRoundingGap = 1e-6;  // a gap this small, with nothing to branch on, is down to rounding
+constexpr double kRoundingGap = 1e-6;
 
 Points without_offsets(Points rows) {
   remove_offsets(rows);
@@ -211,8 +211,10 @@ Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> 
 // A node that is closed short of its goal keeps its bound, and the search ends without a proof.
 void Search::decide(const NodeTask& task, Outcome outcome, NodeResult& result) {
   const int n = task.problem().points.n;
+  // With nothing fractional to branch on, a tiny shortfall is most likely rounding. A few levels more tell.
+  const double missing = (task.goal() - task.proven) / task.total();
   const bool down_to_rounding =
-      !outcome.pair && task.goal() - task.proven <= kRoundingGap * task.total() && n > kEnumerable;
+      !outcome.pair && n > kEnumerable && missing <= (task.depth < 10 ? kFinestGap : kRoundingGap);
   if (task.closed() || outcome.hopeless) {
     result.fate = NodeResult::kClosed;
   } else if (task.control.stopped()) {
