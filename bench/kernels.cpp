@@ -107,7 +107,7 @@ void cut_kernels(int n, Rate machine) {
   CutPool<float> pool(problem);
   pool.assign(cuts);
   int turn = 0;
-  const double sweeping = least_seconds([&] { pool.project(states[++turn % 2], cost, 1, 1, reflected, 1); });
+  const double sweeping = least_seconds([&] { pool.project(states[++turn % 2], cost, 1, reflected, 1); });
   report("Cut sweep, float", n, sweeping, terms * (sizeof(int) + 2 * sizeof(float)), machine);
 }
 

@@ -83,7 +83,7 @@ class NodeSolver {
       task_.propose(nearest_centers(dual_.problem.points, incumbent.best()->centers));
     start_at_coarse(dual_, solver.dual_, incumbent_centers());
     inexactness_ = std::max(solver.inexactness_, task_.gap);
-    next_rounding_ = next_proof_ = 8;
+    next_rounding_ = 8, next_proof_ = 4;
   }
 
   // The guess is no bound: it rests on an incomplete search for the best center.

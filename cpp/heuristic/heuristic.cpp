@@ -9,7 +9,8 @@
 namespace mssc {
 namespace {
 
-constexpr int kChains = 2;  // of swaps: fixed, so that the result does not depend on the threads
+constexpr double kMostWork = 1e9;  // multiplications for one round of swaps
+constexpr int kChains = 2;         // of swaps: fixed, so that the result does not depend on the threads
 
 // In few dimensions a block's centroid stands in well for it. In many it would shrink towards the mean,
 // so one member is taken, drawn by its share of the block's weight and spread.
@@ -83,6 +84,9 @@ Clustering Heuristic::improve(Clustering best, int trials, Random& random, int t
     const Clustering after = small_->improve(before, trials, random, threads, donor);
     if (after.cost < before.cost * (1 - 1e-5)) found = from_centers(after.centers);
   } else {
+    // Without the boxes' help, each trial weighs every point against many centers.
+    if (blocks_.d > LocalSearch::kBoxDimensions)
+      trials = std::min(trials, 4 + static_cast<int>(kMostWork / blocks_.n / blocks_.d / problem_.k));
     LocalSearch origin(problem_, blocks_);
     origin.set_labels(best.labels);
     origin.descend(control_);

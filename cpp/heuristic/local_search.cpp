@@ -51,6 +51,7 @@ LocalSearch::LocalSearch(const Problem& problem, const Blocks& blocks)
       size_(problem.k),
       reach_(padded(blocks.count)),
       moved_(problem.k, 1),
+      moved_before_(moved_),
       flags_(reach_.size()),
       near_(weight_.size()),
       far_(weight_.size()) {}
@@ -58,7 +59,11 @@ LocalSearch::LocalSearch(const Problem& problem, const Blocks& blocks)
 MSSC_CLONES void LocalSearch::scan(int block, bool hartigan, Scan& found) {
   const int k = problem_->k, *label = &label_[block * kLanes];
   double *near = near_.data(), *far = far_.data();
-  box_distances(*blocks_, block, columns_.data(), padded(k), near, far);
+  if (blocks_->d <= kBoxDimensions) {
+    box_distances(*blocks_, block, columns_.data(), padded(k), near, far);
+  } else {
+    std::fill_n(near, padded(k), 0.0), std::fill_n(far, padded(k), 1e200);
+  }
 
   // Leaving a cluster of weight W saves W / (W - w) times the distance; joining costs W / (W + w) times.
   double w[kLanes], owner[kLanes], heaviest = 0, reach = 0;
@@ -66,11 +71,13 @@ MSSC_CLONES void LocalSearch::scan(int block, bool hartigan, Scan& found) {
 #pragma omp simd reduction(max : heaviest)
   for (int i = 0; i < kLanes; ++i) heaviest = greater(heaviest, w[i]);
   int owners = 0;
+  bool owner_changed = false;
   for (int i = 0; i < kLanes; ++i) {
     if (i > 0 && label[i] == label[i - 1]) continue;
     const double total = weight_[label[i]] + kUnderflow;
     reach = greater(reach, far[label[i]] * (total / greater(total - heaviest, 1e-15 * total)));
     ++owners;
+    owner_changed |= changed(label[i]);
   }
   int rivals = 0;
   for (int first = 0; first < k; first += kLanes) {
@@ -87,7 +94,10 @@ MSSC_CLONES void LocalSearch::scan(int block, bool hartigan, Scan& found) {
   double own[kLanes] = {}, other[kLanes], target[kLanes] = {};
   MSSC_LANES(i) other[i] = kInfinity;
   for (int c = 0; c < k; ++c) {
-    if (near[c] > reach) continue;
+    // A point has already weighed its own center against another, if neither has changed.
+    if (near[c] > reach ||
+        !(owner_changed || changed(c) || std::find(label, label + kLanes, c) != label + kLanes))
+      continue;
     double distance[kLanes];
     blocks_->distances(block, center(c), distance);
     const double total = weight_[c] + kUnderflow, cluster = c;
@@ -214,8 +224,9 @@ void LocalSearch::fill_empty() {
 }
 
 void LocalSearch::list_unsettled(bool hartigan) {
+  moved_before_ = moved_;
   const int k = problem_->k;
-  if (blocks_->d > 6 || 2 * std::count(moved_.begin(), moved_.end(), 1) > k) {
+  if (blocks_->d > kBoxDimensions || 2 * std::count(moved_.begin(), moved_.end(), 1) > k) {
     std::fill_n(flags_.begin(), blocks_->count, 1);  // boxes would rule out too little
   } else {
     for (int c = 0; c < k; ++c)
@@ -226,15 +237,15 @@ void LocalSearch::list_unsettled(bool hartigan) {
 }
 
 bool LocalSearch::adopt(const Labels& labels) {
-  bool changed = false;
+  bool any = false;
   for (int i = 0; i < blocks_->n; ++i) {
     const int slot = blocks_->slot_of[i];
     if (labels[i] == label_[slot]) continue;
     relabel(slot, labels[i]);
     reach_[slot / kLanes] = kInfinity;
-    changed = true;
+    any = true;
   }
-  return changed;
+  return any;
 }
 
 void LocalSearch::set_labels(const Labels& labels) {

@@ -9,6 +9,8 @@ namespace mssc {
 
 class LocalSearch {
  public:
+  static constexpr int kBoxDimensions = 6;  // in more, bounding boxes rule out next to nothing
+
   LocalSearch(const Problem& problem, const Blocks& blocks);
 
   // Starts from labels that meet the cannot-links. Empty clusters are filled.
@@ -45,6 +47,7 @@ class LocalSearch {
   bool adopt(const Labels& labels);
   const double* point(int slot) const { return problem_->points.row(blocks_->point_at[slot]); }
   double* center(int cluster) { return &centers_[static_cast<std::size_t>(cluster) * blocks_->d]; }
+  bool changed(int cluster) const { return moved_[cluster] | moved_before_[cluster]; }
   void publish_center(int cluster);
 
   const Problem* problem_;
@@ -56,7 +59,8 @@ class LocalSearch {
   std::vector<double> cost_;
   std::vector<int> size_;
   Aligned<double> reach_;  // by block: no center farther than this can attract one of its points
-  std::vector<std::uint8_t> moved_, flags_;
+  std::vector<std::uint8_t> moved_, moved_before_;  // by cluster: in this pass, and in the last
+  std::vector<std::uint8_t> flags_;
   std::vector<int> unsettled_;
   Aligned<double> near_, far_;  // scratch: squared distances from each center to a box
 };

@@ -11,7 +11,7 @@
 namespace mssc {
 namespace {
 
-constexpr int kCoarsening = 64;
+constexpr int kCoarsening = 16;
 
 struct Path {
   std::vector<int> cuts;  // from 0 to n
@@ -63,14 +63,16 @@ Path splice(const Path& few, const Path& many, int k) {
   return {};
 }
 
-// Searches for the penalty, which it leaves behind with its potentials.
+// Searches for the penalty, from the one given if that is positive. Leaves it behind with its potentials.
 Path best_path(const Intervals& line, int k, double& penalty, std::vector<double>& potential,
                const Control& control) {
   const int n = line.size();
   Path few{{0, n}, line.cost(0, n)}, many{std::vector<int>(n + 1), 0};
   std::iota(many.cuts.begin(), many.cuts.end(), 0);
-  penalty = 2 * few.cost / k / k / k;  // right for evenly spread points
-  if (n > 8 * kCoarsening * k) best_path(line.coarse(kCoarsening), k, penalty, potential, control);
+  if (!(penalty > 0)) {
+    penalty = 2 * few.cost / k / k / k;  // right for evenly spread points
+    if (n > 8 * kCoarsening * k) best_path(line.coarse(kCoarsening), k, penalty = 0, potential, control);
+  }
   for (bool secant = false; !control.stopped();) {
     Path path = shortest_path(line, penalty, potential);
     const int count = path.clusters();
@@ -119,8 +121,9 @@ LineSolution solve_line(const Points& points, int k, double gap, const Control& 
   // Each level of the final check can lose twice the error of one value.
   const double losses = 2 * std::log2(n) + 4;
   Path path = best_path(line, k, penalty, potential, control);
-  if (path.clusters() != k || !(k * losses * line.error() < 0.01 * gap * path.cost)) {
+  if (path.clusters() != k || !(k * losses * line.error() < 0.2 * gap * path.cost)) {
     line.double_precision();
+    if (path.clusters() != k || !(k * line.error() < path.cost)) penalty = 0;
     path = best_path(line, k, penalty, potential, control);
   }
   if (path.clusters() != k) return {};

@@ -63,7 +63,7 @@ class NodeSolver {
     if (round < next_rounding_) return;
     next_rounding_ = round + 1 + round / 4;
     task_.propose(solution.round(problem_, task_.random, task_.control));
-    if (round > 4) task_.incumbent.search(is_root_ ? round : 2);
+    if (round > 4) task_.incumbent.search(is_root_ ? round + 2 * problem_.k : problem_.k);
   }
 
   // The share of the shortfall that the last rounds have left.
@@ -98,7 +98,7 @@ class NodeSolver {
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
   double surcharge_ = kFirstSurcharge, charged_cost_ = 0;
   int next_surcharge_check_ = 2 * kSurchargeWindow, next_rounding_ = 2;
-  int next_report_ = problem_.points.n > kQuickPoints ? 1 : 10;
+  int next_report_ = problem_.points.n > kQuickPoints || problem_.k > 20 ? 1 : 10;
 };
 
 class SdpRelaxation : public Relaxation {

@@ -19,6 +19,26 @@ MSSC_CLONES std::vector<Real> column_squares(const Dense<Real>& a) {
   return squares;
 }
 
+// Cholesky's method on the upper triangle of a row-major Gram matrix. It passes over each column that keeps
+// less than `least` of its squared norm, and returns the first `most` others.
+MSSC_CLONES std::vector<int> factor_independent(int size, double* gram, int most, double least) {
+  std::vector<int> kept;
+  for (int j = 0; j < size && static_cast<int>(kept.size()) < most; ++j) {
+    double* row = gram + j * size;
+    const double norm = row[j];
+    for (int earlier : kept) {
+      const double *above = gram + earlier * size, factor = above[j];
+#pragma omp simd
+      for (int i = j; i < size; ++i) row[i] -= factor * above[i];
+    }
+    if (!(row[j] > least * norm + 1e-28)) continue;
+    const double scale = 1 / std::sqrt(row[j]);
+    for (int i = j; i < size; ++i) row[i] *= scale;
+    kept.push_back(j);
+  }
+  return kept;
+}
+
 }  // namespace
 
 template <class Real>
@@ -69,7 +89,7 @@ const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix,
 // The long vectors are never orthogonalised. Their Gram matrix is factored instead, in double precision,
 // leaving out columns that depend on earlier ones.
 template <class Real>
-MSSC_CLONES void Subspace<Real>::solve_small_problem() {
+void Subspace<Real>::solve_small_problem() {
   constexpr double kDependent = sizeof(Real) == 4 ? 2e-3 : 1e-6;
   const int width = basis_.columns, all = width + residual_.columns;
   const auto entry = [width](const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int i,
@@ -79,25 +99,15 @@ MSSC_CLONES void Subspace<Real>::solve_small_problem() {
                                            : rr[i - width][j - width]);
   };
   factor_.resize(all * all);
-  independent_.clear();
-  for (int j = 0, size = 0; j < all && size < basis_.rows; ++j) {
-    double* column = &factor_[size * all];
-    const double norm = entry(vv_, vr_, rr_, j, j);
-    double rest = norm;
-    for (int a = 0; a < size; ++a) {
-      const double* earlier = &factor_[a * all];
-      double sum = 0;
-#pragma omp simd reduction(+ : sum)
-      for (int b = 0; b < a; ++b) sum += earlier[b] * column[b];
-      column[a] = (entry(vv_, vr_, rr_, independent_[a], j) - sum) / earlier[a];
-      rest -= column[a] * column[a];
-    }
-    if (!(rest > kDependent * norm + 1e-28)) continue;
-    column[size++] = std::sqrt(rest);
-    independent_.push_back(j);
-  }
+  small_.resize(all * all);
+  const auto small_row = [&](int i) { return &small_[i * all]; };
+  for (int i = 0; i < all; ++i)
+    for (int j = i; j < all; ++j) small_row(i)[j] = entry(vv_, vr_, rr_, i, j);
+  independent_ = factor_independent(all, small_.data(), basis_.rows, kDependent);
 
   const int size = static_cast<int>(independent_.size());
+  for (int j = 0; j < size; ++j)
+    for (int i = 0; i <= j; ++i) factor_[j * all + i] = small_row(independent_[i])[independent_[j]];
   values_.clear();
   if (size < 2) return;
   small_.resize(size * size);

@@ -43,7 +43,7 @@ class Search:
         solve_lp: _LpSolver,
     ) -> None: ...
     def offer(self, labels: _Ints) -> None:
-        """Suggest labels in range(k). They are repaired if they break a constraint or leave a cluster empty."""
+        """Suggest labels in range(k). Broken constraints and empty clusters are repaired."""
 
     def restore(self, branches: _Ints, bounds: _Reals) -> None:
         """Start from a tree, before `run`.
