@@ -78,7 +78,7 @@ Ending Search::explore() {
     const std::int64_t solved = journal_.progress.nodes;
     // Batches grow with the tree, not with the threads, so that any number of them gives the same tree.
     const auto size =
-        std::min(std::clamp<std::int64_t>(solved / 4 * 2, 2, kLargestBatch), settings_.node_limit - solved);
+        std::min(std::clamp<std::int64_t>(solved, 2, kLargestBatch), settings_.node_limit - solved);
     const std::vector<int> nodes = tree_.best_open(static_cast<int>(size), cutoff());
     if (tree_.open_count() == 0) break;
     journal_.progress.method = portfolio_->name();
