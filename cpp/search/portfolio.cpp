@@ -27,7 +27,9 @@ double effective_dimension(const Spectrum& spectrum, double upper) {
 // dimensions, and in a few more only on many points.
 double trial_work(double n, double dimension) {
   if (dimension <= 4) return (dimension <= 2 ? 50000 : 6000) * n * (n + 200);
-  return n > 500 && dimension <= 8 ? 300 * n * n : 0;
+  if (n <= 500 || dimension > 8) return 0;
+  // On thousands of points the SDP needs more iterations too. Each dimension more lowers the odds.
+  return 300 * n * n * std::clamp((n / 500) * (n / 500) / std::pow(4, dimension - 5), 1.0, 30.0);
 }
 
 // On few points, branching beats a long box search.
