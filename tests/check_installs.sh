@@ -22,7 +22,7 @@ load_iris(as_frame=True).frame.to_csv('iris.csv', index=False)"
     "$1/bin/mssc" solve iris.csv -k 3 --method $method --certificate iris.mssc | grep '^cost *78.8514'
     "$1/bin/mssc" verify iris.csv iris.mssc > /dev/null
   done
-  "$1/bin/pip" install -q pytest hypothesis
+  "$1/bin/pip" install -q pytest
   "$1/bin/pytest" -q source/tests/test_solve_answers.py | tail -n 1
   echo "$1 works: $("$1/bin/mssc" --version), $("$1/bin/python" --version)"
 }
