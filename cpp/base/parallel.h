@@ -32,6 +32,16 @@ void parallel_for(int count, [[maybe_unused]] int threads, const Body& body) {
   for (int i = 0; i < count; ++i) body(i);
 }
 
+// The same for a body that cannot throw. A thread gets the same indices in every call, and so finds
+// their data in its own cache.
+template <class Body>
+void parallel_for_fixed(int count, [[maybe_unused]] int threads, const Body& body) {
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1)
+#endif
+  for (int i = 0; i < count; ++i) body(i);
+}
+
 // Runs body(begin, end) over consecutive ranges of at most `grain` indices.
 template <class Body>
 void parallel_ranges(int size, int grain, int threads, const Body& body) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "base/simd.h"
 
@@ -27,6 +29,13 @@ struct Symmetric {
 
   Real operator()(int i, int j) const { return data[i >= j ? index(i, j) : index(j, i)]; }
   void set(int i, int j, Real value) { data[index(i, j)] = data[mirror(i, j)] = value; }  // i >= j
+
+  // Threads work on slabs: runs of tile rows that hold about equally many tiles. Small matrices are one slab,
+  // as passing them between caches would cost more than a second core gains.
+  int slabs() const { return static_cast<int>(std::bit_floor(std::clamp(n / 256u, 1u, 16u))); }
+  int slab_start(int slab) const {
+    return static_cast<int>(std::lround(blocks_for(n) * std::sqrt(1.0 * slab / slabs())));
+  }
 
   int n;
   Aligned<Real> data;

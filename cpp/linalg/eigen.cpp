@@ -68,12 +68,12 @@ MSSC_INLINE void tridiagonalize(int n, int stride, double* a, double* q, double*
     for (int j = 0; j < i; ++j) std::swap(q[i * stride + j], q[j * stride + i]);
 }
 
-MSSC_INLINE bool diagonalize(int n, int stride, double* q, double* d, double* e) {
+MSSC_INLINE bool diagonalize(int n, int stride, double* q, double* d, double* e, double tolerance) {
   double norm = 0;
   for (int i = 0; i < n; ++i) norm = greater(norm, std::abs(d[i]) + std::abs(e[i]));
   for (int first = 0, sweeps = 0; first < n;) {
     int last = first;
-    while (last + 1 < n && std::abs(e[last]) > 1e-13 * norm) ++last;
+    while (last + 1 < n && std::abs(e[last]) > tolerance * norm) ++last;
     if (last == first) {
       ++first;
       continue;
@@ -106,7 +106,7 @@ MSSC_INLINE bool diagonalize(int n, int stride, double* q, double* d, double* e)
 
 }  // namespace
 
-MSSC_CLONES std::vector<double> quick_eigen(int n, double* a) {
+MSSC_CLONES std::vector<double> quick_eigen(int n, double* a, double tolerance) {
   if (n > kLargest) return eigen(n, a);
   const int stride = round_up(n + 1);
   Aligned<double> work(stride * (n + 1)), vectors(work);
@@ -114,7 +114,7 @@ MSSC_CLONES std::vector<double> quick_eigen(int n, double* a) {
     for (int i = 0; i <= j; ++i) work[i * stride + j] = work[j * stride + i] = a[j * n + i];
   std::vector<double> diagonal(n), beside(n), values;
   tridiagonalize(n, stride, work.data(), vectors.data(), diagonal.data(), beside.data());
-  if (!diagonalize(n, stride, vectors.data(), diagonal.data(), beside.data())) return {};
+  if (!diagonalize(n, stride, vectors.data(), diagonal.data(), beside.data(), tolerance)) return {};
   std::vector<int> order(n);
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](int i, int j) { return diagonal[i] < diagonal[j]; });

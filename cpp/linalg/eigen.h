@@ -5,7 +5,7 @@
 namespace mssc {
 
 // The ascending eigenvalues of the column-major matrix whose upper triangle is in `a`, which becomes the
-// eigenvectors. Empty if they do not converge. For guesses: no bound rests on its accuracy.
-std::vector<double> quick_eigen(int n, double* a);
+// eigenvectors. Empty if they do not converge. No bound rests on its accuracy, about `tolerance`.
+std::vector<double> quick_eigen(int n, double* a, double tolerance);
 
 }  // namespace mssc

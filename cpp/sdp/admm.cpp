@@ -1,5 +1,7 @@
 #include "sdp/admm.h"
 
+#include <numeric>
+
 #include "base/parallel.h"
 #include "linalg/simplex.h"
 
@@ -39,16 +41,25 @@ MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipp
 
 // The squared distance from `last` to (state + sign * reflected) / 2, which then replaces it.
 template <class Real>
-MSSC_CLONES double travel(const Iterate<Real>& at, Real sign, Real factor, Aligned<Real>& last) {
-  last.resize(at.state.data.size());
+MSSC_CLONES double travel(const Iterate<Real>& at, Real sign, Real factor, Aligned<Real>& last,
+                          std::size_t begin, std::size_t end) {
   Real sum = 0;
 #pragma omp simd reduction(+ : sum)
-  for (std::size_t e = 0; e < last.size(); ++e) {
+  for (std::size_t e = begin; e < end; ++e) {
     const Real now = factor * (at.state.data[e] + sign * at.reflected.data[e]) / 2;
     sum += (now - last[e]) * (now - last[e]);
     last[e] = now;
   }
   return sum;
+}
+
+// Runs body(slab, begin, end) over each slab's entries.
+template <class Real, class Body>
+void for_entries(const Symmetric<Real>& matrix, int threads, const Body& body) {
+  parallel_for_fixed(matrix.slabs(), threads, [&](int slab) {
+    body(slab, matrix.tile_index(matrix.slab_start(slab), 0),
+         matrix.tile_index(matrix.slab_start(slab + 1), 0));
+  });
 }
 
 }  // namespace
@@ -96,11 +107,12 @@ bool Admm<Real>::project_spectral() {
 
 template <class Real>
 void Admm<Real>::update_state() {
-  const int bands = blocks_for(cost_.n);
   const Real step = cost_step();
-  parallel_for(bands, threads_for(16.0 * cost_.n * cost_.n, threads_),
-               [&](int i) { update_band(factor_, flipped_, cost_, step, at_, bands - 1 - i); });
-  pool_.project(at_.state, cost_, step, at_.reflected, threads_);
+  parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
+    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band)
+      update_band(factor_, flipped_, cost_, step, at_, band);
+  });
+  pool_.project(at_.state, cost_, step, at_.reflected, cost_.slabs() > 1 ? threads_ : 1);
 }
 
 template <class Real>
@@ -121,11 +133,13 @@ void Admm<Real>::renew_cuts(const Cuts& fresh) {
 template <class Real>
 void Admm<Real>::scale_penalty(double factor) {
   const Real shrink = static_cast<Real>(0.5 / factor);
-  for (std::size_t e = 0; e < cost_.data.size(); ++e) {
-    Real &state = at_.state.data[e], &reflected = at_.reflected.data[e];
-    const Real primal = (state + reflected) / 2, dual = (state - reflected) * shrink;
-    state = primal + dual, reflected = primal - dual;
-  }
+  for_entries(cost_, threads_, [&](int, std::size_t begin, std::size_t end) {
+    for (std::size_t e = begin; e < end; ++e) {
+      Real &state = at_.state.data[e], &reflected = at_.reflected.data[e];
+      const Real primal = (state + reflected) / 2, dual = (state - reflected) * shrink;
+      state = primal + dual, reflected = primal - dual;
+    }
+  });
   at_.rho *= factor;
   pool_.scale(static_cast<Real>(1 / factor));
   dual_is_current_ = false;
@@ -134,8 +148,14 @@ void Admm<Real>::scale_penalty(double factor) {
 template <class Real>
 void Admm<Real>::balance_penalty() {
   const bool first = last_primal_.empty();
-  const double primal = travel(at_, Real(1), Real(1), last_primal_);
-  const double dual = travel(at_, Real(-1), 1 / cost_step(), last_dual_);
+  last_primal_.resize(cost_.data.size()), last_dual_.resize(cost_.data.size());
+  std::vector<double> primals(cost_.slabs()), duals(cost_.slabs());
+  for_entries(cost_, threads_, [&](int slab, std::size_t begin, std::size_t end) {
+    primals[slab] = travel(at_, Real(1), Real(1), last_primal_, begin, end);
+    duals[slab] = travel(at_, Real(-1), 1 / cost_step(), last_dual_, begin, end);
+  });
+  const double primal = std::accumulate(primals.begin(), primals.end(), 0.0);
+  const double dual = std::accumulate(duals.begin(), duals.end(), 0.0);
   if (first || !(primal > 0 && dual > 0)) return;
   const double wanted = 0.7 * std::sqrt(dual / primal) * cost_step();
   const double rho = at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0);
@@ -170,8 +190,10 @@ double Admm<Real>::estimate(int steps) {
   const int rank = problem_.k - 1;
   if (!std::exchange(dual_is_current_, true)) {
     const Real step = cost_step();
-    for (std::size_t e = 0; e < cost_.data.size(); ++e)
-      negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + surcharge_.data[e] * step;
+    for_entries(cost_, threads_, [&](int, std::size_t begin, std::size_t end) {
+      for (std::size_t e = begin; e < end; ++e)
+        negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + surcharge_.data[e] * step;
+    });
     dual_space_.emplace(primal_space_.basis(), Random(0));
   }
   const int width = primal_space_.basis().columns - 1;

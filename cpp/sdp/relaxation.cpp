@@ -25,6 +25,7 @@ class NodeSolver {
 
   Outcome run() {
     const int iterations = is_root_ && problem_.points.n >= 128 ? 20 : 10;
+    SdpSolution solution;
     for (int round = 1;; ++round) {
       for (int i = 0; i < iterations; ++i) {
         if (task_.control.stopped()) return wrap_up(round > 1 || i > 4);
@@ -32,7 +33,7 @@ class NodeSolver {
       }
       const double estimate = admm_.estimate(1);
       if (estimate > task_.goal() && prover_.try_to_close()) return {};
-      const SdpSolution solution(admm_.solution_factor(), task_.threads);
+      solution.set(admm_.solution_factor(), task_.threads);
       seek_incumbent(solution, round);
       shortfalls_.push_back(std::min(task_.goal() - estimate, task_.upper()));
       if (is_root_ && round >= next_report_) prover_.report(), next_report_ = round + 2 + round / 2;

@@ -4,7 +4,8 @@
 
 namespace mssc {
 
-SdpSolution::SdpSolution(Dense<float> factor, int threads) : f(std::move(factor)) {
+void SdpSolution::set(Dense<float> factor, int threads) {
+  f = std::move(factor);
   Dense<float> flipped;
   transpose(f, flipped);
   multiply(f, flipped, z, threads);

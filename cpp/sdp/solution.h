@@ -11,7 +11,7 @@
 namespace mssc {
 
 struct SdpSolution {
-  SdpSolution(Dense<float> factor, int threads);
+  void set(Dense<float> factor, int threads);
 
   // k-means on the rows of F, which coincide within a cluster when Z is a clustering.
   Labels round(const Problem& problem, Random& random, const Control& control) const;

@@ -119,7 +119,7 @@ void Subspace<Real>::solve_small_problem() {
   // Dropping the first row and column restricts the problem to the complement.
   for (int j = 1; j < size; ++j) std::copy_n(&small_[j * size + 1], size - 1, &small_[(j - 1) * (size - 1)]);
   if (!std::isfinite(std::accumulate(small_.begin(), small_.end(), 0.0))) return;
-  values_ = quick_eigen(size - 1, small_.data());
+  values_ = quick_eigen(size - 1, small_.data(), sizeof(Real) == 4 ? 1e-7 : 1e-13);
   std::reverse(values_.begin(), values_.end());
 }
 
