@@ -190,6 +190,12 @@ class Part {
   std::int64_t work_ = 0, visits_ = 0;
 };
 
+// Each part reports its own best centers, so many help the pool. But each starts with a pass over all points.
+int part_levels(int n, int d, int k) {
+  if (n < 64) return 0;
+  return std::max<int>(d > 3 ? 7 : n > 256 && n < 20000 ? 6 : 4, std::bit_width(static_cast<unsigned>(k)));
+}
+
 // Cuts the top of the tree into parts. `outline` gets its preorder, with a leaf for each part.
 void plan(Context& context, std::vector<double> low, std::vector<double> high, int levels,
           std::vector<int>& outline, std::deque<Part>& parts) {
@@ -235,9 +241,7 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
       dual, goal, control, {terms.data(), blocks.count}, dual.price_sum(), rounding(64.0 * d) * extent};
   std::vector<int> outline;
   std::deque<Part> parts;
-  plan(context, low, high,
-       blocks.n < 64 ? 0 : std::max<int>(d > 3 ? 7 : 4, std::bit_width(static_cast<unsigned>(k))), outline,
-       parts);
+  plan(context, low, high, part_levels(blocks.n, d, k), outline, parts);
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
   if (context.failed) return {};
 

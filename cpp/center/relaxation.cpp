@@ -58,6 +58,7 @@ class NodeSolver {
   }
 
  private:
+  bool is_large() const { return dual_.blocks.n > 3000; }
   double shortfall() const { return task_.goal() - guesses_.back(); }
   double resolution() const { return 0.25 * inexactness_ * task_.upper() / k_; }
   Centers incumbent_centers() const {
@@ -109,22 +110,22 @@ class NodeSolver {
 
   // Whether branching is now the faster way. On many points a branch gains little, so it takes more patience.
   bool tailing_off() const {
-    const bool large = dual_.blocks.n > 3000;
     const int rounds = static_cast<int>(guesses_.size());
-    const int window = std::max(task_.depth == 0 ? 8 : large ? 5 : 3, rounds / 6);
+    const int window = std::max(task_.depth == 0 ? 8 : is_large() ? 5 : 2, rounds / 6);
     if (rounds < 2 * window) return false;
     const auto recent = guesses_.end() - window;
     const double before = *std::max_element(guesses_.begin(), recent),
                  now = *std::max_element(recent, guesses_.end());
     const double left = positive(task_.goal() - now) + kSurplus * task_.allowance();
     const bool settled = inexactness_ * task_.upper() < 0.5 * left && guesses_.back() > now - 0.05 * left;
-    return !(now - before >= (large ? 0.1 : 0.25) * left) && (settled || rounds > kPatientRounds);
+    return !(now - before >= (is_large() ? 0.1 : 0.25) * left) && (settled || rounds > kPatientRounds);
   }
 
   // After a proof that fell short: whether it confirms what the ascent believed, or keeps failing to.
   bool exhausted(bool stuck) {
-    const bool confirmed =
-        task_.proven > guesses_.back() - 0.25 * std::abs(shortfall()) - 0.05 * task_.allowance();
+    const bool confirmed = task_.proven > guesses_.back() -
+                                              (is_large() ? 0.25 : 0.6) * std::abs(shortfall()) -
+                                              0.05 * task_.allowance();
     return (stuck && confirmed) || ++surprises_ > (proof_found_.empty() ? 3 : kMostSurprises);
   }
 
@@ -171,7 +172,7 @@ class NodeSolver {
   Outcome branch() {
     const int n = dual_.blocks.n;
     if (n > kFewestHopeless && shortfall() > kHopelessPoints * task_.total() / n) return {.hopeless = true};
-    const double inexactness = std::max(inexactness_, 0.1 * shortfall() / task_.total());
+    const double inexactness = std::max(inexactness_, 0.3 * shortfall() / task_.total());
     return {.pair = CenterSolution(dual_).branching_pair(task_.random),
             .warm = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness)};
   }

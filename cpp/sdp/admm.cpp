@@ -188,7 +188,8 @@ void Admm<Real>::widen(const std::vector<double>& vectors) {
 template <class Real>
 double Admm<Real>::estimate(int steps) {
   const int rank = problem_.k - 1;
-  if (!std::exchange(dual_is_current_, true)) {
+  const bool first = !std::exchange(dual_is_current_, true);
+  if (first) {
     const Real step = cost_step();
     for_entries(cost_, threads_, [&](int, std::size_t begin, std::size_t end) {
       for (std::size_t e = begin; e < end; ++e)
@@ -198,7 +199,9 @@ double Admm<Real>::estimate(int steps) {
   }
   const int width = primal_space_.basis().columns - 1;
   for (int i = 0; i < steps; ++i) {
-    dual_values_ = dual_space_->refine(negated_dual_, width, threads_);
+    // Most rounds ask for one step only, and a rough one will do.
+    dual_values_ =
+        dual_space_->refine(negated_dual_, first && i == 0 ? padded(problem_.k + 3) : width, threads_);
     if (static_cast<int>(dual_values_.size()) < rank) return estimate_ = -kInfinity;
     dual_space_->keep(width, threads_);
   }
