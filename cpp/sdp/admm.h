@@ -37,6 +37,8 @@ class Admm {
   // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
   double estimate(int steps);
 
+  double last_estimate() const { return estimate_; }
+
   // The dual point behind the last estimate.
   DualPoint dual_point() const;
 

@@ -20,6 +20,7 @@ class NodeSolver {
       : task_(task),
         problem_(task.problem()),
         is_root_(task.depth == 0),
+        holds_incumbent_(is_root_ || task.holds_incumbent()),
         admm_(problem_, start(), Random(task.random.next()), task.threads, task.control),
         prover_(task, admm_) {}
 
@@ -31,16 +32,18 @@ class NodeSolver {
         if (task_.control.stopped()) return wrap_up(round > 1 || i > 4);
         if (!admm_.step()) return {.gave_up = true};
       }
-      const double estimate = admm_.estimate(1);
-      if (estimate > task_.goal() && prover_.try_to_close()) return {};
+      if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return {};
       solution.set(admm_.solution_factor(), task_.threads);
       seek_incumbent(solution, round);
-      shortfalls_.push_back(std::min(task_.goal() - estimate, task_.upper()));
-      if (is_root_ && round >= next_report_) prover_.report(), next_report_ = round + 2 + round / 2;
+      shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
+      if (holds_incumbent_ && round >= next_report_) prover_.report(), next_report_ = round + 2 + round / 2;
       if (task_.closed()) return {};
       if (tailing_off()) {
-        prover_.prove_what_holds(task_.control);
-        return {.pair = solution.branching_pair(problem_), .warm = admm_.release()};
+        const auto pair = solution.branching_pair(problem_);
+        if (!try_again(pair.has_value())) {
+          prover_.prove_what_holds(task_.control);
+          return {.pair = pair, .warm = admm_.release()};
+        }
       }
       admm_.renew_cuts(separate(solution.z, problem_, kCutTolerance, task_.random, task_.threads));
       admm_.balance_penalty();
@@ -77,6 +80,7 @@ class NodeSolver {
   // If the incumbent stays optimal under a small surcharge, the dual matrix for the true cost has a gap in
   // its spectrum, and proves the bound long before it converges. If not, the surcharge has to go.
   void adjust_surcharge(int round) {
+    if (surcharge_ == 0) return;
     const bool in_the_way = round >= next_surcharge_check_ && left_after(kSurchargeWindow) > 0.8;
     if (in_the_way) surcharge_ /= 3, next_surcharge_check_ = round + kSurchargeWindow;
     if (round < 2 || !(in_the_way || charged_cost_ != task_.total())) return;
@@ -87,18 +91,33 @@ class NodeSolver {
   // Whether branching is now the faster way. The root is patient, the more so the less one pair matters.
   bool tailing_off() const {
     const int rounds = static_cast<int>(shortfalls_.size());
-    const int window = std::max(is_root_ ? 10 + problem_.points.n / 40 : 3, rounds / 4);
-    return rounds >= 2 * window && !(left_after(window) < (is_root_ ? 0.85 : 0.75));
+    const int window = std::max(is_root_           ? 10 + problem_.points.n / 40
+                                : holds_incumbent_ ? 8
+                                                   : 3,
+                                rounds / 4);
+    return rounds >= 2 * window && !(left_after(window) < (holds_incumbent_ ? 0.85 : 0.75));
+  }
+
+  // Branching does not help if the root is nearly closed, or if Z is already a clustering. Then slow
+  // convergence or the surcharge is what holds the bound back.
+  bool try_again(bool fractional) {
+    const bool nearly_closed = is_root_ && shortfalls_.back() < 0.2 * task_.total() / problem_.points.n;
+    if ((fractional && !nearly_closed) || ++retries_ > 2) return false;
+    if (is_root_) admm_.set_surcharge(task_.incumbent_labels(), surcharge_ = 0);
+    admm_.track_closely();
+    shortfalls_.erase(shortfalls_.begin(), shortfalls_.end() - 1);
+    return true;
   }
 
   NodeTask& task_;
   const Problem& problem_;
   bool is_root_;
+  bool holds_incumbent_;  // then the bound can only just reach the goal, and the last digits matter
   Admm<Real> admm_;
   Prover<Real> prover_;
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
   double surcharge_ = kFirstSurcharge, charged_cost_ = 0;
-  int next_surcharge_check_ = 2 * kSurchargeWindow, next_rounding_ = 2;
+  int next_surcharge_check_ = 2 * kSurchargeWindow, next_rounding_ = 2, retries_ = 0;
   int next_report_ = problem_.points.n > kQuickPoints || problem_.k > 20 ? 1 : 10;
 };
 

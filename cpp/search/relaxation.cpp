@@ -24,6 +24,13 @@ Labels NodeTask::incumbent_labels() const {
   return labels;
 }
 
+bool NodeTask::holds_incumbent() const {
+  const Labels labels = incumbent_labels();
+  for (std::size_t g = 0; g < root.first_row.size(); ++g)
+    if (labels[node.group_of[root.first_row[g]]] != incumbent.best()->labels[g]) return false;
+  return problem().conflicts.allow(labels);
+}
+
 void NodeTask::propose(Labels labels) {
   const Problem& here = problem();
   // COP-k-means keeps the search inside this node, away from the incumbent that it already knows.

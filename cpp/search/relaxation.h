@@ -50,6 +50,8 @@ struct NodeTask {
   // The incumbent's nearest counterpart at this node. It may break cannot-links or leave clusters empty.
   Labels incumbent_labels() const;
 
+  bool holds_incumbent() const;
+
   // Hands the heuristic a clustering of the node's points, which need not be feasible.
   void propose(Labels labels);
 

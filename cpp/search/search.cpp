@@ -11,8 +11,10 @@ namespace {
 
 constexpr int kSwapsPerCluster = 8;  // before the tree, and again after it
 constexpr int kLargestBatch = 32;
-constexpr int kEnumerable = 12;   // points whose clusterings the tree can list
-constexpr int kBlindPoints = 20;  // up to here it branches even if no relaxation helps
+constexpr double kSmallProblem = 12000;  // points times (k + d + 10)
+constexpr double kShortSolve = 0.02;     // seconds
+constexpr int kEnumerable = 12;          // points whose clusterings the tree can list
+constexpr int kBlindPoints = 20;         // up to here it branches even if no relaxation helps
 constexpr double kWarmStartBytes = 1 << 30;
 constexpr double kRoundingGap = 1e-6;
 
@@ -90,7 +92,7 @@ Ending Search::explore() {
     if (gave_up_) return portfolio_->short_of_memory() ? Ending::kMemoryLimit : Ending::kTooLarge;
   }
   // The gap allows a clustering that is a point or two from the optimum. A last search tends to find it.
-  incumbent(journal_.best, -2, settings_.threads, true).search(kSwapsPerCluster * root_.problem.k);
+  incumbent(journal_.best, -2, threads_now(), true).search(kSwapsPerCluster * root_.problem.k);
   return Ending::kFinished;
 }
 
@@ -127,9 +129,9 @@ bool Search::solve_directly() {
 
 bool Search::find_incumbent() {
   const Problem& problem = root_.problem;
-  heuristic_.emplace(problem, control_, settings_.threads);
+  heuristic_.emplace(problem, control_, threads_now());
   take_offers();
-  Incumbent best = incumbent(journal_.best, -1, settings_.threads, true);
+  Incumbent best = incumbent(journal_.best, -1, threads_now(), true);
   Random random(settings_.seed);
   if (journal_.best->cost == kInfinity || (settings_.heuristics && tree_.branches().empty()))
     best.accept(heuristic_->start(random, solve_lp_));
@@ -166,15 +168,16 @@ void Search::solve_batch(const std::vector<int>& nodes) {
   const int count = static_cast<int>(nodes.size());
   const double limit = static_cast<double>(settings_.memory_limit), each = portfolio_->node_bytes() + 1;
   const int workers =
-      static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, settings_.threads)));
+      static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, threads_now())));
   const auto best = journal_.best;
   std::vector<NodeResult> results(count);
   parallel_for(count, workers, [&](int i) {
-    results[i] = solve_node(nodes[i], best, workers > 1 ? 1 : settings_.threads, count == 1);
+    results[i] = solve_node(nodes[i], best, workers > 1 ? 1 : threads_now(), count == 1);
   });
   for (int i = 0; i < count; ++i) settle(nodes[i], results[i]);
   const std::lock_guard lock(journal_.mutex);
-  tree_.trim_warm_starts(std::min(kWarmStartBytes, (limit - workers * each - tree_.bytes()) / 4));
+  tree_.trim_warm_starts(
+      std::min(kWarmStartBytes, (limit - std::min(limit / 2, kLargestBatch * each) - tree_.bytes()) / 4));
 }
 
 Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> best, int threads,
@@ -277,6 +280,13 @@ void Search::update_progress() {
   progress.lower_bound = tree_.lower_bound();
   progress.open_nodes = tree_.open_count();
   journal_.record(control_.seconds());
+}
+
+// Starting a team of threads can take longer than a small solve. No result depends on their number.
+int Search::threads_now() const {
+  const Points& points = root_.problem.points;
+  const bool small = points.n * (root_.problem.k + points.d + 10.0) < kSmallProblem;
+  return small && control_.seconds() < kShortSolve ? 1 : settings_.threads;
 }
 
 double Search::cutoff() const { return (journal_.best->cost + root_.constant) * (1 - 0.98 * settings_.gap); }

@@ -45,6 +45,7 @@ class Search {
   void adopt(std::shared_ptr<const Clustering> found);
   void update_progress();  // with the journal locked
   double cutoff() const;
+  int threads_now() const;
   Ending stop_reason() const { return control_.interrupted() ? Ending::kInterrupted : Ending::kTimeLimit; }
 
   Settings settings_;
