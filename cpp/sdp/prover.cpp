@@ -35,7 +35,9 @@ void Prover<Real>::report() {
 
 template <class Real>
 void Prover<Real>::prove_what_holds(const Control& control) {
-  const double distance = std::abs(task_.goal() - admm_.estimate(1)) + 0.1 * task_.allowance();
+  const double rough = admm_.estimate(1);
+  const double distance =
+      std::min(std::abs(task_.goal() - rough), 0.03 * std::abs(rough)) + 0.1 * task_.allowance();
   if (settle_estimate(0.005 * distance, task_.proven) > task_.proven)
     prove_with_slack(admm_.dual_point(), 0.02 * distance, control, nullptr);
 }
