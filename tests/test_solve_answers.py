@@ -130,7 +130,8 @@ def test_the_other_methods_optimum_survives_the_search(method, other, seed, drai
     known = mssc.solve(**problem, method=other)
     drained.clear()
     result = solve_from_bad_start(**problem, method=method, node_limit=20)
-    assert check_nodes(problem, result, drained, known.labels[None])[0] > 0 or result.nodes == 1
+    # A child that adds nothing to its parent's bound leaves no evidence, so the root's cuts count too.
+    assert check_nodes(problem, result, drained, known.labels[None]).any() or result.nodes == 1
     assert 0 < result.lower_bound <= known.objective
 
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <mutex>
+#include <string_view>
 
 #include "search/tree.h"
 
@@ -12,7 +13,7 @@ struct Progress {
   double objective = kInfinity, lower_bound = 0;
   std::int64_t nodes = 0;
   int open_nodes = 1;
-  const char* method = "direct";
+  std::string_view method = "direct";
 };
 
 struct NodeEvidence {
