@@ -171,7 +171,6 @@ def plot(runs: pd.DataFrame, path: Path) -> None:
     for axes in (left, right):
         axes.set(xscale="log", yscale="log", xlabel="points")
         axes.grid(alpha=0.3)
-        if axes.get_legend_handles_labels()[0]:
         axes.legend(fontsize="small")
     left.set_ylabel("seconds")
     figure.savefig(path, dpi=110)
