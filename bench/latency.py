@@ -42,6 +42,7 @@ def late_after_ctrl_c(X: np.ndarray, k: int) -> float | None:
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     overhead()
     rng = np.random.default_rng(0)
     problems = [(np.indices((30, 30)).reshape(2, -1).T, 7)]
