@@ -38,6 +38,12 @@ def test_assess_under_constraints():
         mssc.assess(SQUARE, [0, 0, 1, 1], must_link=[(2, 0)])
 
 
+def test_constraints_from_an_iterator_bind_every_solve():
+    assert mssc.assess(SQUARE, [0, 1, 0, 1], must_link=iter([(0, 2), (1, 3)])).saving == 0
+    results = mssc.sweep(SQUARE, [2, 3], must_link=iter([(0, 2)]))
+    assert [result.labels[2] for result in results.values()] == [0, 0]
+
+
 @pytest.mark.parametrize("shift, factor", [(0, 1), (1e9, 1), (0, 1e-30)])
 def test_scores_are_those_of_scikit_learn(shift, factor):
     labels = np.digitize(X[:, 2], [2, 5])
@@ -92,9 +98,10 @@ def test_sweep_refuses_bad_ks(ks):
         mssc.sweep(SQUARE, ks)
 
 
-def test_sweep_names_a_bad_setting():
-    with pytest.raises(ValueError, match="gap"):
-        mssc.sweep(SQUARE, [2, 3], gap=7)
+@pytest.mark.parametrize("name, value", [("gap", 7), ("callback", 3), ("checkpoint", True)])
+def test_sweep_names_a_bad_setting(name, value):
+    with pytest.raises((ValueError, TypeError), match=f"{name} must be"):
+        mssc.sweep(SQUARE, [2, 3], **{name: value})
 
 
 def test_sweep_outlives_its_cluster():
@@ -119,3 +126,15 @@ def test_interrupted_sweep_keeps_its_results():
     with pytest.raises(KeyboardInterrupt) as caught:
         mssc.sweep(HARD, [5, 6, 7], n_threads=2, callback=press_ctrl_c)
     assert {result.status for result in caught.value.result.values()} == {"interrupted"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_second_ctrl_c_keeps_the_finished_results():
+    def press_twice(progress):
+        if progress.method != "direct":  # k = 1 is done
+            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        mssc.sweep(HARD, [1, 5], n_threads=1, callback=press_twice)
+    assert list(caught.value.result) == [1]

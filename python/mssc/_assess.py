@@ -47,8 +47,8 @@ def assess(
     n = len(points)
     weights = check_weights(sample_weight, n)
     codes = check_labels(labels, n, "labels")
-    _check_obeys(codes, must_link, "must_link", together=True)
-    _check_obeys(codes, cannot_link, "cannot_link", together=False)
+    must_link = _obeyed_pairs(codes, must_link, "must_link", together=True)
+    cannot_link = _obeyed_pairs(codes, cannot_link, "cannot_link", together=False)
     # A label that only rows of weight zero carry is no cluster.
     present = weights > 0
     start = np.zeros(n, dtype=np.int32)
@@ -69,9 +69,10 @@ def assess(
         raise
 
 
-def _check_obeys(labels: NDArray[np.int32], pairs: ArrayLike | None, name: str, *, together: bool) -> None:
-    """The bound holds only for clusterings that meet the constraints."""
+def _obeyed_pairs(labels: NDArray[np.int32], pairs: Any, name: str, *, together: bool) -> NDArray[np.int32]:
+    """The pairs as an array. `labels` must meet them, because the bound holds only for those that do."""
     rows = check_pairs(pairs, len(labels), name)
     broken = rows[(labels[rows[:, 0]] == labels[rows[:, 1]]) != together]
     if len(broken):
         raise ValueError(f"labels break {name} for rows {broken[0, 0]} and {broken[0, 1]}")
+    return rows

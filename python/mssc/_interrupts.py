@@ -6,6 +6,13 @@ from types import FrameType
 from typing import Any, Self
 
 
+def interrupt_with(result: object) -> KeyboardInterrupt:
+    """The Ctrl-C to pass on to the caller, with the work so far as its `result`."""
+    interrupt = KeyboardInterrupt()
+    vars(interrupt)["result"] = result
+    return interrupt
+
+
 class DeferredInterrupt:
     """Inside the block, Ctrl-C is noted in `caught` and not raised. A second one is raised at once.
 

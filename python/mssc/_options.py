@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._jobs import current_job
+from ._jobs import check_executor, current_job
 from ._machine import default_memory_limit, default_threads
 
 METHODS = ("auto", "sdp", "center")
@@ -53,6 +53,21 @@ def check_amount(value: Any, name: str, least: int) -> float:
     return float(value)
 
 
+def check_gap(gap: Any) -> float:
+    if check_amount(gap, "gap", 0) >= 1:
+        raise ValueError(f"gap must be a fraction below 1 (0.01 is one percent), got {gap}")
+    return float(gap)
+
+
+def check_hooks(callback: Any, checkpoint: Any, executor: Any) -> None:
+    """The settings that stay in the calling process, and so are not among the `Options`."""
+    if callback is not None and not callable(callback):
+        raise TypeError(f"callback must be callable, got {callback!r}")
+    if checkpoint is not None and not isinstance(checkpoint, str | os.PathLike):
+        raise TypeError(f"checkpoint must be a path, got {checkpoint!r}")
+    check_executor(executor)
+
+
 def _check_limit(value: Any, name: str, least: int) -> int:
     """Floats pass, because large limits are written like 2e9."""
     return int(min(check_amount(value, name, least), UNLIMITED))
@@ -75,8 +90,6 @@ def check_options(
     n_threads: Any = None,
     random_state: Any = 0,
 ) -> Options:
-    if check_amount(gap, "gap", 0) >= 1:
-        raise ValueError(f"gap must be a fraction below 1 (0.01 is one percent), got {gap}")
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(map(repr, METHODS))}, got {method!r}")
     if memory_limit is None:
@@ -84,7 +97,7 @@ def check_options(
         memory_limit = job.memory_limit if job else default_memory_limit()
     threads = default_threads() if n_threads is None else check_integer(n_threads, "n_threads", 1)
     return Options(
-        gap=float(gap),
+        gap=check_gap(gap),
         time_limit=math.inf if time_limit is None else check_amount(time_limit, "time_limit", 0),
         node_limit=UNLIMITED if node_limit is None else _check_limit(node_limit, "node_limit", 0),
         memory_limit=_check_limit(memory_limit, "memory_limit", 1),

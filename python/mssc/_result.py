@@ -92,3 +92,8 @@ class Result:
     method: str
     history: NDArray[np.void] = field(repr=False)
     certificate: Certificate = field(repr=False)
+
+
+def final_progress(result: Result, open_nodes: int = 0) -> Progress:
+    figures = result.objective, result.lower_bound, result.gap, result.nodes
+    return Progress(*figures, open_nodes, result.runtime, result.method)

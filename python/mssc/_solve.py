@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from ._display import progress_display
-from ._interrupts import DeferredInterrupt
-from ._jobs import ClusterError, check_executor, job_stopped
-from ._options import check_options
+from ._interrupts import DeferredInterrupt, interrupt_with
+from ._jobs import ClusterError, job_stopped
+from ._options import check_hooks, check_options
 from ._problem import Problem
-from ._result import Progress, Result
+from ._result import Progress, Result, final_progress
 from ._state import State
 from ._subsets import bound_by_subsets
 from ._subtrees import search_on_cluster
@@ -74,9 +74,7 @@ def solve(
     """
     started = time.monotonic()
     options = check_options(gap, time_limit, node_limit, memory_limit, method, n_threads, random_state)
-    if callback is not None and not callable(callback):
-        raise TypeError(f"callback must be callable, got {callback!r}")
-    check_executor(executor)
+    check_hooks(callback, checkpoint, executor)
     state = State(Problem(X, k, sample_weight, must_link, cannot_link), options, started)
     if init is not None:
         state.starts.append(state.problem.check_start(init))
@@ -90,28 +88,14 @@ def solve(
         reason = watcher.run(state, executor)
         result = state.result(reason) if len(state.labels) else None
         if result is not None:
-            watcher.report(_final_progress(result, state.open_nodes))
+            watcher.report(final_progress(result, state.open_nodes))
     if interrupt.caught:
-        error = KeyboardInterrupt()
-        error.result = result  # type: ignore[attr-defined]
-        raise error
+        raise interrupt_with(result)
     if result is None:
         raise TimeoutError(
             f"the solve ended ({reason}) before it found a clustering that meets the constraints"
         )
     return result
-
-
-def _final_progress(result: Result, open_nodes: int) -> Progress:
-    return Progress(
-        result.objective,
-        result.lower_bound,
-        result.gap,
-        result.nodes,
-        open_nodes,
-        result.runtime,
-        result.method,
-    )
 
 
 def _prove(state: State, executor: Any) -> str:

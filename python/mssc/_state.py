@@ -95,7 +95,7 @@ class State:
         search = WatchedSearch(self.problem.scaled, options, self.tree, starts)
         nodes_before = self.nodes
 
-        def update() -> bool:
+        def update() -> None:
             objective, _, nodes, self.open_nodes, method = search.core.progress()
             self.nodes = nodes_before + nodes
             if method != "direct":
@@ -104,10 +104,13 @@ class State:
                 self.objective, self.labels = objective, search.core.labels()
                 if objective < _LEAST_COST:
                     self._refuse_unless_exact(_TOO_WIDE)
-            return True
+
+        def tick() -> bool:
+            update()
+            return self.keep_going()
 
         try:
-            reason = search.run(lambda: update() and self.keep_going())
+            reason = search.run(tick)
         finally:
             update()
         if reason == "infeasible":

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import check_points
+from ._checks import check_pairs, check_points
 from ._display import progress_display
-from ._interrupts import DeferredInterrupt
+from ._interrupts import DeferredInterrupt, interrupt_with
 from ._jobs import ClusterError, Workers
-from ._options import Options, check_integer, check_options
-from ._result import InfeasibleError, Progress, Result
+from ._options import Options, check_hooks, check_integer, check_options
+from ._result import InfeasibleError, Progress, Result, final_progress
 from ._solve import solve
 
 
@@ -43,20 +43,21 @@ def sweep(
     points = check_points(X)
     todo = _check_counts(ks, len(points))
     shared = check_options(memory_limit=memory_limit, n_threads=n_threads, random_state=random_state)
+    check_hooks(callback, checkpoint, executor)
     settings |= {"random_state": shared.seed, "verbose": False, "memory_limit": memory_limit}
+    for name in ("must_link", "cannot_link"):  # as arrays, because the first solve would use up an iterator
+        settings[name] = check_pairs(settings.get(name), len(points), name)
     with DeferredInterrupt() as interrupt, progress_display(verbose) as show:
         run = _Sweep(points, settings, checkpoint, show, callback, interrupt)
-        if executor is not None:
-            try:
+        try:
+            if executor is not None:
                 run.on_cluster(todo, executor)
-            except ClusterError as error:
-                warnings.warn(f"{error}; the sweep goes on without it", RuntimeWarning, stacklevel=2)
-        run.on_threads([k for k in todo if k not in run.outcomes], shared)
+            run.on_threads([k for k in todo if k not in run.outcomes], shared)
+        except KeyboardInterrupt:  # the second Ctrl-C, or the callback's own
+            interrupt.caught = True
     results = {k: found for k, found in sorted(run.outcomes.items()) if isinstance(found, Result)}
     if interrupt.caught:
-        interruption = KeyboardInterrupt()
-        vars(interruption)["result"] = results
-        raise interruption
+        raise interrupt_with(results)
     for k, failure in sorted(run.outcomes.items()):
         if isinstance(failure, Exception):
             if not results:
@@ -102,8 +103,11 @@ class _Sweep:
     asked_to_stop: bool = False
 
     def on_cluster(self, ks: list[int], executor: Any) -> None:
-        with Workers(executor, None) as workers:
-            self._run(workers, ks, lambda k: {"n_threads": 1}, keep_going=lambda: not self._stopped())
+        try:
+            with Workers(executor, None) as workers:
+                self._run(workers, ks, lambda k: {"n_threads": 1}, keep_going=lambda: not self._stopped())
+        except ClusterError as error:
+            warnings.warn(f"{error}; the sweep goes on without it", RuntimeWarning, stacklevel=3)
 
     def on_threads(self, ks: list[int], shared: Options) -> None:
         lanes = max(1, min(shared.threads, len(ks)))
@@ -122,17 +126,12 @@ class _Sweep:
         # smallest, so that a sweep that is cut short has those.
         cut = max(0, len(ks) - workers.slots() // 2)
         ks = ks[cut:] + ks[:cut]
-        jobs = (
-            (
-                self.X,
-                k,
-                self.settings | extra(k) | {"checkpoint": self.checkpoint and f"{self.checkpoint}.k{k}"},
-            )
-            for k in ks
-            if not self._stopped()
-        )
+        jobs = ((self.X, k, self._settings_for(k) | extra(k)) for k in ks if not self._stopped())
         for i, future in workers.map(_attempt, jobs, keep_going):
             self._finish(ks[i], workers.result(future))
+
+    def _settings_for(self, k: int) -> dict[str, Any]:
+        return self.settings | {"checkpoint": self.checkpoint and f"{os.fspath(self.checkpoint)}.k{k}"}
 
     def _stopped(self) -> bool:
         return self.interrupt.caught or self.asked_to_stop
@@ -151,8 +150,7 @@ class _Sweep:
         self.running.pop(k, None)
         self.outcomes[k] = outcome
         if isinstance(outcome, Result):
-            figures = outcome.objective, outcome.lower_bound, outcome.gap, outcome.nodes
-            self._report(k, Progress(*figures, 0, outcome.runtime, outcome.method))
+            self._report(k, final_progress(outcome))
         elif not isinstance(outcome, InfeasibleError | TimeoutError):
             raise outcome
 
