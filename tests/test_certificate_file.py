@@ -155,6 +155,16 @@ def test_a_damaged_checkpoint_is_refused_and_untouched(damage, branched, tmp_pat
     assert path.read_bytes() == damaged
 
 
+@pytest.mark.parametrize("kind", ["constant", "clique"])
+def test_a_resumed_solve_names_the_relaxation_of_its_checkpoint(kind, branched, tmp_path):
+    tree = branched.certificate.tree
+    leaf = len(tree.branches) * 2
+    others = {node: evidence for node, evidence in tree.evidence.items() if node != leaf}
+    tree = replace(tree, evidence={leaf: Evidence(np.inf, kind, {})} | others)
+    replace(branched.certificate, tree=tree).save(tmp_path / "run")
+    assert mssc.solve(*BRANCHING, checkpoint=tmp_path / "run", node_limit=0).method == branched.method
+
+
 def test_a_checkpoint_that_cannot_be_written(tmp_path):
     folder, X = tmp_path / "folder", noise(200, 20)
     with pytest.raises(FileNotFoundError, match="run"):

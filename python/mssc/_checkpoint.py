@@ -12,12 +12,11 @@ from ._state import State
 _LEAST_INTERVAL = 1.0  # seconds
 _LONGEST_INTERVAL = 60.0
 _SHARE = 20  # at most one part in this many of the time goes into writing, or is lost by a kill
+_WITHOUT_RELAXATION = ("constant", "clique")  # the kinds of evidence that name no method
 
 
 class Checkpoint:
     def __init__(self, path: str | os.PathLike[str], state: State) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"checkpoint must be a path, got {path!r}")
         self._path = Path(path).absolute()
         self._state = state
         self._due = _LEAST_INTERVAL
@@ -50,8 +49,8 @@ class Checkpoint:
             state.parts.offer(part.rows, part.tree)
         if len(saved.labels):
             state.starts.insert(0, state.problem.check_start(saved.labels))
-        if saved.tree.evidence:
-            state.method = next(iter(saved.tree.evidence.values())).kind.replace("constant", "direct")
+        kinds = (evidence.kind for evidence in saved.tree.evidence.values())
+        state.method = next((kind for kind in kinds if kind not in _WITHOUT_RELAXATION), state.method)
 
     def _contents(self) -> tuple[float, ...]:
         """Changes whenever the file would."""
