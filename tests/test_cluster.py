@@ -4,7 +4,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import mssc
-from mssc._jobs import run_jobs
+from mssc._jobs import Workers
 from mssc._subtrees import _Dispatcher
 from solver_reference import assert_verifies, mixture, noise
 
@@ -35,7 +35,8 @@ def assert_same_optimum(result, local):
 
 @pytest.mark.parametrize("remote", [False, True])
 def test_a_failed_job_does_not_lose_the_others(client, remote):
-    futures = dict(run_jobs(divmod, [(7, 2), (1, 0), (9, 4)], executor=client if remote else None))
+    with Workers(client if remote else None, 2) as workers:
+        futures = dict(workers.map(divmod, [(7, 2), (1, 0), (9, 4)], keep_going=lambda: True))
     assert (futures[0].result(), futures[2].result()) == ((3, 1), (2, 1))
     assert isinstance(futures[1].exception(), ZeroDivisionError)
 

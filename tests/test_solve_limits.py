@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import mssc
 from mssc import _machine
-from mssc._jobs import run_jobs
+from mssc._jobs import Workers
 from solver_reference import METHODS, assert_verifies, costs, mixture, noise
 
 HARD = noise(200, 20)
@@ -102,7 +102,8 @@ def test_leaving_a_loop_over_jobs_stops_their_solves():
     def job():
         ended.set_result(mssc.solve(HARD, 5, n_threads=1, callback=lambda progress: started.set()))
 
-    assert not list(run_jobs(job, [()], keep_going=lambda: not started.is_set()))
+    with Workers(None, 1) as workers:
+        assert not list(workers.map(job, [()], keep_going=lambda: not started.is_set()))
     assert ended.result(timeout=60).status == "interrupted"
 
 

@@ -181,7 +181,6 @@ def test_the_thread_count_changes_no_partition(landscape):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="os.kill ends the process there")
 def test_control_c_keeps_the_finished_jobs(tmp_path):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background process starts without it
     with pytest.raises(KeyboardInterrupt) as stop:
         mssc.landscape(
             [IRIS, BLOBS], tmp_path, criteria="linkage", clusterers=[PressesControlC()], n_threads=1

@@ -63,7 +63,10 @@ class ClusterError(RuntimeError):
 
 
 class Workers:
-    """Runs jobs. Leaving the `with` block stops the solves inside those that are still running."""
+    """Runs jobs on `executor`, a dask.distributed Client, or else on `n_threads` local threads.
+
+    Leaving the `with` block stops the solves inside the jobs that are still running.
+    """
 
     def __init__(self, executor: Any, n_threads: int | None) -> None:
         check_executor(executor)
@@ -126,6 +129,11 @@ class Workers:
     def map(
         self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]], keep_going: Callable[[], bool]
     ) -> Iterator[tuple[int, Future[T]]]:
+        """Call `function(*job)` for each job, and yield (position in `jobs`, finished future) as they end.
+
+        A job is taken from `jobs` only when a slot is free. `keep_going` is asked at least once a tick,
+        and once it says no, the rest never start.
+        """
         waiting = enumerate(jobs)
         while keep_going():
             for position, job in islice(waiting, max(0, self.slots() - len(self.running))):
@@ -142,22 +150,3 @@ class Workers:
             for future in self.running:
                 self.stop(future)
             self._pool.shutdown(wait=False)
-
-
-def run_jobs(
-    function: Callable[..., T],
-    jobs: Iterable[tuple[Any, ...]],
-    *,
-    executor: Any = None,
-    n_threads: int | None = None,
-    keep_going: Callable[[], bool] = lambda: True,
-) -> Iterator[tuple[int, Future[T]]]:
-    """Call `function(*job)` for each job, and yield (position in `jobs`, finished future) as they end.
-
-    The jobs run on `executor`, a dask.distributed Client, or else on `n_threads` local threads. Each is
-    taken from `jobs` only when a thread is free, and should itself use one thread. `future.result()`
-    raises what the job raised. `keep_going` is asked at least once a tick. When it says no, or the
-    iterator is closed (as by Ctrl-C), the solves inside running jobs stop and the rest never start.
-    """
-    with Workers(executor, n_threads) as workers:
-        yield from workers.map(function, jobs, keep_going)

@@ -4,7 +4,6 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,8 @@ from tqdm import tqdm
 
 from .. import _core
 from .._display import LOG_SECONDS, QUIET_SECONDS, REDRAW_SECONDS, is_watched
-from .._jobs import ClusterError, check_executor, run_jobs
+from .._interrupts import interrupt_with
+from .._jobs import ClusterError, Workers, check_executor
 from .._machine import one_blas_thread
 from .._options import check_options
 from .._solve import solve
@@ -85,14 +85,11 @@ class Runner:
             return True
 
         arguments = [(job,) for job in jobs.values()]
-        finished: Any = run_jobs(
-            _on_one_thread, arguments, executor=self._executor, n_threads=threads, keep_going=tick
-        )
         try:
-            with closing(finished), bar, warnings.catch_warnings():
+            with bar, Workers(self._executor, threads) as workers, warnings.catch_warnings():
                 # An algorithm that stops early or finds fewer clusters has still given its answer.
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                for position, future in finished:
+                for position, future in workers.map(_on_one_thread, arguments, tick):
                     try:
                         outcomes[keys[position]] = future.result()
                     except Exception as error:
@@ -120,9 +117,7 @@ class Runner:
 
     def pass_on_interrupt(self, result: object) -> None:
         if self.interrupted:
-            error = KeyboardInterrupt()
-            error.result = result  # type: ignore[attr-defined]
-            raise error
+            raise interrupt_with(result)
 
 
 def problems(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
