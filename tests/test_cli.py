@@ -114,6 +114,9 @@ def test_stopping_short_is_exit_code_1(run):
         ("assess hard.npy", "no class column"),
         ("assess hard.npy data.csv", "5 labels for 150 rows"),
         ("verify hard.npy data.csv", "data.csv"),
+        ("verify hard.npy proof --gap 1", "gap must be a fraction"),
+        ("landscape hard.npy -o out", "or give -k"),
+        ("landscape hard.npy -o out --k 3", "unrecognized arguments: --k"),
     ],
 )
 def test_bad_input_is_one_line(run, command, cause):
@@ -124,26 +127,8 @@ def test_bad_input_is_one_line(run, command, cause):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_ctrl_c_prints_and_saves_the_best_so_far(run):
-    command = [
-        sys.executable,
-        "-m",
-        "mssc",
-        "solve",
-        "hard.npy",
-        "-k",
-        "6",
-        "-v",
-        "--json",
-        "-o",
-        "labels.csv",
-    ]
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore it
-    ) as process:
+    command = [sys.executable, "-m", "mssc", "solve", "hard.npy", "-k6", "-v", "--json", "-o", "labels.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "none yet" not in line)
         process.send_signal(signal.SIGINT)
         found = json.loads(process.communicate()[0])

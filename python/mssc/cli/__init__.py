@@ -7,12 +7,10 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
-MODULES = ["commands", "studies"]  # each has register(subparsers)
-
 PROVEN, NOT_PROVEN, BAD_INPUT = 0, 1, 2
+EXIT_CODES = "Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,21 +27,24 @@ class _Version(argparse.Action):
 
 
 def make_parser() -> argparse.ArgumentParser:
+    from . import commands, studies
+
     parser = _Parser(
         prog="mssc",
         description="Find the best k-means clustering of a file's rows, and prove it.",
-        epilog="Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input.",
+        epilog=EXIT_CODES,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in MODULES:
-        import_module(f"{__name__}.{name}").register(commands)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands.register(subparsers)
+    studies.register(subparsers)
     return parser
 
 
 def tell(kind: str, message: object) -> None:
-    """One line on standard error. The library's `option` becomes the command line's --option."""
-    text = re.sub(r"`([a-z]+)`", r"--\1", " ".join(str(message).splitlines()))
+    """One line on standard error. The library's `option` becomes the command line's --option, and `k` -k."""
+    text = " ".join(str(message).splitlines()).replace("`k`", "-k")
+    text = re.sub(r"`([a-z]+)`", r"--\1", text)
     print(f"mssc: {kind}: {text}", file=sys.stderr)
 
 

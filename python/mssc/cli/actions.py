@@ -7,8 +7,9 @@ from typing import Any
 import mssc
 
 from .._files.constraints import read_constraints
-from .._files.dataset import Dataset
+from .._files.dataset import Dataset, read
 from .._files.labels import read_labels
+from .._options import check_gap
 from . import NOT_PROVEN, PROVEN, options, report, saving
 
 
@@ -29,6 +30,7 @@ def solve(args: Namespace) -> int:
 
 
 def verify(args: Namespace) -> int:
+    check_gap(args.gap)
     data, problem = _load(args)
     certificate = mssc.Certificate.load(args.certificate)
     k = next(k for k in (args.k, data.k, certificate.k) if k is not None)
@@ -72,7 +74,7 @@ def sweep(args: Namespace) -> int:
 
 def _load(args: Namespace) -> tuple[Dataset, dict[str, Any]]:
     """The data, and the weights and constraints as arguments for the solver."""
-    data = options.read_file(args.file, args)
+    data = read(args.file, **options.reading(args))
     must, cannot = read_constraints(args.constraints, data) if args.constraints else (None, None)
     return data, {"sample_weight": data.weights, "must_link": must, "cannot_link": cannot}
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from . import options
+from . import EXIT_CODES, options
 
 
 def register(commands: Any) -> None:
@@ -43,7 +43,7 @@ def _command(commands: Any, name: str, job: str, example: str) -> ArgumentParser
         name,
         help=job,
         description=f"{job.capitalize()}. Example: mssc {name} {example}",
-        epilog="Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input.",
+        epilog=EXIT_CODES,
         usage=f"%(prog)s FILE {_USAGE[name]} [options]",
         allow_abbrev=False,
     )

@@ -1,17 +1,11 @@
 """The options that subcommands share."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from .._files.dataset import Dataset
+from typing import Any
 
 _MOST_COUNTS = 10_000
 _READING = {"label", "weight", "drop", "keep", "features", "missing", "scale"}
@@ -84,12 +78,6 @@ def add_file_options(parser: ArgumentParser, missing: str = "rows") -> None:
 def reading(args: Namespace) -> dict[str, Any]:
     """Arguments for `mssc.read`."""
     return {name: value for name, value in vars(args).items() if name in _READING}
-
-
-def read_file(path: str | Path, args: Namespace) -> Dataset:
-    from .._files.dataset import read
-
-    return read(path, **reading(args))
 
 
 def add_solver_options(parser: ArgumentParser) -> None:

@@ -37,7 +37,14 @@ def _clusterer(text: str) -> Any:
         raise ArgumentTypeError(f"expected a clusterer such as {example}, got {text!r}: {error}") from None
 
 
-def _add_shared(parser: ArgumentParser, files: str, missing: str, time_limit: float) -> None:
+def _command(commands: Any, name: str, job: str, files: str, missing: str, time_limit: int) -> ArgumentParser:
+    parser: ArgumentParser = commands.add_parser(
+        name,
+        help=job,
+        description=f"{job.capitalize()}, and write a report.",
+        epilog=f"Each solve stops after {time_limit} seconds, unless --time-limit is given. {_EXIT_CODES}",
+        allow_abbrev=False,  # or "--k 3" would mean "--keep 3"
+    )
     parser.add_argument("files", nargs=files, metavar="FILE", help="a data set: CSV, TSV, ARFF, .npy or text")
     parser.add_argument(
         "-o", "--out", required=True, metavar="DIR", help="the folder for all that is written"
@@ -45,17 +52,12 @@ def _add_shared(parser: ArgumentParser, files: str, missing: str, time_limit: fl
     options.add_file_options(parser, missing=missing)
     options.add_solver_options(parser)
     parser.set_defaults(time_limit=time_limit)
-    parser.epilog = (
-        f"Each solve stops after {time_limit} seconds, unless --time-limit is given. {_EXIT_CODES}"
-    )
+    return parser
 
 
 def register(commands: Any) -> None:
     about = "compare optimal clusterings with the known classes"
-    parser = commands.add_parser(
-        "study", help=about, description=f"{about.capitalize()}, and write a report."
-    )
-    _add_shared(parser, "+", missing="rows", time_limit=60)
+    parser = _command(commands, "study", about, files="+", missing="rows", time_limit=60)
     add = parser.add_argument
     add("-k", type=options.cluster_counts, help="such as 2-5,8 (default: within 2 of the number of classes)")
     add("--group", type=_group, action="append", default=[], metavar="NAME=SET,SET",
@@ -64,10 +66,7 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=_study)
 
     about = "map 36 clustering criteria by how alike their answers are"
-    parser = commands.add_parser(
-        "landscape", help=about, description=f"{about.capitalize()}, and write a report."
-    )
-    _add_shared(parser, "*", missing="columns", time_limit=30)
+    parser = _command(commands, "landscape", about, files="*", missing="columns", time_limit=30)
     add = parser.add_argument
     add("-k", type=int, help="the number of clusters (default: the number of classes)")
     add("--criteria", type=lambda text: text.split(","), action="extend", metavar="NAME,NAME",
@@ -85,13 +84,7 @@ def register(commands: Any) -> None:
 def _run(analysis: Callable[..., Any], args: Namespace, **arguments: Any) -> Any:
     with options.solver_settings(args) as settings:
         try:
-            return analysis(
-                args.files,
-                args.out,
-                reading=options.reading(args),
-                **arguments,
-                **settings,
-            )
+            return analysis(args.files, args.out, reading=options.reading(args), **arguments, **settings)
         except KeyboardInterrupt as stop:
             if not hasattr(stop, "result"):
                 raise
