@@ -46,7 +46,7 @@ SAME = {
     "cr": CLEAN.replace("\n", "\r"),
     "padded": CLEAN.replace(",", " , "),
     "capitals": HEAD.upper() + "\n" + BODY,
-    "title": "Trees, 2024\n\n".replace(",", "") + CLEAN,
+    "title": "Trees 2024\n\n" + CLEAN,
     "title with a comma": "Trees, all plots\n" + CLEAN,
     "padded title": "Trees,,,\n,,,\n" + CLEAN,
     "comments": "# exported: today\n# by: us\n" + CLEAN + "# the end\n",
@@ -148,6 +148,13 @@ def test_unclear_files_name_the_cause(read, content, message):
 )
 def test_small_typed_files(read, content, options, expected):
     assert read(content, **options).X.tolist() == expected
+
+
+@pytest.mark.parametrize("reader", ["read", "read_constraints"])
+def test_an_unknown_encoding_is_a_value_error(reader, tmp_path):
+    (tmp_path / "empty").touch()
+    with pytest.raises(ValueError, match=r"encoding.*'ansi-1'"):
+        getattr(mssc, reader)(tmp_path / "empty", encoding="ansi-1")
 
 
 def test_every_digit_is_read(read):

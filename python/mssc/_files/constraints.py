@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .dataset import Dataset, naming
+from .dataset import Dataset, check_encoding, naming
 
 
 def read_constraints(
@@ -18,6 +18,7 @@ def read_constraints(
     The file counts data rows from 0, before any are dropped. Given the `dataset`, the pairs
     are returned as rows of `dataset.X`.
     """
+    check_encoding(encoding)
     pairs: dict[str, list[list[int]]] = {"ML": [], "CL": []}
     with naming(path):
         for number, line in enumerate(Path(path).read_text(encoding).split("\n"), 1):

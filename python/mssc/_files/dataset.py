@@ -1,5 +1,6 @@
 """`mssc.read`: from a file to the matrix that is clustered."""
 
+import codecs
 import csv
 import os
 import unicodedata
@@ -81,6 +82,7 @@ def read(
     _check_choice("decimal", decimal, (None, ".", ","))
     if sep is not None and len(sep) != 1:
         raise ValueError(f"`sep` must be one character, got {sep!r}")
+    check_encoding(encoding)
     named = {"label": label, "weight": weight, "drop": drop, "keep": keep, "features": features}
     with naming(path):
         table = formats.load(Path(path), encoding, Dialect(header, sep, decimal))
@@ -101,6 +103,13 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {cause}") from None
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        raise ValueError(f"`encoding` must name a text encoding, such as cp1252, got {encoding!r}") from None
 
 
 def _check_choice(option: str, value: object, choices: tuple[object, ...]) -> None:
