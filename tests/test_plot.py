@@ -26,6 +26,12 @@ def test_a_plane_in_five_dimensions_keeps_its_distances(ax):
     assert len(np.unique(ax.collections[0].get_facecolors(), axis=0)) == 3
 
 
+def test_in_one_dimension_each_center_lies_in_the_strip_of_its_cluster(ax):
+    mssc.plot.clusters([9, 1], [1, 0], centers=[1, 9], ax=ax)
+    points, centers = (sorted(drawn.get_offsets().tolist()) for drawn in ax.collections)
+    assert points == centers
+
+
 def test_names_stay_text(ax):
     mssc.plot.clusters([[0, 0], [1, 1]], [r"$\a$", "_b"], feature_names=["$^$", "y"], ax=ax)
     assert [text.get_text().strip() for text in ax.get_legend().get_texts()] == [r"\$\a\$ (1)", "_b (1)"]

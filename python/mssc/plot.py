@@ -48,7 +48,8 @@ def clusters(
 ) -> Axes:
     """The points, coloured by `labels` (of any type, or a Result), and a cross at each center.
 
-    More than two features are projected on the first two principal components.
+    `centers` follow the sorted labels. More than two features are projected on the first two principal
+    components.
     """
     if isinstance(labels, Result):
         centers = labels.centers if centers is None else centers
@@ -60,7 +61,8 @@ def clusters(
     titles = [literal(name) for name in ([f"feature {j}" for j in range(d)] if names is None else names)]
     marks = np.empty((0, d)) if centers is None else np.asarray(centers, dtype=np.float64).reshape(-1, d)
     if d == 1:  # one strip for each cluster
-        points, marks = np.c_[points, codes], np.c_[marks, np.arange(len(marks))]
+        strips = np.unique(labels, return_inverse=True)[1]
+        points, marks = np.c_[points, strips], np.c_[marks, np.arange(len(marks))]
         titles.append("cluster")
     elif d > 2:
         points, marks, titles = _project(points, marks)
