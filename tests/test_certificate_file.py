@@ -92,8 +92,8 @@ def test_damage_anywhere_is_detected_or_harmless(tmp_path):
 
 def test_a_later_version_is_refused_by_name(tmp_path):
     with zipfile.ZipFile(tmp_path / "proof", "w") as archive:
-        archive.writestr("certificate.json", json.dumps({"format": "mssc-certificate", "version": 2}))
-    with pytest.raises(ValueError, match="version 2; this mssc reads version 1"):
+        archive.writestr("certificate.json", json.dumps({"format": "mssc-certificate", "version": 3}))
+    with pytest.raises(ValueError, match="version 3; this mssc reads 1 to 2"):
         mssc.Certificate.load(tmp_path / "proof")
 
 
@@ -104,12 +104,15 @@ def test_a_failed_save_leaves_the_old_file(branched, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize("name", ["sdp", "center", "dp", "subsets"])
-def test_files_of_version_1_keep_verifying(name):
+@pytest.mark.parametrize(
+    ("version", "name"), [(1, "sdp"), (1, "center"), (1, "dp"), (1, "subsets"), (2, "triples")]
+)
+def test_files_of_every_version_keep_verifying(version, name):
     """Never regenerate these files: users have ones like them."""
-    problem = json.loads((STORED / "version1.json").read_text())[name]
+    problem = json.loads((STORED / f"version{version}.json").read_text())[name]
     claimed = problem.pop("lower_bound")
-    proven = mssc.verify(certificate=mssc.Certificate.load(STORED / f"version1-{name}.mssc"), **problem)
+    certificate = mssc.Certificate.load(STORED / f"version{version}-{name}.mssc")
+    proven = mssc.verify(certificate=certificate, **problem)
     assert claimed * (1 - 1e-7) <= proven.lower_bound <= proven.objective
 
 

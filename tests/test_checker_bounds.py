@@ -18,7 +18,7 @@ from mssc.checker.line import line_bound
 from mssc.checker.sdp import sdp_bound
 from mssc.checker.spectrum import least_eigenvalues, spectral_bound
 
-NO_LINKS = np.empty((0, 2), int)
+NO_LINKS, NO_TRIPLES = np.empty((0, 2), int), np.empty((0, 3), int)
 
 
 def random_links(rng, m, count):
@@ -72,7 +72,9 @@ def test_box_trees_match_a_recursive_walk(seed, monkeypatch):
     y, w, prices = rng.normal(size=(m, r)), rng.uniform(0.2, 2, m), rng.uniform(-0.3, 3, m).clip(0)
     conflicts = random_links(rng, m, seed % 5)
     codes, expected = random_boxes(rng, (y, w, prices, conflicts), y.min(axis=0), y.max(axis=0), [], 8)
-    gain = boxes.greatest_gain(boxes.Terms(y.T.copy(), w, prices, conflicts), np.array(codes))
+    gain = boxes.greatest_gain(
+        boxes.Terms(y.T.copy(), w, prices, conflicts, NO_TRIPLES, np.zeros(0)), np.array(codes)
+    )
     assert gain == pytest.approx(expected, rel=1e-9)
     for size in range(1, m + 1):
         for cluster in map(list, combinations(range(m), size)):
@@ -81,17 +83,65 @@ def test_box_trees_match_a_recursive_walk(seed, monkeypatch):
                 assert prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1) <= gain
 
 
+def even_boxes(r, levels):
+    codes = [-1]
+    for level in range(levels):
+        codes = [level % r, *codes, *codes]
+    return np.array(codes)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_boxes_bound_the_gain_under_tolls_and_fine_ones_reach_it(seed, monkeypatch):
+    monkeypatch.setattr(boxes, "_BATCH", (2**17, 5000)[seed % 2])
+    rng = np.random.default_rng(seed)
+    m, r = 10, rng.integers(1, 3)
+    y, w, prices = rng.normal(size=(m, r)), rng.uniform(0.2, 2, m), rng.uniform(-0.3, 3, m).clip(0)
+    triples, tolls = (
+        rng.permutation(m)[:9].reshape(3, 3),
+        rng.uniform(0, 3, 3) * 10.0 ** rng.integers(-1, 2, 3),
+    )
+    best = 0
+    for size in range(1, m + 1):
+        for cluster in map(list, combinations(range(m), size)):
+            offsets = y[cluster] - w[cluster] @ y[cluster] / w[cluster].sum()
+            paid = tolls @ (np.isin(triples, cluster).sum(axis=1) >= 2)
+            best = max(best, prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1) - paid)
+    terms = boxes.Terms(y.T.copy(), w, prices, NO_LINKS, triples, tolls)
+    gains = [boxes.greatest_gain(terms, even_boxes(r, levels)) for levels in (0, 2, 5, 8, 13)]
+    assert best <= min(gains)
+    assert gains[-1] < best * 1.01
+
+
+def test_a_toll_is_paid_once_and_bad_triples_are_refused():
+    corners = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
+    groups, boxed = Groups(corners, np.ones(3)), {"basis": np.zeros(0), "boxes": even_boxes(2, 14)}
+    arrays = boxed | {
+        "multipliers": np.full(3, 2.0),
+        "conflicts": NO_LINKS,
+        "triples": [0, 1, 2],
+        "tolls": [2.0],
+    }
+    # The best cluster is the whole triangle, which gains 6 - 1 - 2.
+    assert center_bound(groups, NO_LINKS, 1, arrays) == pytest.approx(1, rel=1e-9)
+    for change, message in [
+        ({"triples": [0, 1, 1]}, "share a group"),
+        ({"triples": [0, 1, 2, 2, 1, 0], "tolls": [1.0, 1.0]}, "share a group"),
+        ({"tolls": [-2.0]}, "tolls must not be negative"),
+        ({"tolls": np.zeros(0)}, "tolls must have 1 entries"),
+        ({"conflicts": [0, 1]}, "with a conflict"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            center_bound(groups, np.array([[0, 1]]), 1, arrays | change)
+
+
 @pytest.mark.parametrize("basis", [[], [0.6, -0.8, 0.8, 0.6], [0.9, -1.2, 1.2, 0.9]])
 def test_center_bound_is_tight_and_undoes_a_long_basis(basis):
     points, stretch = np.array([[0, 0], [0, 1], [3, 0], [3, 1.0]]), np.sum(np.square(basis or [1, 1])) / 2
-    codes = [-1]
-    for level in range(10):
-        codes = [level % 2, *codes, *codes]
     arrays = {
         "multipliers": np.full(4, stretch),
         "basis": np.array(basis),
         "conflicts": NO_LINKS,
-        "boxes": codes,
+        "boxes": even_boxes(2, 10),
     }
     assert 1 - 1e-10 < center_bound(Groups(points, np.ones(4)), NO_LINKS, 2, arrays) <= 1
 

@@ -143,6 +143,31 @@ def test_each_methods_bound_is_below_the_others_objective(n, d, k):
     assert max(sdp.lower_bound, center.lower_bound) <= min(sdp.objective, center.objective)
 
 
+@pytest.mark.parametrize("constrained", [False, True])
+def test_triples_raise_the_bound_on_even_data_and_the_checker_agrees(constrained):
+    """Whether the root's gap is wide enough for cuts depends on the draw."""
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X, k, problem = rng.random((1500, 2)), 18, {}
+        if constrained:
+            pairs = np.argsort(np.square(X - 0.5).sum(axis=1))[:12].reshape(2, 3, 2)
+            problem = {
+                "sample_weight": rng.uniform(1, 3, 1500),
+                "must_link": pairs[0],
+                "cannot_link": pairs[1],
+            }
+        result = mssc.solve(X, k, **problem, node_limit=5, n_threads=2)
+        evidence = result.certificate.tree.evidence
+        if any("tolls" in each.arrays for each in evidence.values()):
+            break
+    assert_verifies(X, k, result, **problem)
+    assert mssc.solve(X, k, **problem, node_limit=5, n_threads=1).lower_bound == result.lower_bound
+    # The prices count on the tolls, so without them the same boxes prove far less.
+    for each in evidence.values():
+        each.arrays.pop("tolls", None), each.arrays.pop("triples", None)
+    assert mssc.verify(X, k, result.certificate, **problem).gap > result.gap + 1e-3
+
+
 def test_one_dimension_against_a_plain_recurrence():
     rng = np.random.default_rng(0)
     x, weights, k = rng.exponential(size=150).round(2), rng.uniform(0.1, 3, 150), 6
@@ -213,9 +238,9 @@ def test_osqp_assigns_points_where_greed_dead_ends(linear_programs):
 
 
 def test_osqp_solves_the_pool_where_the_ascent_stalls(linear_programs):
-    """About one tied problem in a thousand stalls, and which ones do depends on rounding."""
-    for seed in range(173, 5000):
-        X = np.random.default_rng(seed).integers(4, size=(9, 2))
+    """About one nearly tied problem in a thousand stalls, and which ones do depends on rounding."""
+    for seed in range(525, 10000):
+        X = np.random.default_rng(seed).integers(4, size=(9, 2)) + 1e-6 * noise(9, 2, seed + 1)
         result = mssc.solve(X, 4, gap=1e-8, method="center", n_threads=1)
         if linear_programs:
             break

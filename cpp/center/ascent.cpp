@@ -1,19 +1,17 @@
 #include "center/ascent.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/parallel.h"
+#include "center/smoothed_tolls.h"
 #include "linalg/lbfgs.h"
 #include "linalg/simplex.h"
 
 namespace mssc {
 namespace {
 
-constexpr double kWidth = 3;        // of a hinge, in its point's scale times the smoothing
-constexpr double kStiffness = 0.1;  // of the shares, in a mean cluster's cost times the smoothing
-constexpr double kTrust = 0.3;      // the most that a price rises in one call, relative
-constexpr double kProximal = 0.05;
-constexpr int kSteps = 30;       // of L-BFGS
+constexpr double kTrust = 0.3;   // the most that a price rises in one call, relative
 constexpr int kGrain = 1 << 13;  // slots
 constexpr float kNever = -1e30f;
 
@@ -27,16 +25,18 @@ struct Footprint {
 // The negated bound, as a function of x with  price = start + x * sqrt(scale * upper):
 //   -sum price + max_y [ y . smoothed gains - |y - shares|^2 * stiffness / 2 ] + proximal term,
 // where y >= 0 adds up to k. Each hinge max(0, t) is rounded off over a width of its own.
+// The tolls follow the prices in x; see SmoothedTolls.
 // Only changes from the start are summed, for which single precision is enough at any gap.
 class SmoothedBound {
  public:
-  SmoothedBound(Dual& dual, double smoothing, double upper, int threads)
+  SmoothedBound(Dual& dual, double smoothing, const Pace& pace, double upper, int threads)
       : dual_(dual),
         slots_(dual.blocks.slots()),
         columns_(static_cast<int>(dual.pool.size())),
         upper_(upper),
-        relative_width_(kWidth * smoothing),
-        stiffness_(kStiffness * smoothing * upper / dual.problem.k),
+        relative_width_(kHingeWidth * smoothing),
+        stiffness_(pace.stiffness * smoothing * upper / dual.problem.k),
+        proximal_(pace.proximal),
         width_(slots_),
         stride_(slots_),
         cap_(slots_),
@@ -49,6 +49,7 @@ class SmoothedBound {
     set_scales(kTrust * std::min(1.0, 5 * smoothing), highest.data());
     const Aligned<double> reach = dual.reach(highest);
     threads_ = threads_for(10.0 * columns_ * slots_, threads);
+    tolls_.emplace(dual, width_, stride_, highest, upper, threads_);
     for_columns([&](int begin, int end) {
       std::vector<std::uint8_t> flags(reach.size());
       std::vector<int> near;
@@ -60,18 +61,24 @@ class SmoothedBound {
         offsets_[j] = footprints_[j].gain - gain_change(footprints_[j], 1);
       }
     });
+    deduct_tolls([&](int j) -> double& { return offsets_[j]; });
     top_ = *std::max_element(offsets_.begin(), offsets_.end());
     for (const Footprint& footprint : footprints_) entries_ += footprint.terms.size();
     threads_ = threads_for(4 * entries_, threads);
   }
 
-  double operator()(const Aligned<double>& x, Aligned<double>& gradient) {
+  double operator()(const Aligned<double>& variables, Aligned<double>& gradient) {
     ++evaluations_;
-    double value = parallel_sum(slots_, kGrain, threads_,
-                                [&](int begin, int end) { return set_changes(x.data(), begin, end); });
+    if (!dual_.triples.empty()) dragged_ = variables;
+    const Aligned<double>& x = dual_.triples.empty() ? variables : dragged_;
+    double value = upper_ * tolls_->set_tolls(variables.data() + slots_, dragged_.data());
+    value += parallel_sum(slots_, kGrain, threads_,
+                          [&](int begin, int end) { return set_changes(x.data(), begin, end); });
+    tolls_->evaluate(change_);
     for_columns([&](int begin, int end) {
       for (int j = begin; j < end; ++j)
-        gains_[j] = (offsets_[j] - top_ + gain_change(footprints_[j], 1)) / stiffness_;
+        gains_[j] =
+            (offsets_[j] - top_ + gain_change(footprints_[j], 1) - upper_ * tolls_->loss(j)) / stiffness_;
     });
     for (int j = 0; j < columns_; ++j) shares_[j] = dual_.pool[j].share + gains_[j];
     shift_ = project_on_simplex(shares_, dual_.problem.k, dual_.problem.k, shift_);
@@ -81,6 +88,7 @@ class SmoothedBound {
     }
     parallel_ranges(slots_, kGrain, threads_,
                     [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
+    tolls_->add_gradient(shares_, gradient.data(), gradient.data() + slots_);
     return value / upper_;
   }
 
@@ -97,9 +105,12 @@ class SmoothedBound {
         dual_.pool[j].share = shares_[j];
       }
     });
+    tolls_->commit();
+    deduct_tolls([&](int j) -> double& { return dual_.pool[j].gain; });
   }
 
-  double work() const { return evaluations_ * (entries_ + 4.0 * slots_); }
+  int variables() const { return slots_ + tolls_->variables(); }
+  double work() const { return evaluations_ * (entries_ + 4.0 * slots_ + 8 * tolls_->entries()); }
   double first_step() const { return relative_width_; }
 
  private:
@@ -108,8 +119,31 @@ class SmoothedBound {
     parallel_ranges(columns_, slots_ > kGrain ? 1 : (columns_ + 3) / 4, threads_, body);
   }
 
+  // Takes each column's exact loss to the triples off gain(column).
+  template <class Gain>
+  void deduct_tolls(const Gain& gain) const {
+    if (dual_.triples.empty()) return;
+    const Tolls tolls(dual_.triples, dual_.blocks, dual_.price);
+    for_columns([&](int begin, int end) {
+      std::vector<int> near;
+      double weight = 0;
+      std::vector<double> pull(dual_.blocks.d);
+      for (int j = begin; j < end; ++j) {
+        tolls.list_near(dual_.pool[j].center.data(), near);
+        gain(j) -= tolls.deduct(dual_.pool[j].center.data(), near, weight, pull.data());
+      }
+    });
+  }
+
   MSSC_CLONES void set_scales(double trust, double* __restrict highest) {
-    const double *price = dual_.price.data(), *scale = dual_.scale.data();
+    // The points of a triple need one width.
+    Aligned<double> own = dual_.triples.empty() ? Aligned<double>() : dual_.scale;
+    for (const Triple& triple : dual_.triples) {
+      double least = kInfinity;
+      for (int i : triple.points) least = lesser(least, own[dual_.blocks.slot_of[i]]);
+      for (int i : triple.points) own[dual_.blocks.slot_of[i]] = least;
+    }
+    const double *price = dual_.price.data(), *scale = (own.empty() ? dual_.scale : own).data();
     const int n = dual_.blocks.n;
 #pragma omp simd
     for (int s = 0; s < n; ++s) {
@@ -168,7 +202,7 @@ class SmoothedBound {
     for (int s = begin; s < end; ++s) {
       const double change = changes[s] = static_cast<float>(x[s] * stride[s]),
                    over = positive(change - cap[s]);
-      sum += width[s] * (over * over / 2 - change) + kProximal / 2 * x[s] * x[s];
+      sum += width[s] * (over * over / 2 - change) + proximal_ / 2 * x[s] * x[s];
     }
     return sum * upper_;
   }
@@ -213,24 +247,27 @@ class SmoothedBound {
       }
     }
     for (int s = begin; s < end; ++s)
-      gradient[s] = covered[s - begin] * width_[s] * stride_[s] + kProximal * x[s];
+      gradient[s] = covered[s - begin] * width_[s] * stride_[s] + proximal_ * x[s];
   }
 
   Dual& dual_;
   int slots_, columns_, threads_ = 1;
-  double upper_, relative_width_, stiffness_, top_ = 0, shift_ = 0, entries_ = 0, evaluations_ = 0;
+  double upper_, relative_width_, stiffness_, proximal_, top_ = 0, shift_ = 0, entries_ = 0, evaluations_ = 0;
   Aligned<float> width_;                  // relative to `upper`
   Aligned<float> stride_, cap_, change_;  // of a price, in widths: for one unit of x, at most, and now
+  Aligned<double> dragged_;
   std::vector<Footprint> footprints_;
+  std::optional<SmoothedTolls> tolls_;
   std::vector<double> offsets_, gains_, shares_;
 };
 
 }  // namespace
 
-double ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control) {
-  SmoothedBound bound(dual, smoothing, upper, threads);
-  Aligned<double> x(dual.blocks.slots());
-  minimize(std::ref(bound), x, kSteps, bound.first_step(), threads, control);
+double ascend(Dual& dual, double smoothing, const Pace& pace, double upper, int threads,
+              const Control& control) {
+  SmoothedBound bound(dual, smoothing, pace, upper, threads);
+  Aligned<double> x(bound.variables());
+  minimize(std::ref(bound), x, pace.steps, bound.first_step(), threads, control);
   bound.commit();
   return bound.work();
 }

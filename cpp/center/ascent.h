@@ -7,10 +7,19 @@
 
 namespace mssc {
 
-// One proximal step on a smoothed form of the bound. It updates the prices, and the columns' shares and
-// gains. `smoothing` is relative to the points' scales; the result is biased by about its square.
+constexpr double kHingeWidth = 3;  // in its point's scale times the smoothing
+
+struct Pace {
+  double stiffness;  // of the shares, in a mean cluster's cost times the smoothing
+  double proximal;   // the weight of staying near the present prices
+  int steps;         // of L-BFGS
+};
+
+// One proximal step on a smoothed form of the bound. It updates the prices, the tolls, and the columns'
+// shares and gains. `smoothing` is relative to the points' scales; the result is biased by about its square.
 // Returns the work done, in multiplications.
-double ascend(Dual& dual, double smoothing, double upper, int threads, const Control& control);
+double ascend(Dual& dual, double smoothing, const Pace& pace, double upper, int threads,
+              const Control& control);
 
 // The same step without smoothing, as a linear program, with each price moving by at most `radius` times
 // its scale. False if the program is too large or was not solved.

@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "center/conflict_terms.h"
+#include "center/triple_terms.h"
 
 namespace mssc {
 namespace {
@@ -17,15 +18,24 @@ constexpr int kDeepest = 2000;
 constexpr double kKeptShare = 0.7;  // a list of terms is copied only if that shrinks it this much
 constexpr double kMostBoxes = 5e7;  // which bounds the evidence
 constexpr int kBoxOverhead = 64;    // in terms
+constexpr int kTripleBlock = 4;     // a block of triples is no larger than this many of points
+
+// The terms that a box has to look at.
+struct Lists {
+  Terms points;  // without those that have a cannot-link or are in a triple
+  TripleTerms triples;
+  bool conflicts;  // whether any point with a cannot-link is in reach
+};
 
 // What all parts of a search read, and the budget that they share.
 struct Context {
   const Dual& dual;
   const BoxGoal& goal;
   const Control& control;
-  Terms terms;  // of the points without cannot-links
+  Lists lists;
   double price_sum;
   double position_error;  // of any coordinate, for a checker that rotates the points itself
+  int cell_depth;         // in a part. Each box there reports its best center.
   std::atomic<std::int64_t> work = 0, boxes = 0;
   std::atomic<bool> failed = false;
 };
@@ -46,23 +56,26 @@ int longest_side(const double* low, const double* high, int d) {
 class Part {
  public:
   Part(Context& context, std::vector<double> low, std::vector<double> high)
-      : context_(context),
+      : best(context.goal.known),
+        context_(context),
         d_(context.dual.blocks.d),
         low_(std::move(low)),
         high_(std::move(high)),
-        best_(context.goal.known),
         conflicts_(context.dual) {}
 
   void run() {
-    const std::size_t slots = context_.terms.blocks * std::size_t{kLanes};
-    marks_ = std::make_unique_for_overwrite<double[]>(slots);
+    const auto [points, triples, conflicts] = context_.lists;
+    const std::size_t slots = points.blocks * std::size_t{kLanes};
+    marks_ = std::make_unique_for_overwrite<double[]>(slots + triples.blocks * kLanes);
+    triple_marks_ = marks_.get() + slots;
     places_ = std::make_unique_for_overwrite<int[]>(slots + 1);
-    // Lists shrink geometrically, and each wastes less than one block.
-    const auto stack = std::make_unique_for_overwrite<double[]>(
-        static_cast<std::size_t>(context_.terms.blocks / (1 - kKeptShare) + 64) * Terms::block_size(d_) + 8);
+    // Lists shrink geometrically.
+    const auto room =
+        static_cast<std::size_t>((points.blocks + kTripleBlock * triples.blocks) / (1 - kKeptShare));
+    const auto stack = std::make_unique_for_overwrite<double[]>((room + 1) * Terms::block_size(d_) + 8);
     std::vector<double> nothing(d_);
     double* aligned = stack.get() + (64 - reinterpret_cast<std::uintptr_t>(stack.get()) % 64) / 8 % 8;
-    visit(context_.terms, {0, 0, nothing.data()}, low_.data(), aligned, 0);
+    visit(context_.lists, {0, 0, nothing.data()}, low_.data(), aligned, 0);
     settle_work();
     levels = static_cast<int>(scratch_.size());
     marks_.reset(), places_.reset(), scratch_.clear();
@@ -70,14 +83,15 @@ class Part {
 
   std::vector<int> boxes;
   std::vector<Column> found;
+  double best;
   double ceiling = 0;
   int levels = 0;
 
  private:
   double threshold() const {
     const BoxGoal& goal = context_.goal;
-    return best_ < goal.enough ? std::max(goal.enough, best_ + 0.02 * goal.slack)
-                               : best_ + goal.slack + 0.3 * (best_ - goal.known);
+    return best < goal.enough ? std::max(goal.enough, best + 0.02 * goal.slack)
+                              : best + goal.slack + 0.3 * (best - goal.known);
   }
 
   void settle_work() {
@@ -85,6 +99,14 @@ class Part {
     const double count = static_cast<double>(context_.boxes += std::exchange(visits_, 0));
     if (work > context_.goal.work_limit || count > kMostBoxes || context_.control.stopped())
       context_.failed = true;
+  }
+
+  void note(const double* center, double gain, int depth) {
+    best = std::max(best, gain);
+    if (depth <= context_.cell_depth) cell_best_ = context_.goal.promising;
+    if (!(gain > cell_best_)) return;
+    if (std::exchange(cell_best_, gain) == context_.goal.promising) found.emplace_back();
+    found.back().center.assign(center, center + d_);
   }
 
   void close(double bound) {
@@ -126,11 +148,23 @@ class Part {
     return value;
   }
 
-  // `settled` holds the terms that ancestors found positive and took off the list, around `origin`.
-  void visit(Terms terms, Quadratic settled, const double* origin, double* stack, int depth) {
+  // Copies the undecided terms to the stack.
+  double* shrink(Lists& lists, double* stack) {
+    const auto keep = [&](auto& list, std::size_t size, const double* marks) {
+      list = {stack, keep_marked(list.data, list.blocks, size, marks, places_.get(), stack)};
+      stack += list.blocks * size;
+    };
+    keep(lists.points, Terms::block_size(d_), marks_.get());
+    keep(lists.triples, Tolls::block_size(d_), triple_marks_);
+    return stack;
+  }
+
+  // `settled` holds the terms that ancestors decided and took off the lists, around `origin`.
+  void visit(Lists lists, Quadratic settled, const double* origin, double* stack, int depth) {
     ++visits_;
-    if ((work_ += std::int64_t{terms.blocks * kLanes + kBoxOverhead + 8 * conflicts_.size()} * (d_ + 2)) >
-        1 << 20)
+    const int blocks = lists.points.blocks + kTripleBlock * lists.triples.blocks;
+    if ((work_ += std::int64_t{blocks * kLanes + kBoxOverhead + 8 * conflicts_.size() * lists.conflicts} *
+                  (d_ + 2)) > 1 << 20)
       settle_work();
     if (context_.failed) return;
     if (depth == static_cast<int>(scratch_.size())) scratch_.emplace_back(6 * d_);
@@ -144,36 +178,36 @@ class Part {
     for (int t = 0; t < d_; ++t)
       sure.pull[t] = settled.pull[t] - settled.weight * (box.middle[t] - origin[t]);
 
-    const int undecided = classify(terms, d_, box, sure, chords, marks_.get());
-    conflicts_.add_chords(box, chords, up, down);
+    int kept = blocks_for(classify(lists.points, d_, box, sure, chords, marks_.get()));
+    if (lists.triples.blocks)
+      kept += kTripleBlock * blocks_for(classify(lists.triples, d_, box, sure, chords, triple_marks_));
+    lists.conflicts = lists.conflicts && conflicts_.add_chords(box, chords, up, down);
     const double bound = maximize(box, sure, chords, center);
     if (!(bound > threshold())) return close(bound);
 
-    const bool test_mean = d_ > 2 && sure.weight > 0;
-    const double gain = value_at(sure, box.middle, center) + conflicts_.gain(center) +
-                        probe(terms, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
-    if (gain > best_) best_ = gain, found.push_back({{center, center + d_}});
+    const bool test_mean = d_ > 2 && sure.weight > 0 && context_.dual.triples.empty();
+    double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0) +
+                  probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
+    if (lists.triples.blocks) gain += probe(lists.triples, d_, center, triple_marks_);
+    note(center, gain, depth);
     if (bound <= threshold() || depth == kDeepest) return close(bound);
     if (test_mean && misses_mean(box, sure, up, down)) return close(0);
 
     const int side = longest_side(box.low, box.high, d_);
-    const int conflict = conflicts_.worth_splitting(bound - gain, side == kLeaf ? 0 : bound - threshold());
+    const double excess = side == kLeaf ? 0 : bound - threshold();
+    const int conflict = lists.conflicts ? conflicts_.worth_splitting(bound - gain, excess) : -1;
     if (side == kLeaf && conflict < 0) return close(bound);
-    if (blocks_for(undecided) <= kKeptShare * terms.blocks) {
-      terms = keep_undecided(terms, d_, marks_.get(), places_.get(), stack);
-      stack += terms.blocks * Terms::block_size(d_);
-      settled = sure, origin = box.middle;
-    }
+    if (kept <= kKeptShare * blocks) stack = shrink(lists, stack), settled = sure, origin = box.middle;
     boxes.push_back(conflict >= 0 ? d_ + conflict : side);
     for (int half = 0; half < 2; ++half) {
       if (conflict >= 0) {
         conflicts_.exclude(conflict, half, true);
-        visit(terms, settled, origin, stack, depth + 1);
+        visit(lists, settled, origin, stack, depth + 1);
         conflicts_.exclude(conflict, half, false);
       } else {
         double& face = half ? low_[side] : high_[side];
         const double before = std::exchange(face, box.middle[side]);
-        visit(terms, settled, origin, stack, depth + 1);
+        visit(lists, settled, origin, stack, depth + 1);
         face = before;
       }
     }
@@ -182,19 +216,17 @@ class Part {
   Context& context_;
   int d_;
   std::vector<double> low_, high_;
-  double best_;
+  double cell_best_ = 0;
   ConflictTerms conflicts_;
   std::unique_ptr<double[]> marks_;
+  double* triple_marks_ = nullptr;
   std::unique_ptr<int[]> places_;
   std::deque<std::vector<double>> scratch_;  // by depth
   std::int64_t work_ = 0, visits_ = 0;
 };
 
-// Each part reports its own best centers, so many help the pool. But each starts with a pass over all points.
-int part_levels(int n, int d, int k) {
-  if (n < 64) return 0;
-  return std::max<int>(d > 3 ? 7 : n > 256 && n < 20000 ? 6 : 4, std::bit_width(static_cast<unsigned>(k)));
-}
+// Many parts keep the threads busy, but each starts with a pass over all points.
+int part_levels(int n, int d) { return n < 64 ? 0 : d > 3 ? 7 : 4; }
 
 // Cuts the top of the tree into parts. `outline` gets its preorder, with a leaf for each part.
 void plan(Context& context, std::vector<double> low, std::vector<double> high, int levels,
@@ -217,8 +249,11 @@ Aligned<double> list_terms(const Dual& dual) {
     double* out = std::copy_n(blocks.block(b), d * kLanes, &terms[b * size]);
     std::copy_n(&blocks.w[b * kLanes], kLanes, std::copy_n(&dual.price[b * kLanes], kLanes, out));
   }
-  for (int i : dual.exclusion.points)
+  const auto leave_out = [&](int i) {
     terms[blocks.slot_of[i] / kLanes * size + d * kLanes + blocks.slot_of[i] % kLanes] = 0;
+  };
+  std::ranges::for_each(dual.exclusion.points, leave_out);
+  for (const Triple& triple : dual.triples) std::ranges::for_each(triple.points, leave_out);
   return terms;
 }
 
@@ -237,15 +272,18 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
     extent = std::max({extent, -low[t], high[t]});
   }
   const Aligned<double> terms = list_terms(dual);
-  Context context{
-      dual, goal, control, {terms.data(), blocks.count}, dual.price_sum(), rounding(64.0 * d) * extent};
+  const Tolls tolls(dual.triples, blocks, dual.price);
+  const Lists lists{{terms.data(), blocks.count}, {tolls.block(0), tolls.count()}, dual.exclusion.size() > 0};
+  const int top_levels = part_levels(blocks.n, d);
+  const int cell_depth = std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - top_levels);
+  Context context{dual, goal, control, lists, dual.price_sum(), rounding(64.0 * d) * extent, cell_depth};
   std::vector<int> outline;
   std::deque<Part> parts;
-  plan(context, low, high, part_levels(blocks.n, d, k), outline, parts);
+  plan(context, low, high, top_levels, outline, parts);
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
   if (context.failed) return {};
 
-  BoxProof proof{0, {}, {}, static_cast<double>(context.work)};
+  BoxProof proof{0, {}, {}, goal.known, static_cast<double>(context.work)};
   double ceiling = 0;
   int levels = 0;
   auto part = parts.begin();
@@ -255,15 +293,15 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
       continue;
     }
     proof.boxes.insert(proof.boxes.end(), part->boxes.begin(), part->boxes.end());
-    proof.found.insert(proof.found.end(), part->found.end() - std::min<std::size_t>(part->found.size(), 4),
-                       part->found.end());
+    std::ranges::move(part->found, std::back_inserter(proof.found));
+    proof.best = std::max(proof.best, part->best);
     levels = std::max(levels, part->levels);
     ceiling = std::max(ceiling, part++->ceiling);
   }
   // Every number that enters a box's bound is within a small multiple of one point's price.
   const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
-  proof.bound =
-      context.price_sum - k * ceiling - (k + 1) * rounding(4 * steps) * context.price_sum - kUnderflow;
+  const double toll_sum = dual.toll_sum(), error = rounding(4 * steps) * (context.price_sum + toll_sum);
+  proof.bound = context.price_sum - toll_sum - k * ceiling - (k + 1) * error - kUnderflow;
   return proof;
 }
 

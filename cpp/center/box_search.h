@@ -12,13 +12,15 @@ struct BoxGoal {
   double known;       // the best gain seen so far
   double enough;      // a ceiling this low needs no improving
   double slack;       // if the maximum is higher than that, the ceiling may be this much above it
+  double promising;   // a center that gains this much is worth climbing from
   double work_limit;  // in multiplications
 };
 
 struct BoxProof {
-  double bound;            // sum of prices - k * ceiling, safe under rounding
+  double bound;            // prices - tolls - k * ceiling, safe under rounding
   std::vector<int> boxes;  // the tree in preorder: -1, a coordinate to halve, or d + a cannot-link's number
-  std::vector<Column> found;  // centers that gain more than was known
+  std::vector<Column> found;  // the most promising center in each of many cells
+  double best;                // gain, of those and the known
   double work;
 };
 

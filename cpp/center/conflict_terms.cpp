@@ -5,8 +5,8 @@ namespace mssc {
 ConflictTerms::ConflictTerms(const Dual& dual)
     : dual_(dual), excluded_(dual.exclusion.size()), least_(size()), most_(size()), terms_(size()) {}
 
-void ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, double* down) {
-  if (size() == 0) return;
+bool ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, double* down) {
+  bool in_reach = false;
   const Points& points = dual_.problem.points;
   for (int j = 0; j < size(); ++j) {
     least_[j] = most_[j] = 0;
@@ -21,6 +21,7 @@ void ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
     }
     const double most = price - w * near, least = price - w * far;
     if (most <= 0) continue;
+    in_reach = true;
     most_[j] = most, least_[j] = positive(least);
     const double central = squared_distance(x, box.middle, points.d),
                  slope = least >= 0 ? w : w * (most / (most - least));
@@ -39,6 +40,7 @@ void ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
     unpacked_[a] -= shared, unpacked_[b] -= shared, packed_ += shared;
   }
   chords.value -= packed_;
+  return in_reach;
 }
 
 double ConflictTerms::gain(const double* center) {

@@ -14,8 +14,8 @@ class ConflictTerms {
   int size() const { return static_cast<int>(excluded_.size()); }
 
   // Adds the terms' bounds over a box, less what the cannot-links surely cost. `up` and `down` are as in
-  // `probe`.
-  void add_chords(const Box& box, Quadratic& chords, double* up, double* down);
+  // `probe`. False if they are all out of reach, in this box and so in its parts.
+  bool add_chords(const Box& box, Quadratic& chords, double* up, double* down);
 
   // What the terms gain at a center in that box.
   double gain(const double* center);

@@ -6,6 +6,22 @@ namespace mssc {
 
 double Dual::price_sum() const { return std::accumulate(price.begin(), price.end(), 0.0); }
 
+double Dual::toll_sum() const {
+  double sum = 0;
+  for (const Triple& triple : triples) sum += triple.toll;
+  return sum;
+}
+
+double Dual::mean_gain() const {
+  double sum = 0;
+  for (const Column& column : pool) sum += column.share * column.gain;
+  return sum / problem.k;
+}
+
+void Dual::waive(const Triple& triple) {
+  for (int i : triple.points) price[blocks.slot_of[i]] = positive(price[blocks.slot_of[i]] - triple.toll / 2);
+}
+
 Aligned<double> Dual::reach(const Aligned<double>& prices) const {
   Aligned<double> radii(padded(blocks.count));
   for (int b = 0; b < blocks.count; ++b) {

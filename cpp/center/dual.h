@@ -3,7 +3,7 @@
 #pragma once
 
 #include "center/exclusion.h"
-#include "problem/blocks.h"
+#include "center/triples.h"
 
 namespace mssc {
 
@@ -27,12 +27,22 @@ struct Dual {
         scale(blocks.slots()) {}
 
   double price_sum() const;
+  double toll_sum() const;
+
+  // The bound if no center gains more than this.
+  double bound(double gain) const { return price_sum() - toll_sum() - problem.k * gain; }
+
+  // Of the pool's columns, by their shares.
+  double mean_gain() const;
 
   // Point i's term in the gain of a center.
   double term(int i, const double* center) const {
     const Points& points = problem.points;
     return price[blocks.slot_of[i]] - points.w[i] * squared_distance(points.row(i), center, points.d);
   }
+
+  // Lowers the prices of a triple that is dropped, so that no center gains by the loss of its toll.
+  void waive(const Triple& triple);
 
   // For each block, the squared radius within which `prices` (by slot) can make a term positive.
   Aligned<double> reach(const Aligned<double>& prices) const;
@@ -42,6 +52,7 @@ struct Dual {
   Exclusion exclusion;
   Aligned<double> price;  // by slot
   Aligned<double> scale;  // by slot: a typical price for such a point, which sets step sizes
+  std::vector<Triple> triples;
   std::vector<Column> pool;
 };
 

@@ -34,8 +34,8 @@ Frame::Frame(const Points& points, const Spectrum& spectrum, double allowance)
 Points Frame::project(const Points& points) const {
   if (rank_ == 0) return points;
   constexpr int kRows = 1024;
-  Points projected{points.n, rank_, std::vector<double>(static_cast<std::size_t>(points.n) * rank_),
-                   points.w};
+  Points projected{points.n, rank_, std::vector<double>(static_cast<std::size_t>(points.n) * rank_), points.w,
+                   points.order};
   std::vector<double> centered(static_cast<std::size_t>(std::min(kRows, points.n)) * d_);
   for (int first = 0; first < points.n; first += kRows) {
     const int rows = std::min(kRows, points.n - first);

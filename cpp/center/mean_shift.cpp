@@ -37,23 +37,28 @@ MSSC_CLONES void sum_terms(const Dual& dual, const std::vector<int>& near, Colum
 
 }  // namespace
 
-MeanShift::MeanShift(const Dual& dual, const Aligned<double>& reach)
-    : dual_(dual),
-      reach_(reach),
-      flags_(reach.size()),
-      pull_(dual.blocks.d),
-      terms_(dual.exclusion.size()),
-      lanes_(dual.blocks.d * kLanes) {}
+MeanShift::MeanShift(const Field& field)
+    : dual_(field.dual),
+      field_(field),
+      flags_(field.reach.size()),
+      pull_(dual_.blocks.d),
+      terms_(dual_.exclusion.size()),
+      lanes_(dual_.blocks.d * kLanes) {}
 
-void MeanShift::list_blocks(const double* center) {
-  dual_.blocks.flag_near(center, reach_.data(), 1, flags_.data());
+const std::vector<int>& MeanShift::list_blocks(const double* center) {
+  dual_.blocks.flag_near(center, field_.reach.data(), 1, flags_.data());
   take_flags(flags_.data(), static_cast<int>(flags_.size()), near_);
+  return near_;
 }
 
 void MeanShift::collect(Column& column) {
   const double* center = column.center.data();
   list_blocks(center);
   sum_terms(dual_, near_, column, lanes_.data(), pull_.data());
+  if (!dual_.triples.empty()) {
+    field_.tolls.list_near(center, near_);
+    column.gain -= field_.tolls.deduct(center, near_, column.weight, pull_.data());
+  }
   const Exclusion& exclusion = dual_.exclusion;
   for (int j = 0; j < exclusion.size(); ++j) terms_[j] = dual_.term(exclusion.points[j], center);
   column.excluded.clear();
@@ -87,6 +92,11 @@ std::vector<int> MeanShift::members(const double* center) {
       if (dual_.price[slot] > blocks.w[slot] * distance[i]) found.push_back(blocks.point_at[slot]);
   }
   return found;
+}
+
+void measure_columns(const Field& field, std::vector<Column>& columns, int threads) {
+  for_each_climb(field, static_cast<int>(columns.size()), 1, threads,
+                 [&](MeanShift& shift, int j) { shift.climb(columns[j], 0, 0); });
 }
 
 }  // namespace mssc

@@ -7,15 +7,15 @@
 
 namespace mssc {
 
-// Climbs from the pool's support, from `starts` and from random points. Sorted by falling gain.
-// Differences in gain below `resolution` do not matter.
-std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, double resolution,
-                                 Random& random, int threads, const Control& control);
+// Random points, and about `climbs` of the pool's columns for each unit of share. Those keep their shares.
+std::vector<Column> starting_points(const Dual& dual, double climbs, Random& random);
 
-// Brings the columns up to date with new prices and cannot-links.
-void adapt_pool(Dual& dual);
+// Climbs from the starts. Differences in gain below `resolution` do not matter.
+std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, double resolution, int threads,
+                                 const Control& control);
 
-// Drops idle columns, and admits the candidates above `least_gain` that add something to their neighbours.
-void renew_pool(Dual& dual, std::vector<Column> candidates, double least_gain, double resolution);
+// Drops the columns that have long been idle. Admits the candidates that gain about as much as the support,
+// whose best is `top`, and that add something to their neighbours.
+void renew_pool(Dual& dual, std::vector<Column> candidates, double top, double resolution, int most_idle);
 
 }  // namespace mssc

@@ -2,55 +2,67 @@
 
 #include <algorithm>
 
-#include "center/ascent.h"
-#include "center/box_search.h"
-#include "center/frame.h"
+#include "center/branching.h"
+#include "center/mean_shift.h"
 #include "center/pool.h"
+#include "center/prover.h"
+#include "center/separation.h"
 #include "center/solution.h"
-#include "center/start.h"
+#include "center/trend.h"
 
 namespace mssc {
 namespace {
 
 constexpr int kCoarseBlocks = 1000;     // a problem with more starts from a coarse copy
-constexpr double kSurplus = 0.15;       // of the allowance: the room that a box search needs
-constexpr int kPatientRounds = 150;     // after these, slow progress ends a node even if it has not settled
 constexpr int kMostSurprises = 40;      // box searches that find better centers than expected
+constexpr int kRetries = 3;             // of a search that should have closed the node
 constexpr double kHopelessPoints = 50;  // a branch gains about one point's cost: this many take 2^50 nodes
 constexpr int kFewestHopeless = 8000;   // points
+constexpr int kTrials = 5;              // pairs that are tried before branching, where nodes are dear
+constexpr int kRoundsBetweenCuts = 3;
+
+// Cuts pay where a gap is the sum of many local ones, each of which would double the tree. They rule out the
+// box search's mean test, which more dimensions need.
+bool suits_cuts(const Problem& problem) {
+  return problem.k >= 16 && problem.points.d <= 4 && problem.points.n <= 30000;
+}
+
+double greatest_gain(const std::vector<Column>& columns) {
+  double top = 0;
+  for (const Column& column : columns) top = std::max(top, column.gain);
+  return top;
+}
 
 // Runs the ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
 class NodeSolver {
  public:
   NodeSolver(NodeTask& task, const Problem& framed, const Frame* frame)
-      : task_(task), frame_(frame), dual_(framed, task.threads), k_(framed.k), work_left_(task.work_limit) {
+      : task_(task), dual_(framed, task.threads), trend_(task), k_(framed.k) {
+    if (frame) prover_.emplace(task, dual_, *frame);
     if (const auto* parent = dynamic_cast<const CenterStart*>(task.warm)) {
-      parent->hand_to(dual_, task);
+      parent->hand_to(dual_, task.inherited_groups(), task.node.constant - parent->constant);
       inexactness_ = parent->inexactness;
-      next_proof_ = 4;
+      warm_ = true, cutting_ = !parent->triples.empty();
+      next_proof_ = tactics().first_warm_proof;
     } else if (dual_.blocks.count > std::max(kCoarseBlocks, 60 * k_)) {
       start_from_coarse_copy();
     } else {
       start_at_centers(dual_, incumbent_centers(), task.upper());
     }
-    adapt_pool(dual_);
+    measure_columns(Field(dual_), dual_.pool, task.threads);
   }
 
   Outcome run() {
-    for (int round = 1; !task_.control.stopped(); ++round) {
-      std::vector<Column> candidates = find_columns(dual_, std::exchange(proof_found_, {}), resolution(),
-                                                    task_.random, task_.threads, task_.control);
+    for (round_ = 1; !task_.control.stopped(); ++round_) {
+      std::vector<Column> candidates = climb_from(starting_points(dual_, tactics().climbs, task_.random));
       measure(candidates);
-      seek_incumbent(round);
-      const bool hopeful = shortfall() < -kSurplus * task_.allowance(), stuck = !hopeful && tailing_off();
-      if (!frame_ && (stuck || shortfall() < -0.5 * task_.allowance())) return {};
-      if (frame_ && (hopeful || stuck || round >= next_proof_)) {
-        if (!prove(hopeful, round)) return {.gave_up = !task_.control.stopped()};
-        if (task_.closed()) return {};
-        if ((stuck || hopeful) && exhausted(stuck)) {
-          if (try_lp()) continue;
-          return branch();
-        }
+      const Verdict verdict = examine(candidates);
+      if (verdict == kDone) return {};
+      if (verdict == kGaveUp) return {.gave_up = !task_.control.stopped()};
+      seek_incumbent();
+      if (verdict == kExhausted && !start_cutting()) {
+        if (try_lp()) continue;
+        return branch(std::move(candidates));
       }
       step(std::move(candidates));
     }
@@ -58,9 +70,11 @@ class NodeSolver {
   }
 
  private:
-  bool is_large() const { return dual_.blocks.n > 3000; }
-  double shortfall() const { return task_.goal() - guesses_.back(); }
-  double resolution() const { return 0.25 * inexactness_ * task_.upper() / k_; }
+  enum Verdict { kGoOn, kDone, kExhausted, kGaveUp };
+
+  const Tactics& tactics() const { return cutting_ ? kCutting : kPlain; }
+  double resolution() const { return tactics().resolution * inexactness_ * task_.upper() / k_; }
+  double point_cost() const { return task_.total() / dual_.blocks.n; }
   Centers incumbent_centers() const {
     return evaluate(dual_.problem.points, task_.incumbent_labels(), k_).centers;
   }
@@ -87,106 +101,137 @@ class NodeSolver {
     next_rounding_ = 8, next_proof_ = 4;
   }
 
-  // The guess is no bound: it rests on an incomplete search for the best center.
+  // Climbs from the starts, and from where the last proof found high gains.
+  std::vector<Column> climb_from(std::vector<Column> starts) {
+    if (prover_) std::ranges::move(std::exchange(prover_->found, {}), std::back_inserter(starts));
+    return find_columns(dual_, std::move(starts), resolution(), task_.threads, task_.control);
+  }
+
   void measure(const std::vector<Column>& candidates) {
-    double pool_top = 0;
-    for (const Column& column : dual_.pool) pool_top = std::max(pool_top, column.gain);
-    top_ = std::max(pool_top, candidates.empty() ? 0 : candidates[0].gain);
+    const double pool_top = greatest_gain(dual_.pool);
+    top_ = std::max(pool_top, greatest_gain(candidates));
     lag_ = k_ * (top_ - pool_top);
-    guesses_.push_back(dual_.price_sum() - k_ * top_);
+    trend_.add(dual_.bound(dual_.mean_gain()), dual_.bound(top_));
   }
 
-  // The smoothing shrinks with the gap, but no faster than the pool catches up.
-  void step(std::vector<Column> candidates) {
-    const double upper = task_.upper(), finest = 0.02 * task_.gap * std::min(1.0, 1e4 * task_.gap);
-    const double wanted = std::min((shortfall() + task_.allowance()) / upper, 0.8 * inexactness_);
-    inexactness_ = std::min(inexactness_, std::max({lag_ / upper, wanted, finest}));
-    double least = top_;
-    for (const Column& column : dual_.pool)
-      if (column.share > 0) least = std::min(least, column.gain);
-    renew_pool(dual_, std::move(candidates), 2 * least - top_ - resolution(), resolution());
-    work_left_ -= ascent_work_ = ascend(dual_, std::sqrt(inexactness_), upper, task_.threads, task_.control);
+  Verdict examine(const std::vector<Column>& candidates) {
+    const bool settled = trend_.outlook_has_settled(warm_ ? tactics().warm : tactics().cold);
+    if (cutting_ && trend_.real_gap() > 0 && !settled && round_ < next_proof_) return kGoOn;
+    Levelling prices(dual_, candidates, top_, task_.threads);
+    trend_.revise(prices.guess());
+    const bool hopeful = trend_.hopeful();
+    const bool stuck =
+        !hopeful && ((settled && outlook_is_credible()) ||
+                     trend_.guesses_have_stalled(cutting_ ? 12 : 8, inexactness_ * task_.upper()));
+    if (!prover_) return stuck || trend_.shortfall() < -0.5 * task_.allowance() ? kDone : kGoOn;
+    if (!hopeful && !stuck && round_ < next_proof_) return kGoOn;
+    if (!prove(prices, hopeful, hopeful ? kRetries : stuck ? tactics().retries : 0)) return kGaveUp;
+    if (task_.closed()) return kDone;
+    return (stuck || hopeful) && exhausted(stuck) ? kExhausted : kGoOn;
   }
 
-  // Whether branching is now the faster way. On many points a branch gains little, so it takes more patience.
-  bool tailing_off() const {
-    const int rounds = static_cast<int>(guesses_.size());
-    const int window = std::max(task_.depth == 0 ? 8 : is_large() ? 5 : 2, rounds / 6);
-    if (rounds < 2 * window) return false;
-    const auto recent = guesses_.end() - window;
-    const double before = *std::max_element(guesses_.begin(), recent),
-                 now = *std::max_element(recent, guesses_.end());
-    const double left = positive(task_.goal() - now) + kSurplus * task_.allowance();
-    const bool settled = inexactness_ * task_.upper() < 0.5 * left && guesses_.back() > now - 0.05 * left;
-    return !(now - before >= (is_large() ? 0.1 : 0.25) * left) && (settled || rounds > kPatientRounds);
+  // A cold start and new cuts both shake the pool, and its outlook means little until the guess is near it.
+  bool outlook_is_credible() const {
+    if (cutting_) return trend_.shortfall() < 3 * std::max(trend_.real_gap(), task_.allowance());
+    return warm_ || trend_.shortfall() < 2.5 * trend_.real_gap();
+  }
+
+  // Searches the boxes, to close the node if `hopeful`. Centers that spoil a search are levelled, for up to
+  // `retries` more. False if a search cannot finish.
+  bool prove(Levelling& prices, bool hopeful, int retries) {
+    const double allowance = task_.allowance();
+    const double slack =
+        hopeful ? 0.1 * allowance : tactics().slack * std::abs(trend_.shortfall()) + 0.01 * allowance;
+    std::vector<Column> levelled;
+    for (;; --retries) {
+      if (!prover_->prove(prices, slack, 2.5 * lag_)) return false;
+      if (retries == 0 || task_.closed() || !prover_->was_surprised()) break;
+      std::vector<Column> found = climb_from({});
+      for (const Column& column : found) levelled.push_back({column.center});
+      prices.lower(std::move(found));
+      trend_.revise(prices.guess());
+      if (hopeful && trend_.shortfall() > 0) break;
+    }
+    std::ranges::move(levelled, std::back_inserter(prover_->found));
+    // The search also finds centers that mean shift misses, so it gets a steady share of the work.
+    next_proof_ =
+        round_ + 1 + static_cast<int>(std::min<double>(1.5 * prover_->last_work() / ascent_work_, round_));
+    return true;
   }
 
   // After a proof that fell short: whether it confirms what the ascent believed, or keeps failing to.
   bool exhausted(bool stuck) {
-    const bool confirmed = task_.proven > guesses_.back() -
-                                              (is_large() ? 0.25 : 0.6) * std::abs(shortfall()) -
-                                              0.05 * task_.allowance();
-    return (stuck && confirmed) || ++surprises_ > (proof_found_.empty() ? 3 : kMostSurprises);
+    const double tolerance = (dual_.blocks.n > 3000 ? 0.25 : 0.6) * std::abs(trend_.shortfall());
+    const bool confirmed = task_.proven > trend_.guess() - tolerance - 0.05 * task_.allowance();
+    return (stuck && confirmed) || ++surprises_ > (prover_->was_surprised() ? kMostSurprises : 3);
   }
 
-  void seek_incumbent(int round) {
-    if (round < next_rounding_ || shortfall() < 0) return;
-    next_rounding_ = round + 2 + round / 10;
+  // The smoothing shrinks with the gap, but no faster than the pool catches up.
+  void step(std::vector<Column> candidates) {
+    const Tactics& now = tactics();
+    const bool last = trend_.outlook_is_past_goal();
+    if (cutting_ && !last && round_ % kRoundsBetweenCuts == 0)
+      renew_triples(dual_, kHingeWidth * std::sqrt(inexactness_), task_.random);
+    const double upper = task_.upper(), shortfall = trend_.shortfall();
+    const double finest = 0.02 * task_.gap * std::min(1.0, 1e4 * task_.gap);
+    const double least =
+        std::max(finest, std::max(now.lag_share * lag_, now.shortfall_share * shortfall) / upper);
+    const double wanted =
+        std::min((shortfall + task_.allowance()) / upper, (last ? now.last_decay : now.decay) * inexactness_);
+    inexactness_ = std::min(inexactness_, std::max(least, wanted));
+    renew_pool(dual_, std::move(candidates), top_, resolution(), now.most_idle);
+    ascent_work_ = ascend(dual_, std::sqrt(inexactness_), last ? now.last_pace : now.pace, upper,
+                          task_.threads, task_.control);
+    task_.work_limit -= ascent_work_;
+  }
+
+  bool start_cutting() {
+    const double points = trend_.real_gap() / point_cost();
+    if (cutting_ || !suits_cuts(dual_.problem) || !(points > 2 && points < 2 * kHopelessPoints)) return false;
+    inexactness_ = 0.25 * trend_.real_gap() / task_.total();
+    trend_.restart();
+    return cutting_ = true;
+  }
+
+  void seek_incumbent() {
+    if (round_ < next_rounding_ || trend_.shortfall() < 0) return;
+    next_rounding_ = round_ + tactics().rounds_between_roundings + round_ / 10;
     task_.propose(nearest_centers(dual_.problem.points, CenterSolution(dual_).round(task_.random)));
-    task_.incumbent.search(task_.depth == 0 ? std::min(round / 2, 12) * k_ : k_ / 2);
-  }
-
-  // Searches the boxes, to close the node if `hopeful`. False if that cannot finish.
-  bool prove(bool hopeful, int round) {
-    const double allowance = task_.allowance();
-    const double slack = hopeful ? 0.1 * allowance : 0.03 * std::abs(shortfall()) + 0.01 * allowance;
-    const double enough = dual_.price_sum() - task_.goal() - 0.02 * allowance;
-    auto proof =
-        search_boxes(dual_, {top_, enough / k_, slack / k_, work_left_}, task_.threads, task_.control);
-    if (!proof) return false;
-    work_left_ -= proof->work;
-    // The search also finds centers that mean shift misses, so it gets a steady share of the work.
-    next_proof_ = round + 1 + static_cast<int>(std::min(2 * proof->work / ascent_work_, 1.0 * round));
-    proof_found_ = std::move(proof->found);
-    task_.prove(frame_->lift(task_.problem().points, proof->bound), evidence(std::move(proof->boxes)));
-    return true;
-  }
-
-  Evidence evidence(std::vector<int> boxes) const {
-    std::vector<double> prices;
-    for (int slot : dual_.blocks.slot_of) prices.push_back(dual_.price[slot]);
-    std::vector<int> conflicts;
-    for (auto [a, b] : dual_.problem.conflicts.pairs()) conflicts.insert(conflicts.end(), {a, b});
-    Evidence result{"center", {{"basis", frame_->basis()}, {"conflicts", conflicts}}};
-    result.arrays["multipliers"] = std::move(prices);
-    result.arrays["boxes"] = std::move(boxes);
-    return result;
+    task_.incumbent.search(task_.depth == 0 ? std::min(round_ / 2, 12) * k_ : k_ / 2);
   }
 
   // Smoothing leaves a bias, which matters when next to nothing is missing. The LP has none.
   bool try_lp() {
-    return shortfall() <= 1e-6 * task_.total() && ++lp_calls_ <= 3 &&
+    return trend_.shortfall() <= 1e-6 * task_.total() && ++lp_calls_ <= 3 &&
            ascend_by_lp(dual_, 1e-3, task_.solve_lp);
   }
 
-  Outcome branch() {
-    const int n = dual_.blocks.n;
-    if (n > kFewestHopeless && shortfall() > kHopelessPoints * task_.total() / n) return {.hopeless = true};
-    const double inexactness = std::max(inexactness_, 0.3 * shortfall() / task_.total());
-    return {.pair = CenterSolution(dual_).branching_pair(task_.random),
-            .warm = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness)};
+  Outcome branch(std::vector<Column> candidates) {
+    if (dual_.blocks.n > kFewestHopeless && trend_.shortfall() > kHopelessPoints * point_cost())
+      return {.hopeless = true};
+    // The children need not find the last proof's centers again.
+    std::ranges::move(climb_from({}), std::back_inserter(candidates));
+    renew_pool(dual_, std::move(candidates), top_, resolution(), tactics().most_idle);
+    const double inexactness = cutting_
+                                   ? 0.16 * std::max(trend_.real_gap(), task_.allowance()) / task_.total()
+                                   : std::max(inexactness_, 0.3 * trend_.shortfall() / task_.total());
+    const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
+    const int trials = cutting_ && trend_.real_gap() > point_cost() ? kTrials : 1;
+    const std::vector<Pair> pairs = CenterSolution(dual_).branching_pairs(trials, task_.random);
+    if (pairs.empty()) return {.warm = start};
+    return {.pair = best_by_trial(pairs, dual_.problem, *start, task_), .warm = start};
   }
 
   NodeTask& task_;
-  const Frame* frame_;
   Dual dual_;
+  Trend trend_;
+  std::optional<CenterProver> prover_;
   int k_;
-  double work_left_, ascent_work_ = 1;
-  double inexactness_ = 0.3;     // the relative error that the smoothing may cause
-  double top_ = 0, lag_ = 0;     // the best gain seen, and what the pool's lack of that center hides
-  std::vector<double> guesses_;  // for each round, the bound if that gain were the maximum
-  std::vector<Column> proof_found_;
-  int next_rounding_ = 4, next_proof_ = 16, surprises_ = 0, lp_calls_ = 0;
+  bool warm_ = false, cutting_ = false;
+  double ascent_work_ = 1;
+  double inexactness_ = 0.3;  // the relative error that the smoothing may cause
+  double top_ = 0, lag_ = 0;  // the best gain seen, and what the pool's lack of that center hides
+  int round_ = 0, next_rounding_ = 3, next_proof_ = 14, surprises_ = 0, lp_calls_ = 0;
 };
 
 class CenterRelaxation : public Relaxation {
@@ -198,15 +243,14 @@ class CenterRelaxation : public Relaxation {
     const Problem framed{frame_.project(problem.points), problem.k, problem.conflicts};
     return NodeSolver(task, framed, &frame_).run();
   }
-  double bytes(const Problem& problem) const override {
-    return problem.points.n * (400.0 + 64.0 * problem.points.d);
-  }
 
  private:
   Frame frame_;
 };
 
 }  // namespace
+
+double center_bytes(const Problem& problem) { return problem.points.n * (400.0 + 64.0 * problem.points.d); }
 
 std::unique_ptr<Relaxation> make_center_relaxation(const Points& root, const Spectrum& spectrum,
                                                    double allowance) {

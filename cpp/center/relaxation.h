@@ -9,4 +9,7 @@ namespace mssc {
 std::unique_ptr<Relaxation> make_center_relaxation(const Points& root, const Spectrum& spectrum,
                                                    double allowance);
 
+// The memory that solving a node of this problem takes.
+double center_bytes(const Problem& problem);
+
 }  // namespace mssc

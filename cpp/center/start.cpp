@@ -86,21 +86,30 @@ void start_at_coarse(Dual& dual, const Dual& coarse, const Centers& centers) {
 }
 
 CenterStart::CenterStart(const Dual& dual, double node_constant, double next_inexactness)
-    : pool(dual.pool), constant(node_constant), inexactness(next_inexactness) {
+    : triples(dual.triples), pool(dual.pool), constant(node_constant), inexactness(next_inexactness) {
   for (int slot : dual.blocks.slot_of) price.push_back(dual.price[slot]), scale.push_back(dual.scale[slot]);
 }
 
-void CenterStart::hand_to(Dual& dual, const NodeTask& child) const {
-  const Labels groups = child.inherited_groups();
+void CenterStart::hand_to(Dual& dual, const Labels& groups, double spread) const {
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const int slot = dual.blocks.slot_of[groups[i]];
     // A merged point no longer pays for its own spread.
-    const bool absorbed = child.node.first_row[groups[i]] != first_row[i];
-    dual.price[slot] =
-        positive(dual.price[slot] + price[i] - (absorbed ? child.node.constant - constant : 0));
+    dual.price[slot] = positive(dual.price[slot] + price[i] - (dual.scale[slot] > 0 ? spread : 0));
     dual.scale[slot] += scale[i];
   }
   dual.pool = pool;
+
+  std::vector<bool> taken(dual.blocks.n);
+  for (int i : dual.exclusion.points) taken[i] = true;
+  for (Triple triple : triples) {
+    bool free = true;
+    for (int& i : triple.points) i = groups[i], free &= !taken[i], taken[i] = true;
+    if (free) {
+      dual.triples.push_back(triple);
+    } else {
+      dual.waive(triple);
+    }
+  }
 }
 
 }  // namespace mssc

@@ -14,11 +14,13 @@ void start_at_coarse(Dual& dual, const Dual& coarse, const Centers& centers);
 
 struct CenterStart : WarmStart {
   CenterStart(const Dual& dual, double node_constant, double next_inexactness);
-  std::size_t bytes() const override { return 20 * price.size() + 200 * pool.size(); }
+  std::size_t bytes() const override { return 20 * price.size() + 24 * triples.size() + 200 * pool.size(); }
 
-  void hand_to(Dual& dual, const NodeTask& child) const;
+  // `groups` has the child's point for each of these. A merge has moved `spread` into its constant.
+  void hand_to(Dual& dual, const Labels& groups, double spread) const;
 
   std::vector<double> price, scale;  // by point
+  std::vector<Triple> triples;
   std::vector<Column> pool;
   double constant, inexactness;
 };

@@ -21,16 +21,8 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
     double slopes[kStretch][2][kLanes];
     for (int b = 0; b < count; ++b) {
       const double* block = terms.data + (first + b) * size;
-      double near[kLanes] = {}, far[kLanes] = {}, central[kLanes] = {};
-      for (int t = 0; t < d; ++t) {
-        const double low = box.low[t], high = box.high[t], middle = box.middle[t], *x = block + t * kLanes;
-        MSSC_LANES(i) {
-          const double below = low - x[i], above = x[i] - high;
-          const double outside = positive(greater(below, above)), across = lesser(below, above);
-          near[i] += outside * outside, far[i] += across * across,
-              central[i] += (x[i] - middle) * (x[i] - middle);
-        }
-      }
+      const Ranges distance(block, d, box);
+      const double *near = distance.near, *far = distance.far, *central = distance.central;
       MSSC_LANES(i) {
         const double price = block[d * kLanes + i], w = block[(d + 1) * kLanes + i];
         const double most = price - w * near[i], least = price - w * far[i];
@@ -104,11 +96,10 @@ MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* cente
   return lane_sum(gain);
 }
 
-MSSC_CLONES Terms keep_undecided(Terms terms, int d, const double* marks, int* places,
-                                 double* __restrict out) {
-  const std::size_t size = Terms::block_size(d);
+MSSC_CLONES int keep_marked(const double* data, int blocks, std::size_t size, const double* marks,
+                            int* places, double* __restrict out) {
   int count = 0;
-  for (int b = 0; b < terms.blocks; ++b)
+  for (int b = 0; b < blocks; ++b)
     for (int i = 0; i < kLanes; ++i) {
       places[count] = b * kLanes + i;
       count += marks[b * kLanes + i] > 0;
@@ -116,11 +107,11 @@ MSSC_CLONES Terms keep_undecided(Terms terms, int d, const double* marks, int* p
   if (count % kLanes) std::fill_n(out + count / kLanes * size, size, 0.0);
   for (unsigned j = 0; j < static_cast<unsigned>(count); ++j) {
     const unsigned place = places[j];
-    const double* from = terms.data + place / kLanes * size + place % kLanes;
+    const double* from = data + place / kLanes * size + place % kLanes;
     double* to = out + j / kLanes * size + j % kLanes;
-    for (int t = 0; t < d + 2; ++t) to[t * kLanes] = from[t * kLanes];
+    for (std::size_t at = 0; at < size; at += kLanes) to[at] = from[at];
   }
-  return {out, blocks_for(count)};
+  return blocks_for(count);
 }
 
 }  // namespace mssc

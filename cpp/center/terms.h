@@ -18,6 +18,22 @@ struct Box {
   double *low, *high, *middle;
 };
 
+// The squared distances from a block's points to the nearest and farthest places in a box, and to its middle.
+struct Ranges {
+  MSSC_INLINE Ranges(const double* block, int d, const Box& box) {
+    for (int t = 0; t < d; ++t) {
+      const double low = box.low[t], high = box.high[t], middle = box.middle[t], *x = block + t * kLanes;
+      MSSC_LANES(i) {
+        const double below = low - x[i], above = x[i] - high;
+        const double outside = positive(greater(below, above)), across = lesser(below, above);
+        near[i] += outside * outside, far[i] += across * across;
+        central[i] += (x[i] - middle) * (x[i] - middle);
+      }
+    }
+  }
+  double near[kLanes] = {}, far[kLanes] = {}, central[kLanes] = {};
+};
+
 // value + 2 pull . e - weight |e|^2, where e is the center's offset from the middle of a box.
 struct Quadratic {
   double value, weight, *pull;
@@ -33,7 +49,9 @@ int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& cho
 double probe(Terms terms, int d, const Box& box, const double* center, const double* marks, double* up,
              double* down);
 
-// Copies the undecided terms to `out`. `places` has room for all terms.
-Terms keep_undecided(Terms terms, int d, const double* marks, int* places, double* out);
+// Copies the lanes with a positive mark from blocks of `size` numbers to `out`. `places` has room for all
+// lanes. Returns the number of blocks written.
+int keep_marked(const double* data, int blocks, std::size_t size, const double* marks, int* places,
+                double* out);
 
 }  // namespace mssc

@@ -12,6 +12,27 @@ struct Keyed {
   int point;
 };
 
+// As std::nth_element, which spends most of its time on mispredicted branches.
+void select(std::span<Keyed> range, std::size_t place) {
+  while (range.size() > 8) {
+    const float a = range[0].key, b = range[range.size() / 2].key, c = range.back().key;
+    const float pivot = greater(lesser(a, b), lesser(greater(a, b), c));
+    std::size_t below = 0;
+    for (Keyed& item : range) {
+      const Keyed moved = std::exchange(item, range[below]);
+      range[below] = moved;
+      below += moved.key < pivot;
+    }
+    if (below == place) return;
+    const std::size_t size = range.size();
+    range = place < below ? range.first(below) : range.subspan(below);
+    place -= place < below ? 0 : below;
+    if (range.size() > size - size / 32 - 1) break;  // ties, or a bad order
+  }
+  std::nth_element(range.begin(), range.begin() + place, range.end(),
+                   [](Keyed a, Keyed b) { return a.key < b.key; });
+}
+
 // Halves a range at a block boundary, across the coordinate in which a sample spreads most.
 std::size_t halve(const Points& points, std::span<Keyed> range) {
   const std::size_t step = std::max<std::size_t>(1, range.size() / 24);
@@ -29,8 +50,7 @@ std::size_t halve(const Points& points, std::span<Keyed> range) {
   }
   for (Keyed& item : range) item.key = static_cast<float>(points.row(item.point)[widest] - origin[widest]);
   const std::size_t middle = blocks_for(static_cast<int>(range.size())) / 2 * kLanes;
-  std::nth_element(range.begin(), range.begin() + middle, range.end(),
-                   [](Keyed a, Keyed b) { return a.key < b.key; });
+  select(range, middle);
   return middle;
 }
 
@@ -65,23 +85,30 @@ MSSC_CLONES void flag_boxes(const Blocks& blocks, const double* center, const do
 
 }  // namespace
 
+std::vector<int> spatial_order(const Points& points, int threads) {
+  std::vector<Keyed> keyed(points.n);
+  for (int i = 0; i < points.n; ++i) keyed[i].point = i;
+  sort_spatially(points, keyed, threads);
+  std::vector<int> order(points.n);
+  for (int i = 0; i < points.n; ++i) order[i] = keyed[i].point;
+  return order;
+}
+
 Blocks::Blocks(const Points& points, int threads)
     : n(points.n),
       d(points.d),
       count(blocks_for(n)),
-      point_at(slots()),
+      point_at(points.order.empty() ? spatial_order(points, threads) : points.order),
       slot_of(n),
       x(static_cast<std::size_t>(slots()) * d),
       w(slots()),
       low(static_cast<std::size_t>(padded(count)) * d),
       high(low) {
-  std::vector<Keyed> order(n);
-  for (int i = 0; i < n; ++i) order[i].point = i;
-  sort_spatially(points, order, threads);
+  point_at.resize(slots(), point_at.back());
   const std::size_t stride = padded(count);
   parallel_ranges(slots(), 256 * kLanes, threads, [&](int begin, int end) {
     for (int slot = begin; slot < end; ++slot) {
-      const int i = point_at[slot] = order[std::min(slot, n - 1)].point, lane = slot % kLanes;
+      const int i = point_at[slot], lane = slot % kLanes;
       const std::size_t b = slot / kLanes;
       if (slot < n) slot_of[i] = slot, w[slot] = points.w[i];
       for (int t = 0; t < d; ++t) {

@@ -8,6 +8,8 @@
 
 namespace mssc {
 
+std::vector<int> spatial_order(const Points& points, int threads);
+
 // A point's place in this order is its slot. Spare slots in the last block repeat a point with weight 0.
 struct Blocks {
   Blocks(const Points& points, int threads);

@@ -20,8 +20,9 @@ using Centers = std::vector<double>;  // one row for each cluster
 
 struct Points {
   int n = 0, d = 0;
-  std::vector<double> x;  // n x d, row-major
-  std::vector<double> w;  // positive
+  std::vector<double> x;        // n x d, row-major
+  std::vector<double> w;        // positive
+  std::vector<int> order = {};  // if not empty, a k-d tree order, which then need not be found again
 
   const double* row(int i) const { return x.data() + static_cast<std::size_t>(i) * d; }
   double* row(int i) { return x.data() + static_cast<std::size_t>(i) * d; }

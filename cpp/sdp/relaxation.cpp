@@ -127,13 +127,14 @@ class SdpRelaxation : public Relaxation {
   Outcome solve(NodeTask& task) const override {
     return task.gap < kFinestSingleGap ? NodeSolver<double>(task).run() : NodeSolver<float>(task).run();
   }
-  double bytes(const Problem& problem) const override {
-    const double n = problem.points.n;
-    return 52 * n * n + 1e4 * n;
-  }
 };
 
 }  // namespace
+
+double sdp_bytes(const Problem& problem) {
+  const double n = problem.points.n;
+  return 52 * n * n + 1e4 * n;
+}
 
 std::unique_ptr<Relaxation> make_sdp_relaxation() { return std::make_unique<SdpRelaxation>(); }
 

@@ -43,21 +43,21 @@ double last_resort_work(double n, double dimension, bool automatic) {
 Portfolio::Portfolio(const Problem& root, const Settings& settings, double upper) : spectrum_(root.points) {
   const double n = root.points.n, dimension = effective_dimension(spectrum_, upper);
   const bool automatic = settings.method == "auto";
-  const auto add = [&](std::unique_ptr<Relaxation> relaxation, double work_limit) {
-    const double bytes = relaxation->bytes(root);
-    if (bytes > settings.memory_limit) return void(short_of_memory_ = true);
-    node_bytes_ = std::max(node_bytes_, bytes);
-    choices_.push_back({std::move(relaxation), work_limit});
+  const auto fits = [&](double bytes) {
+    const bool enough = bytes <= settings.memory_limit;
+    if (enough) node_bytes_ = std::max(node_bytes_, bytes);
+    short_of_memory_ |= !enough;
+    return enough;
   };
-  if (settings.method == "sdp" || (automatic && n <= kMostSdpPoints)) add(make_sdp_relaxation(), kInfinity);
+  if ((settings.method == "sdp" || (automatic && n <= kMostSdpPoints)) && fits(sdp_bytes(root)))
+    choices_.push_back({make_sdp_relaxation(), kInfinity});
 
   // The center bound goes first. With the SDP behind it, it is only on trial.
   const double limit =
       choices_.empty() ? last_resort_work(n, dimension, automatic) : trial_work(n, dimension);
-  if (settings.method != "sdp" && limit > 0) {
-    add(make_center_relaxation(root.points, spectrum_, settings.gap * upper), limit);
-    std::reverse(choices_.begin(), choices_.end());
-  }
+  if (settings.method != "sdp" && limit > 0 && fits(center_bytes(root)))
+    choices_.insert(choices_.begin(),
+                    {make_center_relaxation(root.points, spectrum_, settings.gap * upper), limit});
 }
 
 Outcome Portfolio::solve(NodeTask& task, const Relaxation*& used) const {

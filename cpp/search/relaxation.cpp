@@ -5,7 +5,7 @@
 namespace mssc {
 
 double NodeTask::goal() const {
-  const double needed = total() * (1 - 0.98 * gap) / (1 - node.relative_error) - node.constant;
+  const double needed = total() * (1 - kGapShare * gap) / (1 - node.relative_error) - node.constant;
   if (needed <= 0) return needed;
   const double root_needed = std::sqrt(needed) + node.displacement;
   return std::min(root_needed * root_needed, upper() - 0.5 * std::max(kFinestGap, 0.1 * gap) * total());
@@ -36,9 +36,13 @@ void NodeTask::propose(Labels labels) {
   // COP-k-means keeps the search inside this node, away from the incumbent that it already knows.
   if (!here.conflicts.allow(labels))
     assign_greedily(here, evaluate(here.points, labels, here.k).centers, labels);
+  incumbent.propose(labels_at_root(labels));
+}
+
+Labels NodeTask::labels_at_root(const Labels& labels) const {
   Labels at_root(root.first_row.size());
   for (std::size_t g = 0; g < at_root.size(); ++g) at_root[g] = labels[node.group_of[root.first_row[g]]];
-  incumbent.propose(std::move(at_root));
+  return at_root;
 }
 
 Labels NodeTask::inherited_groups() const {

@@ -39,7 +39,7 @@ struct NodeTask {
 
   double allowance() const { return gap * total(); }
 
-  // The bound that closes the node. It leaves some of the gap to rounding, and to the checker's.
+  // The bound that closes the node.
   double goal() const;
 
   bool closed() const { return proven >= goal(); }
@@ -51,6 +51,9 @@ struct NodeTask {
   Labels incumbent_labels() const;
 
   bool holds_incumbent() const;
+
+  // A clustering of the node's points, as one of the root's.
+  Labels labels_at_root(const Labels& labels) const;
 
   // Hands the heuristic a clustering of the node's points, which need not be feasible.
   void propose(Labels labels);
@@ -73,10 +76,10 @@ class Relaxation {
 
   // Proves what it can, and returns when the node is closed, progress tails off, or the search stops.
   virtual Outcome solve(NodeTask& task) const = 0;
-
-  // The memory that solving a node of this problem takes.
-  virtual double bytes(const Problem& problem) const = 0;
 };
+
+// The share of the gap that a bound may leave. The rest is for rounding, and for the checker's.
+constexpr double kGapShare = 0.98;
 
 // The finest gap that the search aims for: rounding takes up much of anything less.
 constexpr double kFinestGap = 1e-8;

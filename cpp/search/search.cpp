@@ -9,10 +9,11 @@
 namespace mssc {
 namespace {
 
-constexpr int kSwapsPerCluster = 8;  // before the tree, and again after it
-constexpr int kLargestBatch = 32;
+constexpr int kSwapsPerCluster = 8;      // before the tree, and again after it
+constexpr double kBatchBytes = 1e9;      // which the nodes of a large batch may hold together
 constexpr double kSmallProblem = 12000;  // points times (k + d + 10)
 constexpr double kShortSolve = 0.02;     // seconds
+constexpr int kSortedOnce = 200'000;     // points
 constexpr int kEnumerable = 12;          // points whose clusterings the tree can list
 constexpr int kBlindPoints = 20;         // up to here it branches even if no relaxation helps
 constexpr double kWarmStartBytes = 1 << 30;
@@ -26,6 +27,12 @@ Points without_offsets(Points rows) {
 Constraints with_merges(Constraints constraints, const std::vector<Pair>& merges) {
   constraints.must_link.insert(constraints.must_link.end(), merges.begin(), merges.end());
   return constraints;
+}
+
+Labels singletons(int count) {
+  Labels labels(count);
+  std::iota(labels.begin(), labels.end(), 0);
+  return labels;
 }
 
 // The undecided pair that matters most for the cost, among the first points that have one.
@@ -78,9 +85,7 @@ Ending Search::explore() {
     take_offers();
     std::unique_lock lock(journal_.mutex);
     const std::int64_t solved = journal_.progress.nodes;
-    // Batches grow with the tree, not with the threads, so that any number of them gives the same tree.
-    const auto size =
-        std::min(std::clamp<std::int64_t>(solved, 2, kLargestBatch), settings_.node_limit - solved);
+    const auto size = std::min(batch_size(solved), settings_.node_limit - solved);
     const std::vector<int> nodes = tree_.best_open(static_cast<int>(size), cutoff());
     if (tree_.open_count() == 0) break;
     journal_.progress.method = portfolio_->name();
@@ -105,9 +110,7 @@ bool Search::solve_directly() {
   };
   if (!tree_.branches().empty()) return false;
   if (points.n == problem.k) {
-    Labels own(points.n);
-    std::iota(own.begin(), own.end(), 0);
-    take(std::move(own));
+    take(singletons(points.n));
     publish(0, root_.lift(0), {"constant"});
     return true;
   }
@@ -129,6 +132,9 @@ bool Search::solve_directly() {
 
 bool Search::find_incumbent() {
   const Problem& problem = root_.problem;
+  // The center bound rotates the points, which loosens the blocks' boxes less than a second sort would cost.
+  if (problem.points.n > kSortedOnce)
+    root_.problem.points.order = spatial_order(problem.points, threads_now());
   heuristic_.emplace(problem, control_, threads_now());
   take_offers();
   Incumbent best = incumbent(journal_.best, -1, threads_now(), true);
@@ -164,6 +170,13 @@ void Search::take_offers() {
   }
 }
 
+// Batches grow with the tree, not with the threads, so that any number of them gives the same tree.
+std::int64_t Search::batch_size(std::int64_t solved) const {
+  const double most =
+      std::clamp(std::min(solved / 3.0, kBatchBytes / (portfolio_->node_bytes() + 1)), 32.0, 128.0);
+  return std::clamp<std::int64_t>(solved, 2, static_cast<std::int64_t>(most));
+}
+
 void Search::solve_batch(const std::vector<int>& nodes) {
   const int count = static_cast<int>(nodes.size());
   const double limit = static_cast<double>(settings_.memory_limit), each = portfolio_->node_bytes() + 1;
@@ -177,7 +190,7 @@ void Search::solve_batch(const std::vector<int>& nodes) {
   for (int i = 0; i < count; ++i) settle(nodes[i], results[i]);
   const std::lock_guard lock(journal_.mutex);
   tree_.trim_warm_starts(
-      std::min(kWarmStartBytes, (limit - std::min(limit / 2, kLargestBatch * each) - tree_.bytes()) / 4));
+      std::min(kWarmStartBytes, (limit - std::min(limit / 2, count * each) - tree_.bytes()) / 4));
 }
 
 Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> best, int threads,
@@ -197,9 +210,7 @@ Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> 
 
   result.fate = NodeResult::kClosed;
   if (node.problem.points.n == k) {
-    Labels labels;
-    for (int row : root_.first_row) labels.push_back(node.group_of[row]);
-    known.accept(evaluate(root_.problem.points, std::move(labels), k));
+    known.accept(evaluate(root_.problem.points, task.labels_at_root(singletons(k)), k));
   } else if (std::vector<int> clique = find_clique(node.problem); !clique.empty()) {
     publish(id, kInfinity, {"clique", {{"points", std::move(clique)}}});
   } else if (!task.closed()) {
@@ -247,7 +258,7 @@ void Search::settle(int id, const NodeResult& result) {
     journal_.new_branches.push_back(tree_.branches().back());
   }
   journal_.progress.method = portfolio_->name();
-  journal_.progress.nodes += result.relaxation || result.fate != NodeResult::kGaveUp;
+  journal_.progress.nodes += result.fate != NodeResult::kGaveUp;
   update_progress();
 }
 
@@ -289,7 +300,9 @@ int Search::threads_now() const {
   return small && control_.seconds() < kShortSolve ? 1 : settings_.threads;
 }
 
-double Search::cutoff() const { return (journal_.best->cost + root_.constant) * (1 - 0.98 * settings_.gap); }
+double Search::cutoff() const {
+  return (journal_.best->cost + root_.constant) * (1 - kGapShare * settings_.gap);
+}
 
 Labels Search::labels() {
   std::unique_lock lock(journal_.mutex);

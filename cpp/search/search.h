@@ -35,6 +35,7 @@ class Search {
   bool solve_directly();
   bool find_incumbent();
   void take_offers();
+  std::int64_t batch_size(std::int64_t solved) const;
   void solve_batch(const std::vector<int>& nodes);
   NodeResult solve_node(int id, std::shared_ptr<const Clustering> best, int threads, bool alone);
   static void decide(const NodeTask& task, Outcome outcome, NodeResult& result);

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ._certificate import Certificate, Evidence, Part, Tree
 
 FORMAT = "mssc-certificate"
-VERSION = 1
+VERSION = 2  # version 1 lacks only triples, so one reader serves both
 
 _Keep = Callable[[Evidence], Evidence]
 
@@ -77,11 +77,11 @@ def read_certificate(path: str | os.PathLike[str], keep: _Keep = lambda evidence
                 index = json.loads(_member(archive, _INDEX))
                 if index["format"] != FORMAT:
                     raise ValueError(f"its format is {index['format']!r}")
-                if index["version"] == VERSION:
+                if index["version"] in range(1, VERSION + 1):
                     return _read(archive, index, keep)
         except _DAMAGE as error:
             raise ValueError(f"{path} is damaged or is not an mssc certificate ({error})") from None
-    raise ValueError(f"{path} has format version {index['version']!r}; this mssc reads version {VERSION}")
+    raise ValueError(f"{path} has format version {index['version']!r}; this mssc reads 1 to {VERSION}")
 
 
 def _read(archive: ZipFile, index: dict[str, Any], keep: _Keep) -> Certificate:

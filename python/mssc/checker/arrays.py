@@ -42,10 +42,10 @@ def reals(value: Any, name: str, *, size: int | None = None, infinite: bool = Fa
     return array
 
 
-def multipliers(arrays: Arrays, size: int) -> Reals:
+def multipliers(value: Any, name: str, size: int) -> Reals:
     """Any non-negative multipliers give a bound, so those that risk underflow can become 0."""
-    values = reals(arrays.get("multipliers"), "multipliers", size=size)
-    require((values >= 0).all(), "multipliers must not be negative")
+    values = reals(value, name, size=size)
+    require((values >= 0).all(), f"{name} must not be negative")
     return np.where(values < TINY, 0.0, values)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Ints, Mask, Reals, integers, require
 from .rounding import gamma
+from .triples import linear_bound
 
 _BATCH = 2**17  # numbers in each working array, so that they stay in the cache
 
@@ -17,11 +18,16 @@ _BATCH = 2**17  # numbers in each working array, so that they stay in the cache
 class Terms:
     """The terms l - w |y - c|^2. Each is positive on a ball of centers c."""
 
-    def __init__(self, y: Reals, weights: Reals, prices: Reals, conflicts: Ints) -> None:
+    def __init__(
+        self, y: Reals, weights: Reals, prices: Reals, conflicts: Ints, triples: Ints, tolls: Reals
+    ) -> None:
         self.y, self.weights, self.conflicts = y, weights, conflicts
         self.reach = prices / weights  # the squared radius of the ball
         self.free = np.ones(len(weights), bool)
         self.free[conflicts] = False
+        self.triples = triples
+        self.tied, self.tolls = np.zeros(len(weights), bool), np.zeros(len(weights))
+        self.tied[triples], self.tolls[triples] = True, tolls[:, None]
 
 
 class Boxes(NamedTuple):
@@ -30,7 +36,7 @@ class Boxes(NamedTuple):
     high: Reals
     sure: Reals  # sums over the terms that the best cluster surely holds; see `_sums`
     counts: Ints  # of open terms
-    open: Ints  # the open terms, box by box
+    open: Ints  # the open terms, box by box; those of a triple stay side by side
 
     def center(self) -> Reals:
         return (self.low + self.high) / 2
@@ -57,16 +63,16 @@ def greatest_gain(terms: Terms, tree: Any) -> float:
         rounding = gamma(10 * (m + len(terms.conflicts) + (depth + 2) * (r + 8)))
         gains = _gains(terms, leaves, rounding)
         rising = gains > greatest
-        if rising.any():
-            possible = _may_hold_mean(terms, leaves.where(rising), rounding)
-            greatest = float(gains[rising][possible].max(initial=greatest))
+        if rising.any() and not len(terms.triples):
+            rising[rising] = _may_hold_mean(terms, leaves.where(rising), rounding)
+        greatest = float(gains[rising].max(initial=greatest))
     return greatest
 
 
 def _leaves(terms: Terms, codes: Ints) -> Iterator[tuple[Boxes, int]]:
     """Batches of leaves, each with a bound on its depth. Going depth first keeps few batches in memory."""
     r, second = len(terms.y), _second_children(codes)
-    priced = np.flatnonzero(terms.reach)
+    priced = np.concatenate([terms.triples.ravel(), np.flatnonzero(terms.reach * ~terms.tied)])
     low, high = terms.y.min(axis=1, keepdims=True), terms.y.max(axis=1, keepdims=True)
     stack = [(Boxes(np.array([0]), low, high, np.zeros((r + 3, 1)), np.array([len(priced)]), priced), 0)]
     waiting: list[Boxes] = []
@@ -132,15 +138,42 @@ def _keeping(boxes: Boxes, chosen: Ints) -> Boxes:
 
 
 def _settle(terms: Terms, boxes: Boxes) -> Boxes:
-    """Drop the terms that are nowhere positive in their box, and sum the free ones that always are."""
+    """Sum the terms that a cluster takes anywhere in their box, and drop those that it takes nowhere."""
     y, reach = terms.y.take(boxes.open, axis=1), terms.reach.take(boxes.open)
     near, far = _distances(y, boxes)
     inside = (far < reach) & terms.free.take(boxes.open)
+    undecided = (near < reach) & ~inside
+    if len(terms.triples):
+        at, slopes, constants = _triples(terms, boxes, near, far)
+        decided = (slopes * (1 - slopes)).sum(axis=0) <= 1e-12
+        inside[at], undecided[at] = False, ~decided
+        boxes = _with_triples(terms, boxes, far, at[:, decided], slopes[:, decided], constants[decided])
     chosen = np.flatnonzero(inside)
     sure = _keeping(boxes, chosen)
     weights, tops = terms.weights.take(sure.open), reach[chosen]
     sums = _sums(y.take(chosen, axis=1), weights, weights * tops, tops, sure)
-    return _keeping(boxes, np.flatnonzero((near < reach) & ~inside))._replace(sure=boxes.sure + sums)
+    return _keeping(boxes, np.flatnonzero(undecided))._replace(sure=boxes.sure + sums)
+
+
+def _triples(terms: Terms, boxes: Boxes, near: Reals, far: Reals) -> tuple[Ints, Reals, Reals]:
+    """Where the open triples' terms stand, as (3, triples), and each triple's linear bound in its box."""
+    at = np.flatnonzero(terms.tied.take(boxes.open)).reshape(-1, 3).T.copy()
+    groups = boxes.open[at]
+    weights = terms.weights[groups]
+    most, ranges = weights * (terms.reach[groups] - near[at]), weights * (far[at] - near[at])
+    return at, *linear_bound(most, ranges, terms.tolls[groups[0]])
+
+
+def _with_triples(terms: Terms, boxes: Boxes, far: Reals, at: Ints, slopes: Reals, constants: Reals) -> Boxes:
+    """Add some triples' linear bounds to the sure sums."""
+    chosen = at.T.ravel()
+    kept = _keeping(boxes, chosen)
+    weights, reach = terms.weights.take(kept.open), terms.reach.take(kept.open)
+    sums = _sums(
+        terms.y.take(kept.open, axis=1), slopes.T.ravel() * weights, weights * reach, far[chosen], kept
+    )
+    sums[2] += _per_box(constants[None], kept.counts // 3)[0]
+    return boxes._replace(sure=boxes.sure + sums)
 
 
 def _distances(y: Reals, boxes: Boxes) -> tuple[Reals, Reals]:
@@ -178,6 +211,9 @@ def _gains(terms: Terms, boxes: Boxes, rounding: float) -> Reals:
     reach, weights = terms.reach.take(boxes.open), terms.weights.take(boxes.open)
     tops, height = np.maximum(far, reach), np.maximum(reach - near, 0.0)
     slopes = height / (height + (tops - reach))
+    if len(terms.triples):
+        slopes[terms.tied.take(boxes.open)] = 0
+        boxes = _with_triples(terms, boxes, far, *_triples(terms, boxes, near, far))
     sums = boxes.sure + _sums(y, slopes * weights, weights * reach, tops, boxes)
     peak, center = sums[3:] / np.where(sums[0] > 0, sums[0], 1.0), boxes.center()
     gains = _value(sums, peak.clip(boxes.low - center, boxes.high - center)) + rounding * sums[1]

@@ -1,6 +1,6 @@
 """The center bound: with a price l on each point, a cluster with center c gains l - w |y - c|^2 from it.
 
-Every clustering costs at least the sum of the prices less k times the most that any cluster gains.
+Every clustering costs at least the prices, less the tolls and k times the most that any cluster gains.
 """
 
 import math
@@ -15,14 +15,22 @@ from .rounding import after_moving, gamma
 
 def center_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float:
     m = len(groups.weights)
-    prices = multipliers(arrays, m)
+    prices = multipliers(arrays.get("multipliers"), "multipliers", m)
     conflicts = table(arrays.get("conflicts"), "conflicts", m, 2)
     known = np.concatenate([links @ [m, 1], links @ [1, m]])
     require(np.isin(conflicts @ [m, 1], known).all(), "a conflict is not a cannot-link")
+    triples, tolls = _triples(arrays, m)
+    require(not np.isin(triples, conflicts).any(), "a triple holds a group with a conflict")
     y, stretch, moved = _coordinates(groups, reals(arrays.get("basis"), "basis"))
-    gain = greatest_gain(Terms(y, groups.weights, prices, conflicts), arrays.get("boxes"))
-    total = math.fsum(prices.tolist()) * (1 - gamma(4))
+    gain = greatest_gain(Terms(y, groups.weights, prices, conflicts, triples, tolls), arrays.get("boxes"))
+    total = math.fsum(prices.tolist()) * (1 - gamma(6)) - math.fsum(tolls.tolist()) * (1 + gamma(4))
     return after_moving(total - k * gain, moved) / stretch
+
+
+def _triples(arrays: Arrays, m: int) -> tuple[Ints, Reals]:
+    triples = table(arrays.get("triples", np.zeros(0, int)), "triples", m, 3)
+    require(np.unique(triples).size == triples.size, "triples must not share a group")
+    return triples, multipliers(arrays.get("tolls", np.zeros(0)), "tolls", len(triples))
 
 
 def _coordinates(groups: Groups, basis: Reals) -> tuple[Reals, float, float]:

@@ -52,7 +52,7 @@ def _cuts(arrays: Arrays, m: int, k: int) -> tuple[Reals, float]:
     apexes = integers(arrays.get("apexes"), "apexes", -1, m)
     sizes = integers(arrays.get("sizes"), "sizes", 1, m + 1, size=len(apexes))
     members = integers(arrays.get("points"), "points", 0, m, size=int(sizes.sum()))
-    mu = multipliers(arrays, len(apexes))
+    mu = multipliers(arrays.get("multipliers"), "multipliers", len(apexes))
     stars = np.flatnonzero(apexes >= 0)
     require((sizes[apexes < 0] == k + 1).all(), "a clique cut must have k + 1 members")
 

@@ -1,0 +1,114 @@
+// The center bound's cuts, against every subset of a few points.
+#include <doctest/doctest.h>
+
+#include "center/box_search.h"
+#include "center/levelling.h"
+#include "center/mean_shift.h"
+#include "center/triple_choice.h"
+#include "samples.h"
+
+namespace mssc {
+namespace {
+
+constexpr int kPoints = 12;
+
+// Points 0 to 8 form three triples, and two others have a cannot-link.
+struct Priced {
+  explicit Priced(int seed) : random(seed), problem(draw(random)), dual(problem, 1) {
+    for (int s = 0; s < kPoints; ++s) dual.price[s] = 4 * random.uniform() * dual.blocks.w[s];
+    for (int i = 0; i < 9; i += 3) dual.triples.push_back({{i, i + 1, i + 2}, 3 * random.uniform()});
+  }
+
+  static Problem draw(Random& random) {
+    Points points = samples::mixture(kPoints, 1 + random.below(4), 1, 0, random);
+    samples::vary_weights(points, random);
+    return {std::move(points), 3, Conflicts(kPoints, {{9, 10}})};
+  }
+
+  // The best subset's gain at a center, or at its own mean if that is null.
+  double best_gain(const double* center) const {
+    const Points& points = problem.points;
+    double best = 0;
+    for (unsigned subset = 1; subset < 1 << kPoints; ++subset) {
+      if ((subset >> 9 & 3) == 3) continue;
+      std::vector<double> mean(points.d);
+      double weight = 0, gain = 0;
+      for (int i = 0; i < kPoints; ++i) weight += (subset >> i & 1) * points.w[i];
+      for (int i = 0; i < kPoints; ++i)
+        for (int t = 0; t < points.d; ++t)
+          mean[t] += (subset >> i & 1) * points.w[i] / weight * points.row(i)[t];
+      for (int i = 0; i < kPoints; ++i)
+        gain += (subset >> i & 1) * dual.term(i, center ? center : mean.data());
+      for (int s = 0; s < 3; ++s) gain -= (std::popcount(subset >> 3 * s & 7) >= 2) * dual.triples[s].toll;
+      best = std::max(best, gain);
+    }
+    return best;
+  }
+
+  Random random;
+  Problem problem;
+  Dual dual;
+};
+
+TEST_CASE("no choice on a grid beats the soft choice") {
+  using Choice = SoftChoice<double>;
+  Random random(0);
+  for (int trial = 0; trial < 100; ++trial) {
+    const double t[] = {3 * random.uniform() - 1, 3 * random.uniform() - 1, 3 * random.uniform() - 1};
+    const double toll = 2 * random.uniform();
+    const auto value = [&](double a, double b, double c) {
+      return a * (t[0] + (1 - a) / 2) + b * (t[1] + (1 - b) / 2) + c * (t[2] + (1 - c) / 2) -
+             toll * std::max({0.0, (a + b + c - 1) / 2, a + b - 1, a + c - 1, b + c - 1});
+    };
+    double best = 0;
+    for (int at = 0; at < 21 * 21 * 21; ++at)
+      best = std::max(best, value(at % 21 / 20.0, at / 21 % 21 / 20.0, at / 441 / 20.0));
+    const Choice x(t[0], t[1], t[2], toll);
+    CHECK(value(x.a, x.b, x.c) >= best - 1e-12);
+  }
+}
+
+TEST_CASE("the box search finds the best gain under tolls, and never less") {
+  for (int seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    const Priced priced(seed);
+    const double exact = priced.dual.bound(priced.best_gain(nullptr));
+    for (double slack : {10.0, 0.3, 1e-6}) {
+      const auto proof = search_boxes(priced.dual, {0, 0, slack, kInfinity, kInfinity}, 1, Control(60));
+      REQUIRE(proof);
+      CHECK(proof->bound <= exact);
+    }
+    const BoxGoal informed{priced.best_gain(nullptr), 0, 1e-6, kInfinity, kInfinity};
+    CHECK(search_boxes(priced.dual, informed, 1, Control(60))->bound >= exact - 4e-6);
+  }
+}
+
+TEST_CASE("a column's gain is that of its best subset, before and after levelling") {
+  int levelled = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    Priced priced(seed);
+    Dual& dual = priced.dual;
+    for (int i = 0; i < 6; ++i)
+      dual.pool.push_back(
+          {.center = {dual.problem.points.row(i), dual.problem.points.row(i + 1)}, .share = 0.5});
+    measure_columns(Field(dual), dual.pool, 1);
+    double top = 0;
+    for (const Column& column : dual.pool) {
+      CHECK(column.gain == doctest::Approx(priced.best_gain(column.center.data())));
+      top = std::max(top, column.gain);
+    }
+    const double before = dual.bound(top);
+    {
+      const Levelling prices(dual, {}, top, 1);
+      CHECK(prices.guess() >= before);
+      levelled += prices.guess() > before;
+      for (const Column& column : dual.pool)
+        CHECK(priced.best_gain(column.center.data()) <= prices.top() + 1e-12);
+    }
+    CHECK(dual.bound(top) == before);
+  }
+  CHECK(levelled > 5);
+}
+
+}  // namespace
+}  // namespace mssc
