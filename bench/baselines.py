@@ -143,10 +143,18 @@ def report_line(runs: pd.DataFrame) -> None:
 
 
 def threads(options: Namespace) -> Iterator[Record]:
-    chosen = [("energy_std", 12), ("Wafer", 4), ("phishing", 9), ("u2152", 30), ("fl3795", 80)]
+    chosen = [
+        ("energy_std", 12),
+        ("Wafer", 4),
+        ("phishing", 9),
+        ("u2152", 30),
+        ("fl3795", 80),
+        ("rl5934", 60),
+    ]
     listed = chain(suites.general(options.data), suites.planar(options.data))
     instances = [instance for instance in listed if (instance.name, instance.k) in chosen]
-    instances += [suites.mixture(1_000_000, 2, 6), suites.mixture(2000, 20, 5, spread=1)]
+    instances += [suites.mixture(1_000_000, d, k) for d, k in ((2, 6), (2, 9), (3, 7))]
+    instances += [suites.mixture(n, 20, 5, spread=1) for n in (2000, 3000)]
     instances.append(Instance("noise", np.random.default_rng(0).normal(size=(80, 20)), 4))
     for instance in instances:
         two = solve(instance, 15, n_threads=2)
@@ -155,7 +163,7 @@ def threads(options: Namespace) -> Iterator[Record]:
 
 
 def report_threads(runs: pd.DataFrame) -> None:
-    print("Of eight solves of different kinds, those that two threads prove within 15 s.")
+    print("Of twelve solves of different kinds, those that two threads prove within 15 s.")
     runs = runs.assign(speed=runs["one_thread_seconds"] / runs["seconds"])
     long = runs.loc[runs["one_thread_seconds"] > 1, "speed"]
     figures()

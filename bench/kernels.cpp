@@ -69,7 +69,7 @@ void spectral_projection(int n, Rate machine) {
   // Two matrices in turn, so that the basis never converges and leaves residuals of zero.
   const Symmetric<float> matrices[] = {samples::symmetric<float>(n, random),
                                        samples::symmetric<float>(n, random)};
-  Subspace<float> space(samples::basis<float>(n, kColumns, random), random);
+  Subspace<float> space(samples::basis<float>(n, kColumns, random), random, true);
   int turn = 0;
   const double seconds = least_seconds([&] {
     space.refine(matrices[++turn % 2], kColumns - 1, 1);

@@ -214,7 +214,7 @@ class NodeSolver {
     renew_pool(dual_, std::move(candidates), top_, resolution(), tactics().most_idle);
     const double inexactness = cutting_
                                    ? 0.16 * std::max(trend_.real_gap(), task_.allowance()) / task_.total()
-                                   : std::max(inexactness_, 0.3 * trend_.shortfall() / task_.total());
+                                   : std::max(inexactness_, 0.6 * trend_.shortfall() / task_.total());
     const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
     const int trials = cutting_ && trend_.real_gap() > point_cost() ? kTrials : 1;
     const std::vector<Pair> pairs = CenterSolution(dual_).branching_pairs(trials, task_.random);

@@ -1,6 +1,7 @@
 #include "center/terms.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/rounding.h"
 
@@ -98,12 +99,17 @@ MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* cente
 
 MSSC_CLONES int keep_marked(const double* data, int blocks, std::size_t size, const double* marks,
                             int* places, double* __restrict out) {
-  int count = 0;
-  for (int b = 0; b < blocks; ++b)
-    for (int i = 0; i < kLanes; ++i) {
-      places[count] = b * kLanes + i;
-      count += marks[b * kLanes + i] > 0;
+  int count = 0, whole = 0;
+  for (int b = 0; b < blocks; ++b) {
+    unsigned marked = 0;
+#pragma omp simd reduction(| : marked)
+    for (int i = 0; i < kLanes; ++i) marked |= static_cast<unsigned>(marks[b * kLanes + i] > 0) << i;
+    if (std::popcount(marked) == kLanes) {
+      out = std::copy_n(data + b * size, size, out), ++whole;
+    } else {
+      for (; marked; marked &= marked - 1) places[count++] = b * kLanes + std::countr_zero(marked);
     }
+  }
   if (count % kLanes) std::fill_n(out + count / kLanes * size, size, 0.0);
   for (unsigned j = 0; j < static_cast<unsigned>(count); ++j) {
     const unsigned place = places[j];
@@ -111,7 +117,7 @@ MSSC_CLONES int keep_marked(const double* data, int blocks, std::size_t size, co
     double* to = out + j / kLanes * size + j % kLanes;
     for (std::size_t at = 0; at < size; at += kLanes) to[at] = from[at];
   }
-  return blocks_for(count);
+  return whole + blocks_for(count);
 }
 
 }  // namespace mssc

@@ -9,7 +9,7 @@ namespace mssc {
 namespace {
 
 constexpr double kForbidden = 1e30;
-constexpr double kRelaxation = 1.6;
+constexpr double kRelaxation = 1.7;
 constexpr int kMostSpares = 24;
 // The penalty stays near its first value: a smaller one loses the cuts, and a larger one swells the rank.
 constexpr double kLeastPenalty = 0.25, kMostPenalty = 2;
@@ -72,7 +72,7 @@ Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int
       at_(std::move(start)),
       cost_(problem.points.n),
       surcharge_(cost_.n),
-      primal_space_(std::move(at_.basis), random),
+      primal_space_(std::move(at_.basis), random, true),
       pool_(problem),
       negated_dual_(problem.points.n) {
   parallel_ranges(cost_.n, kLanes, threads, [&](int begin, int end) {
@@ -157,7 +157,7 @@ void Admm<Real>::balance_penalty() {
   const double primal = std::accumulate(primals.begin(), primals.end(), 0.0);
   const double dual = std::accumulate(duals.begin(), duals.end(), 0.0);
   if (first || !(primal > 0 && dual > 0)) return;
-  const double wanted = 0.7 * std::sqrt(dual / primal) * cost_step();
+  const double wanted = 0.65 * std::sqrt(dual / primal) * cost_step();
   const double rho = at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0);
   if (rho >= kLeastPenalty * at_.unit && rho <= kMostPenalty * at_.unit) scale_penalty(rho / at_.rho);
 }
@@ -195,7 +195,7 @@ double Admm<Real>::estimate(int steps) {
       for (std::size_t e = begin; e < end; ++e)
         negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + surcharge_.data[e] * step;
     });
-    dual_space_.emplace(primal_space_.basis(), Random(0));
+    dual_space_.emplace(primal_space_.basis(), Random(0), false);
   }
   const int width = primal_space_.basis().columns - 1;
   for (int i = 0; i < steps; ++i) {

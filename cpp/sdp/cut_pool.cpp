@@ -11,6 +11,7 @@ namespace mssc {
 namespace {
 
 constexpr int kGrain = 1 << 14;  // entries
+constexpr int kSweeps = 2;
 
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
 template <class Entry, class Row, class Real>
@@ -152,7 +153,7 @@ void CutPool<Real>::project(const Symmetric<Real>& state, const Symmetric<Real>&
       entries_[e].value += base - std::exchange(place.base, base);
     }
   });
-  sweep();
+  for (int pass = 0; pass < kSweeps; ++pass) sweep();
   parallel_ranges(count, kGrain, threads, [&](int begin, int end) {
     for (int e = begin; e < end; ++e) {
       const Place& place = places_[e];

@@ -3,14 +3,13 @@
 #include "sdp/prover.h"
 #include "sdp/separation.h"
 #include "sdp/solution.h"
+#include "sdp/surcharge.h"
 
 namespace mssc {
 namespace {
 
-constexpr double kFinestSingleGap = 2e-5;   // finer gaps need double precision
-constexpr int kQuickPoints = 2000;          // up to here a bound can still be made safe after a stop
-constexpr double kFirstSurcharge = 2.5e-3;  // relative to the incumbent's cost
-constexpr int kSurchargeWindow = 6;         // rounds
+constexpr double kFinestSingleGap = 2e-5;  // finer gaps need double precision
+constexpr int kQuickPoints = 2000;         // up to here a bound can still be made safe after a stop
 
 // A round is some iterations, then an estimate of the bound, a rounding and new cuts.
 template <class Real>
@@ -25,7 +24,7 @@ class NodeSolver {
         prover_(task, admm_) {}
 
   Outcome run() {
-    const int iterations = is_root_ && problem_.points.n >= 128 ? 20 : 10;
+    const int iterations = is_root_ && problem_.points.n >= 128 ? 16 : 10;
     SdpSolution solution;
     for (int round = 1;; ++round) {
       for (int i = 0; i < iterations; ++i) {
@@ -77,15 +76,13 @@ class NodeSolver {
     return before > 0 ? *std::min_element(recent, shortfalls_.end()) / before : 1;
   }
 
-  // If the incumbent stays optimal under a small surcharge, the dual matrix for the true cost has a gap in
-  // its spectrum, and proves the bound long before it converges. If not, the surcharge has to go.
   void adjust_surcharge(int round) {
-    if (surcharge_ == 0) return;
-    const bool in_the_way = round >= next_surcharge_check_ && left_after(kSurchargeWindow) > 0.8;
-    if (in_the_way) surcharge_ /= 3, next_surcharge_check_ = round + kSurchargeWindow;
-    if (round < 2 || !(in_the_way || charged_cost_ != task_.total())) return;
-    charged_cost_ = task_.total();
-    admm_.set_surcharge(task_.incumbent_labels(), surcharge_ * task_.upper() / (problem_.k - 1));
+    const bool slow = std::ssize(shortfalls_) > Surcharge::kWindow && left_after(Surcharge::kWindow) > 0.8;
+    if (surcharge_.update(round, slow, task_.total())) apply_surcharge();
+  }
+
+  void apply_surcharge() {
+    admm_.set_surcharge(task_.incumbent_labels(), surcharge_.share() * task_.upper() / (problem_.k - 1));
   }
 
   // Whether branching is now the faster way. The root is patient, the more so the less one pair matters.
@@ -103,7 +100,7 @@ class NodeSolver {
   bool try_again(bool fractional) {
     const bool nearly_closed = is_root_ && shortfalls_.back() < 0.2 * task_.total() / problem_.points.n;
     if ((fractional && !nearly_closed) || ++retries_ > 2) return false;
-    if (is_root_) admm_.set_surcharge(task_.incumbent_labels(), surcharge_ = 0);
+    if (is_root_) surcharge_.cancel(), apply_surcharge();
     admm_.track_closely();
     shortfalls_.erase(shortfalls_.begin(), shortfalls_.end() - 1);
     return true;
@@ -116,8 +113,8 @@ class NodeSolver {
   Admm<Real> admm_;
   Prover<Real> prover_;
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
-  double surcharge_ = kFirstSurcharge, charged_cost_ = 0;
-  int next_surcharge_check_ = 2 * kSurchargeWindow, next_rounding_ = 2, retries_ = 0;
+  Surcharge surcharge_;
+  int next_rounding_ = 2, retries_ = 0;
   int next_report_ = problem_.points.n > kQuickPoints || problem_.k > 20 ? 1 : 10;
 };
 

@@ -42,7 +42,12 @@ MSSC_CLONES std::vector<int> factor_independent(int size, double* gram, int most
 }  // namespace
 
 template <class Real>
-Subspace<Real>::Subspace(Dense<Real> start, Random random) : basis_(std::move(start)), random_(random) {
+Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough)
+    : basis_(std::move(start)),
+      random_(random),
+      tolerance_(sizeof(Real) == 8 ? 1e-13
+                 : rough           ? kRoughTolerance
+                                   : 1e-7) {
   for (int i = 0; i < basis_.rows; ++i) fixed_.push_back(basis_[i][0]);
 }
 
@@ -119,7 +124,7 @@ void Subspace<Real>::solve_small_problem() {
   // Dropping the first row and column restricts the problem to the complement.
   for (int j = 1; j < size; ++j) std::copy_n(&small_[j * size + 1], size - 1, &small_[(j - 1) * (size - 1)]);
   if (!std::isfinite(std::accumulate(small_.begin(), small_.end(), 0.0))) return;
-  values_ = quick_eigen(size - 1, small_.data(), sizeof(Real) == 4 ? 1e-7 : 1e-13);
+  values_ = quick_eigen(size - 1, small_.data(), tolerance_);
   std::reverse(values_.begin(), values_.end());
 }
 

@@ -12,7 +12,8 @@ template <class Real>
 class Subspace {
  public:
   // Column 0 of `start` is the fixed vector. The others are a guess, and need not be orthogonal.
-  Subspace(Dense<Real> start, Random random);
+  // With `rough`, a float subspace solves its small eigenproblems in single precision too.
+  Subspace(Dense<Real> start, Random random, bool rough);
 
   // One Rayleigh-Ritz step, over the basis and its `active` largest residuals.
   // It returns the Ritz values, descending, or none if the matrix is not finite. `keep` must follow.
@@ -38,6 +39,7 @@ class Subspace {
   std::vector<double> factor_, small_, values_;
   double fixed_value_ = 0;
   Random random_;
+  double tolerance_;
 };
 
 }  // namespace mssc

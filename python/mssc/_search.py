@@ -20,7 +20,7 @@ from ._problem import Instance
 from ._store import EvidenceStore
 from ._tree import GrowingTree
 
-_GAP_MARGIN = 0.999  # the status rests on a recomputed objective, which rounds differently from the core's
+GAP_MARGIN = 0.999  # the status rests on a recomputed objective, which rounds differently from the core's
 
 
 class WatchedSearch:
@@ -37,7 +37,7 @@ class WatchedSearch:
         settings = _core.Settings()
         for name, value in vars(options).items():
             setattr(settings, name, value)
-        settings.gap *= _GAP_MARGIN
+        settings.gap *= GAP_MARGIN
         self.started = time.monotonic()
         self._stopped = stopped = threading.Event()
         deadline = self.started + options.time_limit

@@ -89,6 +89,11 @@ class State:
         if not self._history or row[1:3] != self._history[-1][1:3]:
             self._history.append(row)
 
+    def adopt(self, objective: float, labels: NDArray[np.int32]) -> None:
+        self.objective, self.labels = objective, labels
+        if objective < _LEAST_COST:
+            self._refuse_unless_exact(_TOO_WIDE)
+
     def search(self, options: Options) -> str:
         """Search the tree on this machine, and return why that ended."""
         starts = [self.labels] if len(self.labels) else self.starts
@@ -101,9 +106,7 @@ class State:
             if method != "direct":
                 self.method = method
             if objective < self.objective:
-                self.objective, self.labels = objective, search.core.labels()
-                if objective < _LEAST_COST:
-                    self._refuse_unless_exact(_TOO_WIDE)
+                self.adopt(objective, search.core.labels())
 
         def tick() -> bool:
             update()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._jobs import Workers
 from ._result import relative_gap
-from ._search import Outcome, search_job
+from ._search import GAP_MARGIN, Outcome, search_job
 from ._state import State
 from ._tree import GrowingTree
 
@@ -92,7 +92,8 @@ class _Dispatcher:
         return "interrupted"
 
     def _is_open(self, bound: float) -> bool:
-        return relative_gap(self._state.objective, bound) > 0.9995 * self._state.options.gap
+        """Halfway between the core's gap and the caller's, so that rounding reopens nothing."""
+        return relative_gap(self._state.objective, bound) > (1 + GAP_MARGIN) / 2 * self._state.options.gap
 
     def _push(self, leaves: list[int]) -> None:
         for leaf in leaves:
@@ -145,7 +146,7 @@ class _Dispatcher:
         leaves = _graft(state.tree, assignment, outcome)
         state.nodes += outcome.nodes
         if outcome.objective < state.objective:
-            state.objective, state.labels = outcome.objective, outcome.labels
+            state.adopt(outcome.objective, outcome.labels)
             self._open = sorted(entry for entry in self._open if self._is_open(entry[0]))
         if outcome.reason in ("node_limit", "time_limit", "interrupted"):
             self._push(leaves)

@@ -63,7 +63,7 @@ TEST_CASE_TEMPLATE("the subspace converges to the top eigenvalues", Real, float,
   for (int n : {12, 100}) {
     Random random(n);
     const auto matrix = samples::symmetric<Real>(n, random);
-    Subspace<Real> space(samples::basis<Real>(n, 9, random), random);
+    Subspace<Real> space(samples::basis<Real>(n, 9, random), random, n > 50);
     std::vector<double> values;
     for (int step = 0; step < 100; ++step) {
       values = space.refine(matrix, 8, 2);
