@@ -143,13 +143,15 @@ def test_each_methods_bound_is_below_the_others_objective(n, d, k):
     assert max(sdp.lower_bound, center.lower_bound) <= min(sdp.objective, center.objective)
 
 
-@pytest.mark.parametrize("constrained", [False, True])
-def test_triples_raise_the_bound_on_even_data_and_the_checker_agrees(constrained):
+@pytest.mark.parametrize("twist", [None, "constraints", "outlier"])
+def test_triples_raise_the_bound_on_even_data_and_the_checker_agrees(twist):
     """Whether the root's gap is wide enough for cuts depends on the draw."""
     for seed in range(20):
         rng = np.random.default_rng(seed)
         X, k, problem = rng.random((1500, 2)), 18, {}
-        if constrained:
+        if twist == "outlier":
+            X[0] = 1e7
+        if twist == "constraints":
             pairs = np.argsort(np.square(X - 0.5).sum(axis=1))[:12].reshape(2, 3, 2)
             problem = {
                 "sample_weight": rng.uniform(1, 3, 1500),

@@ -103,7 +103,7 @@ class Part {
 
   void note(const double* center, double gain, int depth) {
     best = std::max(best, gain);
-    if (depth <= context_.cell_depth) cell_best_ = context_.goal.promising;
+    if (depth <= cell_depth_) cell_best_ = context_.goal.promising;
     if (!(gain > cell_best_)) return;
     if (std::exchange(cell_best_, gain) == context_.goal.promising) found.emplace_back();
     found.back().center.assign(center, center + d_);
@@ -189,6 +189,9 @@ class Part {
     double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0) +
                   probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
     if (lists.triples.blocks) gain += probe(lists.triples, d_, center, triple_marks_);
+    // Far outliers leave nearly all points in one part, many levels down. The cells start from there.
+    if (d_ <= 3 && lists.points.blocks > 16 && kept >= context_.lists.points.blocks - 1)
+      cell_depth_ = depth + context_.cell_depth + 4;
     note(center, gain, depth);
     if (bound <= threshold() || depth == kDeepest) return close(bound);
     if (test_mean && misses_mean(box, sure, up, down)) return close(0);
@@ -217,6 +220,7 @@ class Part {
   int d_;
   std::vector<double> low_, high_;
   double cell_best_ = 0;
+  int cell_depth_ = context_.cell_depth;
   ConflictTerms conflicts_;
   std::unique_ptr<double[]> marks_;
   double* triple_marks_ = nullptr;

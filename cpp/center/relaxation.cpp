@@ -75,6 +75,9 @@ class NodeSolver {
   const Tactics& tactics() const { return cutting_ ? kCutting : kPlain; }
   double resolution() const { return tactics().resolution * inexactness_ * task_.upper() / k_; }
   double point_cost() const { return task_.total() / dual_.blocks.n; }
+  bool is_hopeless() const {
+    return dual_.blocks.n > kFewestHopeless && trend_.shortfall() > kHopelessPoints * point_cost();
+  }
   Centers incumbent_centers() const {
     return evaluate(dual_.problem.points, task_.incumbent_labels(), k_).centers;
   }
@@ -131,7 +134,9 @@ class NodeSolver {
   }
 
   // A cold start and new cuts both shake the pool, and its outlook means little until the guess is near it.
+  // Nor is it enough to give up on.
   bool outlook_is_credible() const {
+    if (is_hopeless()) return false;
     if (cutting_) return trend_.shortfall() < 3 * std::max(trend_.real_gap(), task_.allowance());
     return warm_ || trend_.shortfall() < 2.5 * trend_.real_gap();
   }
@@ -207,8 +212,7 @@ class NodeSolver {
   }
 
   Outcome branch(std::vector<Column> candidates) {
-    if (dual_.blocks.n > kFewestHopeless && trend_.shortfall() > kHopelessPoints * point_cost())
-      return {.hopeless = true};
+    if (is_hopeless()) return {.hopeless = true};
     // The children need not find the last proof's centers again.
     std::ranges::move(climb_from({}), std::back_inserter(candidates));
     renew_pool(dual_, std::move(candidates), top_, resolution(), tactics().most_idle);

@@ -42,7 +42,8 @@ MSSC_CLONES int classify(TripleTerms triples, int d, const Box& box, Quadratic& 
                    s2 = slope[2][i] = x2 * w[2 * size];
       const double middle = triple_gain(m0 - x0 * r0, m1 - x1 * r1, m2 - x2 * r2, tolls[i]) +
                             s0 * rise[0][i] + s1 * rise[1][i] + s2 * rise[2][i];
-      const double open = x0 * (1 - x0) + x1 * (1 - x1) + x2 * (1 - x2) > 1e-12 ? 1 : 0;
+      const double looseness = x0 * (1 - x0) * r0 + x1 * (1 - x1) * r1 + x2 * (1 - x2) * r2;
+      const double open = looseness > 1e-12 * positive(greater(greater(m0, m1), m2)) ? 1 : 0;
       undecided[i] += marks[i] = open;
       value[0][i] += (1 - open) * middle, weight[0][i] += (1 - open) * (s0 + s1 + s2);
       value[1][i] += open * middle, weight[1][i] += open * (s0 + s1 + s2);

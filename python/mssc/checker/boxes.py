@@ -144,8 +144,7 @@ def _settle(terms: Terms, boxes: Boxes) -> Boxes:
     inside = (far < reach) & terms.free.take(boxes.open)
     undecided = (near < reach) & ~inside
     if len(terms.triples):
-        at, slopes, constants = _triples(terms, boxes, near, far)
-        decided = (slopes * (1 - slopes)).sum(axis=0) <= 1e-12
+        at, slopes, constants, decided = _triples(terms, boxes, near, far)
         inside[at], undecided[at] = False, ~decided
         boxes = _with_triples(terms, boxes, far, at[:, decided], slopes[:, decided], constants[decided])
     chosen = np.flatnonzero(inside)
@@ -155,7 +154,7 @@ def _settle(terms: Terms, boxes: Boxes) -> Boxes:
     return _keeping(boxes, np.flatnonzero(undecided))._replace(sure=boxes.sure + sums)
 
 
-def _triples(terms: Terms, boxes: Boxes, near: Reals, far: Reals) -> tuple[Ints, Reals, Reals]:
+def _triples(terms: Terms, boxes: Boxes, near: Reals, far: Reals) -> tuple[Ints, Reals, Reals, Mask]:
     """Where the open triples' terms stand, as (3, triples), and each triple's linear bound in its box."""
     at = np.flatnonzero(terms.tied.take(boxes.open)).reshape(-1, 3).T.copy()
     groups = boxes.open[at]
@@ -213,7 +212,7 @@ def _gains(terms: Terms, boxes: Boxes, rounding: float) -> Reals:
     slopes = height / (height + (tops - reach))
     if len(terms.triples):
         slopes[terms.tied.take(boxes.open)] = 0
-        boxes = _with_triples(terms, boxes, far, *_triples(terms, boxes, near, far))
+        boxes = _with_triples(terms, boxes, far, *_triples(terms, boxes, near, far)[:3])
     sums = boxes.sure + _sums(y, slopes * weights, weights * reach, tops, boxes)
     peak, center = sums[3:] / np.where(sums[0] > 0, sums[0], 1.0), boxes.center()
     gains = _value(sums, peak.clip(boxes.low - center, boxes.high - center)) + rounding * sums[1]

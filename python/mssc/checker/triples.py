@@ -5,16 +5,17 @@ Arrays have a row for each of the three points, and a column for each pair of a 
 
 import numpy as np
 
-from .arrays import Reals
+from .arrays import Mask, Reals
 from .rounding import TINY
 
 _OUT_OF_REACH = -1e12
 
 
-def linear_bound(most: Reals, ranges: Reals, tolls: Reals) -> tuple[Reals, Reals]:
+def linear_bound(most: Reals, ranges: Reals, tolls: Reals) -> tuple[Reals, Reals, Mask]:
     """Slopes x and a constant g, such that a triple gains at most g + x . (t - least) from its terms t.
 
     That holds for any slopes in [0, 1]. None exceeds its own chord's, which keeps errors relative to prices.
+    The mask tells where the slopes are as good as 0 or 1, so that smaller boxes would gain nothing.
     """
     live = most > 0
     most, ranges = most * live, ranges * live
@@ -23,7 +24,8 @@ def linear_bound(most: Reals, ranges: Reals, tolls: Reals) -> tuple[Reals, Reals
     slopes = _soft_choice(np.where(live, (most - ranges / 2) / width, _OUT_OF_REACH), tolls / width)
     slopes = np.minimum(slopes, most / np.maximum(ranges, most + ~live))
     corner = np.maximum(most - slopes * ranges, 0.0)
-    return slopes, np.maximum(corner.max(axis=0), corner.sum(axis=0) - tolls)
+    decided = (slopes * (1 - slopes) * ranges).sum(axis=0) <= 1e-12 * most.max(axis=0)
+    return slopes, np.maximum(corner.max(axis=0), corner.sum(axis=0) - tolls), decided
 
 
 def _soft_choice(terms: Reals, tolls: Reals) -> Reals:
