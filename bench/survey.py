@@ -32,8 +32,11 @@ def mixtures(options: Namespace) -> Iterator[Record]:
 
 def report_mixtures(runs: pd.DataFrame) -> None:
     print("Gaussians of unit variance, whose means are drawn with standard deviation 3.")
+    print("The growth compares first calls, as only the short solves are repeated for the table.")
     large = runs[runs["n"] >= 10**5]
-    seconds = large.pivot(index=["d", "k"], columns="n", values="seconds").reindex(columns=[10**5, 10**6])
+    seconds = large.pivot(index=["d", "k"], columns="n", values="first_seconds").reindex(
+        columns=[10**5, 10**6]
+    )
     figures()
     all_of("Proven to 1e-4 within 60 s each", proven(large))
     at_most(

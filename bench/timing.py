@@ -78,6 +78,7 @@ def solve(instance: Instance, time_limit: float, **options: Any) -> Record:
         "nodes": result.nodes,
         "time_limit": time_limit,
         "seconds": _least(job, first),
+        "first_seconds": first,
         "seconds_to_1e-3": close["runtime"][0] if len(close) else None,
         "peak_mb": peak,
         "added_mb": peak - before,

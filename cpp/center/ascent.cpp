@@ -86,7 +86,8 @@ class SmoothedBound {
       const double moved = shares_[j] - dual_.pool[j].share;
       value += stiffness_ * (shares_[j] * gains_[j] - moved * moved / 2);
     }
-    parallel_ranges(slots_, kGrain, threads_,
+    // No entry of the gradient depends on how the slots are cut up.
+    parallel_ranges(slots_, std::min(kGrain, padded(slots_ / threads_ + 1)), threads_,
                     [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
     tolls_->add_gradient(shares_, gradient.data(), gradient.data() + slots_);
     return value / upper_;

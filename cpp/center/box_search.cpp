@@ -16,6 +16,7 @@ namespace {
 constexpr int kLeaf = -1;
 constexpr int kDeepest = 2000;
 constexpr double kKeptShare = 0.7;  // a list of terms is copied only if that shrinks it this much
+constexpr int kLongList = 2048;     // blocks: past the cache, so passes and copies cost more
 constexpr double kMostBoxes = 5e7;  // which bounds the evidence
 constexpr int kBoxOverhead = 64;    // in terms
 constexpr int kTripleBlock = 4;     // a block of triples is no larger than this many of points
@@ -185,9 +186,11 @@ class Part {
     const double bound = maximize(box, sure, chords, center);
     if (!(bound > threshold())) return close(bound);
 
-    const bool test_mean = d_ > 2 && sure.weight > 0 && context_.dual.triples.empty();
-    double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0) +
-                  probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
+    // A long list in a wide box is only there to be halved, and the sure terms' gain will do.
+    const bool wide = lists.points.blocks > kLongList && chords.weight > 0.3 * sure.weight;
+    const bool test_mean = !wide && d_ > 2 && sure.weight > 0 && context_.dual.triples.empty();
+    double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0);
+    if (!wide) gain += probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
     if (lists.triples.blocks) gain += probe(lists.triples, d_, center, triple_marks_);
     // Far outliers leave nearly all points in one part, many levels down. The cells start from there.
     if (d_ <= 3 && lists.points.blocks > 16 && kept >= context_.lists.points.blocks - 1)
@@ -200,7 +203,8 @@ class Part {
     const double excess = side == kLeaf ? 0 : bound - threshold();
     const int conflict = lists.conflicts ? conflicts_.worth_splitting(bound - gain, excess) : -1;
     if (side == kLeaf && conflict < 0) return close(bound);
-    if (kept <= kKeptShare * blocks) stack = shrink(lists, stack), settled = sure, origin = box.middle;
+    if (kept <= (blocks > kLongList ? 0.5 : kKeptShare) * blocks)
+      stack = shrink(lists, stack), settled = sure, origin = box.middle;
     boxes.push_back(conflict >= 0 ? d_ + conflict : side);
     for (int half = 0; half < 2; ++half) {
       if (conflict >= 0) {
