@@ -66,4 +66,14 @@ struct CacheAligned {
 template <class T>
 using Aligned = std::vector<T, CacheAligned<T>>;
 
+template <class T>
+struct Unfilled : CacheAligned<T> {
+  using CacheAligned<T>::CacheAligned;
+  void construct(T*) {}
+};
+
+// For what is written before it is read: the threads that write it then share the page faults.
+template <class T>
+using Scratch = std::vector<T, Unfilled<T>>;
+
 }  // namespace mssc

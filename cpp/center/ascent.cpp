@@ -25,7 +25,7 @@ struct Footprint {
 // The negated bound, as a function of x with  price = start + x * sqrt(scale * upper):
 //   -sum price + max_y [ y . smoothed gains - |y - shares|^2 * stiffness / 2 ] + proximal term,
 // where y >= 0 adds up to k. Each hinge max(0, t) is rounded off over a width of its own.
-// The tolls follow the prices in x; see SmoothedTolls.
+// The tolls' variables come after the prices' in x; see SmoothedTolls.
 // Only changes from the start are summed, for which single precision is enough at any gap.
 class SmoothedBound {
  public:
@@ -76,11 +76,13 @@ class SmoothedBound {
                           [&](int begin, int end) { return set_changes(x.data(), begin, end); });
     tolls_->evaluate(change_);
     for_columns([&](int begin, int end) {
-      for (int j = begin; j < end; ++j)
-        gains_[j] =
-            (offsets_[j] - top_ + gain_change(footprints_[j], 1) - upper_ * tolls_->loss(j)) / stiffness_;
+      if (begin == 0) tolls_->sum_losses();  // which is serial, so the other threads work meanwhile
+      for (int j = begin; j < end; ++j) gains_[j] = offsets_[j] - top_ + gain_change(footprints_[j], 1);
     });
-    for (int j = 0; j < columns_; ++j) shares_[j] = dual_.pool[j].share + gains_[j];
+    for (int j = 0; j < columns_; ++j) {
+      gains_[j] = (gains_[j] - upper_ * tolls_->loss(j)) / stiffness_;
+      shares_[j] = dual_.pool[j].share + gains_[j];
+    }
     shift_ = project_on_simplex(shares_, dual_.problem.k, dual_.problem.k, shift_);
     for (int j = 0; j < columns_; ++j) {
       const double moved = shares_[j] - dual_.pool[j].share;
@@ -95,11 +97,13 @@ class SmoothedBound {
 
   // Writes the last point back, with exact gains.
   void commit() {
-    for (int s = 0; s < dual_.blocks.n; ++s) {
-      const double width = width_[s] * upper_,
-                   price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
-      change_[s] = static_cast<float>((price - std::exchange(dual_.price[s], price)) / width);
-    }
+    parallel_ranges(dual_.blocks.n, kGrain, threads_, [&](int begin, int end) {
+      for (int s = begin; s < end; ++s) {
+        const double width = width_[s] * upper_,
+                     price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
+        change_[s] = static_cast<float>((price - std::exchange(dual_.price[s], price)) / width);
+      }
+    });
     for_columns([&](int begin, int end) {
       for (int j = begin; j < end; ++j) {
         dual_.pool[j].gain = footprints_[j].gain + gain_change(footprints_[j], 0);
@@ -117,7 +121,7 @@ class SmoothedBound {
  private:
   template <class Body>
   void for_columns(const Body& body) const {
-    parallel_ranges(columns_, slots_ > kGrain ? 1 : (columns_ + 3) / 4, threads_, body);
+    parallel_ranges(columns_, slots_ > kGrain ? 1 : std::min(128, (columns_ + 3) / 4), threads_, body);
   }
 
   // Takes each column's exact loss to the triples off gain(column).

@@ -9,7 +9,7 @@ constexpr int kPasses = 3;  // a pass falls short where a term reaches zero
 constexpr double kOvershoot = 1.02;
 
 // Each point that the center collects must give up at least its share, by weight, of the excess.
-MSSC_CLONES void demand(const Dual& dual, const Column& column, const std::vector<int>& near, double excess,
+MSSC_CLONES void demand(const Dual& dual, const Column& column, std::span<const int> near, double excess,
                         double* __restrict rates) {
   const double rate = kOvershoot * excess / column.weight;
   for (int b : near) {
@@ -40,12 +40,20 @@ void Levelling::lower(std::vector<Column> columns) {
     measure_columns(field, columns, threads_);
     std::erase_if(columns, [&](const Column& column) { return !(column.gain > level_); });
     if (pass == kPasses) break;
-    MeanShift shift(field);
-    for (const Column& column : columns)
-      if (column.weight > 0)
-        demand(dual_, column, shift.list_blocks(column.center.data()), column.gain - level_, rates.data());
-    for (int s = 0; s < dual_.blocks.n; ++s)
-      dual_.price[s] = positive(dual_.price[s] - dual_.blocks.w[s] * std::exchange(rates[s], 0));
+    // Each thread takes a run of blocks. The result does not depend on where they are cut.
+    const Blocks& blocks = dual_.blocks;
+    const int threads = threads_for(1.0 * columns.size() * blocks.n, threads_);
+    parallel_ranges(blocks.count, (blocks.count + threads - 1) / threads, threads, [&](int begin, int end) {
+      MeanShift shift(field);
+      for (const Column& column : columns) {
+        if (!(column.weight > 0)) continue;
+        const std::vector<int>& near = shift.list_blocks(column.center.data());
+        const std::span own(std::ranges::lower_bound(near, begin), std::ranges::lower_bound(near, end));
+        demand(dual_, column, own, column.gain - level_, rates.data());
+      }
+      for (int s = begin * kLanes; s < std::min(blocks.n, end * kLanes); ++s)
+        dual_.price[s] = positive(dual_.price[s] - blocks.w[s] * std::exchange(rates[s], 0));
+    });
   }
   for (const Column& column : columns) top_ = std::max(top_, column.gain);
 }

@@ -52,6 +52,7 @@ SmoothedTolls::SmoothedTolls(Dual& dual, const Aligned<float>& width, const Alig
   list_entries(highest);
   threads_ = threads_for(40 * entries(), threads);
   evaluate(Aligned<float>(width.size()));
+  sum_losses();
   commit();
   first_loss_ = loss_;
 }
@@ -123,6 +124,9 @@ void SmoothedTolls::evaluate(const Aligned<float>& change) {
   parallel_ranges(static_cast<int>(cuts_.size()), kGrain, threads_, [&](int begin, int end) {
     for (int s = begin; s < end; ++s) choose(cuts_[s], change);
   });
+}
+
+void SmoothedTolls::sum_losses() {
   std::fill(loss_.begin(), loss_.end(), 0.0);
   for (const Cut& cut : cuts_)
     for (unsigned at = cut.begin; at < static_cast<unsigned>(cut.end); ++at)

@@ -20,8 +20,10 @@ class SmoothedTolls {
   // along, as they would have to follow anyway.
   double set_tolls(const double* of_tolls, double* of_prices);
 
-  // Finds how much more each column loses than at the start.
+  // Makes the columns' choices at these prices. `sum_losses` then finds how much more each loses than at
+  // first.
   void evaluate(const Aligned<float>& change);
+  void sum_losses();
   double loss(int column) const { return loss_[column] - first_loss_[column]; }
 
   // For the last point evaluated: sets the tolls' gradient, and corrects that of the prices.

@@ -10,7 +10,7 @@ constexpr int kGrain = 1 << 14;
 
 // The direction only has to be roughly right, so its history is kept in single precision.
 struct Correction {
-  Aligned<float> step, change;  // of x, and of the gradient
+  Scratch<float> step, change;  // of x, and of the gradient
   double curvature = 0, weight = 0;
 };
 
@@ -48,9 +48,9 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
     return parallel_sum(n, kGrain, threads, [&](int begin, int end) { return body(begin, end - begin); });
   };
   Aligned<double> gradient(n), next_x(n), next_gradient(n);
-  Aligned<float> slope(n), direction(n);
+  Scratch<float> slope(n), direction(n);
   std::vector<Correction> history;
-  const auto chain = [&](double scale, double factor, const Aligned<float>& add, const Aligned<float>& next) {
+  const auto chain = [&](double scale, double factor, const Scratch<float>& add, const Scratch<float>& next) {
     return over([&](int i, int size) {
       return update_and_dot(&direction[i], static_cast<float>(scale), static_cast<float>(factor), &add[i],
                             &next[i], size);
@@ -59,8 +59,10 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
 
   double value = objective(x, gradient), scale = first_step;
   for (int step = 0; step < steps && !control.stopped(); ++step) {
-    over([&](int i, int size) { return subtract(&gradient[i], &gradient[i], 0, &slope[i], size), 0.0; });
-    std::fill(direction.begin(), direction.end(), 0.0f);
+    over([&](int i, int size) {
+      std::fill_n(&direction[i], size, 0.0f);
+      return subtract(&gradient[i], &gradient[i], 0, &slope[i], size), 0.0;
+    });
     // The two-loop recursion, each update fused with the next inner product.
     const int count = static_cast<int>(history.size());
     double product = chain(count ? 1 : scale, 1, slope, count ? history.back().step : slope);
@@ -85,7 +87,7 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
     }
 
     if (history.size() < kMemory) {
-      history.push_back({Aligned<float>(n), Aligned<float>(n)});
+      history.push_back({Scratch<float>(n), Scratch<float>(n)});
     } else {
       std::rotate(history.begin(), history.begin() + 1, history.end());
     }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kForbidden = 1e30;
 constexpr double kRelaxation = 1.7;
-constexpr int kMostSpares = 24;
+constexpr int kMostSpares = 24;  // on few points
 // The penalty stays near its first value: a smaller one loses the cuts, and a larger one swells the rank.
 constexpr double kLeastPenalty = 0.25, kMostPenalty = 2;
 
@@ -157,7 +157,7 @@ void Admm<Real>::balance_penalty() {
   const double primal = std::accumulate(primals.begin(), primals.end(), 0.0);
   const double dual = std::accumulate(duals.begin(), duals.end(), 0.0);
   if (first || !(primal > 0 && dual > 0)) return;
-  const double wanted = 0.65 * std::sqrt(dual / primal) * cost_step();
+  const double wanted = 0.7 * std::sqrt(dual / primal) * cost_step();
   const double rho = at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0);
   if (rho >= kLeastPenalty * at_.unit && rho <= kMostPenalty * at_.unit) scale_penalty(rho / at_.rho);
 }
@@ -181,7 +181,7 @@ void Admm<Real>::set_surcharge(const Labels& labels, double amount) {
 template <class Real>
 void Admm<Real>::widen(const std::vector<double>& vectors) {
   primal_space_.extend(vectors);
-  spare_ = std::min(spare_ + 3, kMostSpares);
+  spare_ = std::min(spare_ + std::max(3, cost_.n / 150), std::max(kMostSpares, cost_.n / 28));
   dual_is_current_ = false;
 }
 

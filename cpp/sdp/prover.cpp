@@ -4,7 +4,7 @@ namespace mssc {
 namespace {
 
 constexpr int kMostRefinements = 12;
-constexpr int kProbes = 16;
+constexpr int kProbes = 16;  // at least: more points have more eigenvalues at the threshold
 
 }  // namespace
 
@@ -72,7 +72,7 @@ bool Prover<Real>::prove_with_slack(DualPoint dual, double slack, const Control&
 template <class Real>
 void Prover<Real>::prove_and_probe(DualPoint dual, double slack) {
   const int n = task_.problem().points.n;
-  std::vector<double> probes(std::min(kProbes, n / 2) * n);
+  std::vector<double> probes(std::min(std::max(kProbes, n / 32), n / 2) * n);
   for (double& value : probes) value = task_.random.uniform() - 0.5;
   if (prove_with_slack(std::move(dual), slack, task_.control, &probes)) admm_.widen(probes);
 }
