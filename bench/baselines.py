@@ -164,6 +164,7 @@ def threads(options: Namespace) -> Iterator[Record]:
 
 def report_threads(runs: pd.DataFrame) -> None:
     print("Of twelve solves of different kinds, those that two threads prove within 15 s.")
+    print("Two threads run first, so a large solve's time on two includes the first use of its memory.")
     runs = runs.assign(speed=runs["one_thread_seconds"] / runs["seconds"])
     long = runs.loc[runs["one_thread_seconds"] > 1, "speed"]
     figures()

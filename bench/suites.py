@@ -58,11 +58,8 @@ def constrained(data: Path) -> Iterator[Instance]:
         )
 
 
-def mixture(n: int, d: int, k: int, spread: float = 3.0, seed: int = 0) -> Instance:
+def mixture(n: int, d: int, k: int, spread: float = 3.0) -> Instance:
     """Gaussians of unit variance whose means have standard deviation `spread`."""
-    rng = np.random.default_rng([seed, d, k])
+    rng = np.random.default_rng([0, d, k])
     means = rng.normal(scale=spread, size=(k, d))
     return Instance(f"mixture {n} x {d}", means[rng.integers(k, size=n)] + rng.normal(size=(n, d)), k)
-
-
-SUITES = {"paper": paper, "general": general, "planar": planar, "constrained": constrained}
