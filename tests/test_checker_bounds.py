@@ -25,6 +25,14 @@ def random_links(rng, m, count):
     return np.array([rng.choice(m, 2, replace=False) for _ in range(count)], int).reshape(-1, 2)
 
 
+def cluster_gains(y, w, prices):
+    """Every subset of the points, with its prices less its cost."""
+    for size in range(1, len(y) + 1):
+        for cluster in map(list, combinations(range(len(y)), size)):
+            offsets = y[cluster] - w[cluster] @ y[cluster] / w[cluster].sum()
+            yield cluster, prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1)
+
+
 def leaf_gain(y, w, prices, conflicts, low, high, excluded):
     top = prices - w * ((y - y.clip(low, high)) ** 2).sum(axis=1)
     bottom = prices - w * (np.maximum(y - low, high - y) ** 2).sum(axis=1)
@@ -76,11 +84,9 @@ def test_box_trees_match_a_recursive_walk(seed, monkeypatch):
         boxes.Terms(y.T.copy(), w, prices, conflicts, NO_TRIPLES, np.zeros(0)), np.array(codes)
     )
     assert gain == pytest.approx(expected, rel=1e-9)
-    for size in range(1, m + 1):
-        for cluster in map(list, combinations(range(m), size)):
-            if not np.isin(conflicts, cluster).all(axis=1).any():
-                offsets = y[cluster] - w[cluster] @ y[cluster] / w[cluster].sum()
-                assert prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1) <= gain
+    for cluster, own in cluster_gains(y, w, prices):
+        if not np.isin(conflicts, cluster).all(axis=1).any():
+            assert own <= gain
 
 
 def even_boxes(r, levels):
@@ -101,11 +107,8 @@ def test_boxes_bound_the_gain_under_tolls_and_fine_ones_reach_it(seed, monkeypat
         rng.uniform(0, 3, 3) * 10.0 ** rng.integers(-1, 2, 3),
     )
     best = 0
-    for size in range(1, m + 1):
-        for cluster in map(list, combinations(range(m), size)):
-            offsets = y[cluster] - w[cluster] @ y[cluster] / w[cluster].sum()
-            paid = tolls @ (np.isin(triples, cluster).sum(axis=1) >= 2)
-            best = max(best, prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1) - paid)
+    for cluster, own in cluster_gains(y, w, prices):
+        best = max(best, own - tolls @ (np.isin(triples, cluster).sum(axis=1) >= 2))
     terms = boxes.Terms(y.T.copy(), w, prices, NO_LINKS, triples, tolls)
     gains = [boxes.greatest_gain(terms, even_boxes(r, levels)) for levels in (0, 2, 5, 8, 13)]
     assert best <= min(gains)

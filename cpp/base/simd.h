@@ -40,6 +40,10 @@ MSSC_INLINE T greater(T a, T b) {
   return a > b ? a : b;
 }
 template <class T>
+MSSC_INLINE T median(T a, T b, T c) {
+  return greater(lesser(a, b), lesser(greater(a, b), c));
+}
+template <class T>
 MSSC_INLINE T positive(T a) {
   return a > T(0) ? a : T(0);
 }

@@ -7,8 +7,6 @@
 namespace mssc {
 namespace {
 
-double median(double a, double b, double c) { return greater(lesser(a, b), lesser(greater(a, b), c)); }
-
 template <int D>
 MSSC_INLINE double deduct_in(const Tolls& tolls, const double* center, const std::vector<int>& near,
                              double& weight, double* pull) {

@@ -15,8 +15,7 @@ struct Keyed {
 // As std::nth_element, which spends most of its time on mispredicted branches.
 void select(std::span<Keyed> range, std::size_t place) {
   while (range.size() > 8) {
-    const float a = range[0].key, b = range[range.size() / 2].key, c = range.back().key;
-    const float pivot = greater(lesser(a, b), lesser(greater(a, b), c));
+    const float pivot = median(range[0].key, range[range.size() / 2].key, range.back().key);
     std::size_t below = 0;
     for (Keyed& item : range) {
       const Keyed moved = std::exchange(item, range[below]);
