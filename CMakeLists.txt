@@ -30,7 +30,7 @@ if(NOT MSVC)
   endif()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS cpp/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
 list(FILTER sources EXCLUDE REGEX "cpp/python/[^/]*$")
 add_library(mssc_core STATIC ${sources})
 target_include_directories(mssc_core PUBLIC cpp)

@@ -24,10 +24,10 @@ import numpy as np
 import mssc
 from exact import Enumeration
 from families import FAMILIES, Case, draw
-from mssc._options import check_options
-from mssc._problem import Problem
-from mssc._search import search_job
-from mssc._state import State
+from mssc._input.problem import Problem
+from mssc._run.options import check_options
+from mssc._run.search import search_job
+from mssc._run.state import State
 from report import header, row
 
 # "1-D auto" keeps one column. A "blind" search has no heuristics and a random start, so that a bound

@@ -3,10 +3,10 @@
 #include <cstring>
 
 #include "../tests/cpp/samples.h"
+#include "bounds/sdp/cut_pool.h"
+#include "bounds/sdp/separation.h"
+#include "bounds/sdp/subspace.h"
 #include "linalg/lapack.h"
-#include "sdp/cut_pool.h"
-#include "sdp/separation.h"
-#include "sdp/subspace.h"
 
 using namespace mssc;
 

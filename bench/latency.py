@@ -9,7 +9,7 @@ import numpy as np
 
 import mssc
 from mssc import _core
-from mssc._problem import Problem
+from mssc._input.problem import Problem
 from report import header, row
 
 WAIT = 2.0  # seconds before a solve is stopped

@@ -7,7 +7,7 @@ from unittest import mock
 import numpy as np
 
 import mssc
-from mssc._options import check_options
+from mssc._run.options import check_options
 
 METHODS = ["auto", "sdp", "center"]
 

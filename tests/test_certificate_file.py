@@ -11,8 +11,8 @@ import pytest
 
 import mssc
 from mssc._certificate import Evidence
-from mssc._store import EvidenceStore
-from mssc._tree import GrowingTree
+from mssc._run.tree import GrowingTree
+from mssc._storage.spill import EvidenceStore
 from solver_reference import assert_verifies, mixture, noise
 
 STORED = Path(__file__).parent / "data"
@@ -52,7 +52,7 @@ def test_a_certificate_survives_a_file_and_a_pickle(branched, tmp_path):
 
 
 def test_evidence_beyond_its_share_of_memory_goes_to_disk(branched, tmp_path, monkeypatch):
-    monkeypatch.setattr("mssc._state._MOST_EVIDENCE", 1000)
+    monkeypatch.setattr("mssc._run.state._MOST_EVIDENCE", 1000)
     spilled = mssc.solve(*BRANCHING, method="sdp").certificate
     assert not any(isinstance(proof.arrays, dict) for proof in spilled.tree.evidence.values())
     spilled.save(tmp_path / "proof")
@@ -182,9 +182,9 @@ def test_a_checkpoint_that_cannot_be_written(tmp_path):
 
 
 KILLED_MID_SOLVE = """
-import os, signal, sys, numpy, mssc, mssc._checkpoint, mssc._search, mssc._state
-mssc._checkpoint._LEAST_INTERVAL = 0
-mssc._search.TICK = mssc._state.TICK = 0.01
+import os, signal, sys, numpy, mssc, mssc._run.checkpoint, mssc._run.search, mssc._run.state
+mssc._run.checkpoint._LEAST_INTERVAL = 0
+mssc._run.search.TICK = mssc._run.state.TICK = 0.01
 
 def die_once_the_file_has_grown(progress):
     if len(mssc.Certificate.load("run").tree.branches) > int(sys.argv[1]):

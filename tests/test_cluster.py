@@ -4,8 +4,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import mssc
-from mssc._jobs import Workers
-from mssc._subtrees import _Dispatcher
+from mssc._run.jobs import Workers
+from mssc._run.subtrees import _Dispatcher
 from solver_reference import assert_verifies, mixture, noise
 
 X, K = noise(60, 10), 4

@@ -5,7 +5,7 @@ from contextlib import redirect_stderr
 import pytest
 
 from mssc import Progress
-from mssc._display import progress_display
+from mssc._run.display import progress_display
 
 
 class Terminal(io.StringIO):

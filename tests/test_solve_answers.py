@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_iris
 
 import mssc
-from mssc import _lp
-from mssc._tree import GrowingTree
+from mssc._run import lp
+from mssc._run.tree import GrowingTree
 from solver_reference import (
     METHODS,
     assert_verifies,
@@ -214,10 +214,10 @@ def linear_programs(monkeypatch):
     calls = []
 
     def record(must_stop, *program):
-        calls.append(([np.array(array) for array in program], _lp.solve_lp(must_stop, *program)))
+        calls.append(([np.array(array) for array in program], lp.solve_lp(must_stop, *program)))
         return calls[-1][1]
 
-    monkeypatch.setattr("mssc._search.solve_lp", record)
+    monkeypatch.setattr("mssc._run.search.solve_lp", record)
     return calls
 
 
@@ -252,7 +252,7 @@ def test_osqp_solves_the_pool_where_the_ascent_stalls(linear_programs):
 
 
 def test_an_infeasible_linear_program_gives_empty_arrays():
-    x, y = _lp.solve_lp(
+    x, y = lp.solve_lp(
         lambda: False, np.ones(1), [0, 1], [0, 0], np.ones(2), np.array([2.0, 0]), np.array([3.0, 1])
     )
     assert x.size == y.size == 0

@@ -13,8 +13,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mssc
-from mssc import _machine
-from mssc._jobs import Workers
+from mssc._run import machine
+from mssc._run.jobs import Workers
 from solver_reference import METHODS, assert_verifies, costs, mixture, noise
 
 HARD = noise(200, 20)
@@ -161,14 +161,14 @@ def test_a_thousand_solves_do_not_grow_the_process():
 @pytest.fixture
 def container(tmp_path, monkeypatch):
     """Writes a made-up tree of control groups, and makes the defaults read it."""
-    caches = (_machine._cpu_quota, _machine._memory_quota, _machine._free_memory)
+    caches = (machine._cpu_quota, machine._memory_quota, machine._free_memory)
 
     def enter(membership, files):
         for name, text in {"membership": membership, **files}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
-        monkeypatch.setattr(_machine, "_MEMBERSHIP", tmp_path / "membership")
-        monkeypatch.setattr(_machine, "_CGROUPS", tmp_path)
+        monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
+        monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
         for cached in caches:
             cached.cache_clear()
 
@@ -188,14 +188,14 @@ def test_defaults_respect_a_container(container, version):
         container(
             "4:memory:/docker/x\n3:cpu,cpuacct:/docker/x\n", {**files, "cpu/cpu.cfs_period_us": "100000\n"}
         )
-    assert _machine.default_memory_limit() == pytest.approx(1e8, rel=0.1)
-    assert _machine.default_threads() == 1
+    assert machine.default_memory_limit() == pytest.approx(1e8, rel=0.1)
+    assert machine.default_threads() == 1
 
 
 def test_default_threads_respect_affinity_and_the_environment(container, monkeypatch):
     container("", {})
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {1, 4, 9}, raising=False)
     monkeypatch.setenv("OMP_NUM_THREADS", "16")
-    assert _machine.default_threads() == 3
+    assert machine.default_threads() == 3
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    assert _machine.default_threads() == 2
+    assert machine.default_threads() == 2

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import mssc
-from mssc._partition import balanced_subsets
-from mssc._problem import Problem
+from mssc._input.problem import Problem
+from mssc._run.partition import balanced_subsets
 from solver_reference import assert_verifies, costs, mixture
 
 X = mixture(900, 20, 3, spread=1)
@@ -34,7 +34,7 @@ def test_subsets_can_meet_a_loose_gap():
 
 
 def test_large_data_without_a_time_limit_ends_when_the_gains_do(monkeypatch):
-    monkeypatch.setattr("mssc._subsets._MOST_ROWS", 128)
+    monkeypatch.setattr("mssc._run.subsets._MOST_ROWS", 128)
     result = mssc.solve(mixture(12_000, 20, 3, spread=1), 3)
     assert (result.method, result.status) == ("subsets", "stalled")
     assert result.gap < 0.02

@@ -3,7 +3,7 @@
 
 #include "base/control.h"
 #include "linalg/lp.h"
-#include "problem/problem.h"
+#include "model/problem.h"
 
 namespace mssc {
 

@@ -58,7 +58,7 @@ Clustering Heuristic::from_centers(const Centers& centers) const {
 }
 
 Clustering Heuristic::from_labels(Labels labels) const {
-  if (!problem_.conflicts.allow(labels) &&
+  if (!problem_.allows(labels) &&
       !assign_greedily(problem_, evaluate(problem_.points, labels, problem_.k).centers, labels))
     return {};
   LocalSearch search(problem_, blocks_);

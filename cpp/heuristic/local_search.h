@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/control.h"
-#include "problem/blocks.h"
+#include "model/blocks.h"
 
 namespace mssc {
 

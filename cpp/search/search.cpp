@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "base/parallel.h"
-#include "line/line.h"
-#include "search/coloring.h"
+#include "bounds/line/line.h"
+#include "model/coloring.h"
 
 namespace mssc {
 namespace {
@@ -163,7 +163,7 @@ void Search::take_offers() {
     Labels labels;
     for (int row : root_.first_row) labels.push_back(offer[row]);
     Labels copy = labels;
-    const bool feasible = renumber(copy, problem.k) == problem.k && problem.conflicts.allow(labels);
+    const bool feasible = renumber(copy, problem.k) == problem.k && problem.allows(labels);
     adopt(std::make_shared<const Clustering>(feasible && !settings_.heuristics
                                                  ? evaluate(problem.points, std::move(labels), problem.k)
                                                  : heuristic_->from_labels(std::move(labels))));

@@ -1,8 +1,8 @@
 // Best-first branch and bound over pairs of rows.
 #pragma once
 
+#include "bounds/schedule.h"
 #include "search/journal.h"
-#include "search/portfolio.h"
 
 namespace mssc {
 

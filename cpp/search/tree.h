@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "search/relaxation.h"
+#include "bounds/bound.h"
 
 namespace mssc {
 

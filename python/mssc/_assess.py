@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._checks import check_labels, check_pairs, check_points, check_weights
+from ._input.arrays import check_labels, check_pairs, check_points, check_weights
 from ._result import Result, relative_gap
 from ._solve import solve
 

@@ -53,13 +53,13 @@ class Certificate:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. A file already at `path` is replaced only once the new one is complete."""
-        from ._archive import write_certificate
+        from ._storage.archive import write_certificate
 
         write_certificate(self, path)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Certificate":
         """Read a file that `save` wrote. It runs no code, and raises ValueError if the file is damaged."""
-        from ._archive import read_certificate
+        from ._storage.archive import read_certificate
 
         return read_certificate(path)

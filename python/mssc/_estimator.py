@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._checks import check_weights
+from ._input.arrays import check_weights
 from ._result import Progress, Status
 from ._solve import solve
 

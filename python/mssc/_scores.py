@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import metrics
 
-from ._checks import check_labels, check_points
+from ._input.arrays import check_labels, check_points
 
 LOWER_IS_BETTER = frozenset({"davies_bouldin"})
 # The silhouette takes n^2 distances; past this many rows it is estimated from a fixed sample.

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from ._display import progress_display
-from ._interrupts import DeferredInterrupt, interrupt_with
-from ._jobs import ClusterError, job_stopped
-from ._options import check_hooks, check_options
-from ._problem import Problem
+from ._input.problem import Problem
 from ._result import Progress, Result, final_progress
-from ._state import State
-from ._subsets import bound_by_subsets
-from ._subtrees import search_on_cluster
+from ._run.display import progress_display
+from ._run.interrupts import DeferredInterrupt, interrupt_with
+from ._run.jobs import ClusterError, job_stopped
+from ._run.options import check_hooks, check_options
+from ._run.state import State
+from ._run.subsets import bound_by_subsets
+from ._run.subtrees import search_on_cluster
 
 if TYPE_CHECKING:
-    from ._checkpoint import Checkpoint
+    from ._run.checkpoint import Checkpoint
 
 
 def solve(
@@ -80,7 +80,7 @@ def solve(
         state.starts.append(state.problem.check_start(init))
     file = None
     if checkpoint is not None:
-        from ._checkpoint import Checkpoint
+        from ._run.checkpoint import Checkpoint
 
         file = Checkpoint(checkpoint, state)
     with DeferredInterrupt() as interrupt, progress_display(verbose) as show:

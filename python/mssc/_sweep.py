@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import check_pairs, check_points
-from ._display import progress_display
-from ._interrupts import DeferredInterrupt, interrupt_with
-from ._jobs import ClusterError, Workers
-from ._options import Options, check_hooks, check_integer, check_options
+from ._input.arrays import check_pairs, check_points
+from ._input.numbers import check_integer
 from ._result import InfeasibleError, Progress, Result, final_progress
+from ._run.display import progress_display
+from ._run.interrupts import DeferredInterrupt, interrupt_with
+from ._run.jobs import ClusterError, Workers
+from ._run.options import Options, check_hooks, check_options
 from ._solve import solve
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import check_labels, check_points
+from ._input.arrays import check_labels, check_points
 from ._result import Result, Status
 
 try:

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problem/problem.h"
+#include "model/problem.h"
 
 namespace mssc::reference {
 

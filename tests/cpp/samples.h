@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 #include "linalg/dense.h"
-#include "problem/problem.h"
+#include "model/problem.h"
 
 namespace mssc::samples {
 

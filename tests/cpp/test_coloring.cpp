@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "model/coloring.h"
 #include "reference.h"
 #include "samples.h"
-#include "search/coloring.h"
 
 namespace mssc {
 namespace {

@@ -3,9 +3,9 @@
 #include <set>
 #include <string>
 
+#include "bounds/sdp/separation.h"
 #include "reference.h"
 #include "samples.h"
-#include "sdp/separation.h"
 
 namespace mssc {
 namespace {

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
+#include "bounds/sdp/subspace.h"
 #include "linalg/lapack.h"
 #include "samples.h"
-#include "sdp/subspace.h"
 
 namespace mssc {
 namespace {

@@ -1,10 +1,10 @@
 // The center bound's cuts, against every subset of a few points.
 #include <doctest/doctest.h>
 
-#include "center/box_search.h"
-#include "center/levelling.h"
-#include "center/mean_shift.h"
-#include "center/triple_choice.h"
+#include "bounds/center/box_search.h"
+#include "bounds/center/levelling.h"
+#include "bounds/center/mean_shift.h"
+#include "bounds/center/triple_choice.h"
 #include "samples.h"
 
 namespace mssc {

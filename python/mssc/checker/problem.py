@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_pairs, check_points, check_weights
+from .._input.arrays import check_pairs, check_points, check_weights
 from .arrays import Ints, Reals, integers, require
 from .groups import pool
 from .rounding import LARGEST, TINY

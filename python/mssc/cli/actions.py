@@ -9,7 +9,7 @@ import mssc
 from .._files.constraints import read_constraints
 from .._files.dataset import Dataset, read
 from .._files.labels import read_labels
-from .._options import check_gap
+from .._input.numbers import check_gap
 from . import NOT_PROVEN, PROVEN, options, report, saving
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._checks import check_labels, check_points
 from .._files.dataset import Dataset, read
+from .._input.arrays import check_labels, check_points
 
 
 @dataclass(frozen=True, eq=False)

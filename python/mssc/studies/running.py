@@ -13,11 +13,11 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from .. import _core
-from .._display import LOG_SECONDS, QUIET_SECONDS, REDRAW_SECONDS, is_watched
-from .._interrupts import interrupt_with
-from .._jobs import ClusterError, Workers, check_executor
-from .._machine import one_blas_thread
-from .._options import check_options
+from .._run.display import LOG_SECONDS, QUIET_SECONDS, REDRAW_SECONDS, is_watched
+from .._run.interrupts import interrupt_with
+from .._run.jobs import ClusterError, Workers, check_executor
+from .._run.machine import one_blas_thread
+from .._run.options import check_options
 from .._solve import solve
 
 DONE, FAILED, UNFINISHED = "done", "failed", "unfinished"

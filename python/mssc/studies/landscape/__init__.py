@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._checks import check_labels
-from ..._options import check_integer
+from ..._input.arrays import check_labels
+from ..._input.numbers import check_integer
 from ..criteria import CRITERIA, Criterion
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from ..._options import check_integer
+from ..._input.numbers import check_integer
 from ..data import Data
 from ..running import problems
 from . import experiments, scaling

@@ -1,0 +1,87 @@
+// What the tree asks of a bound. All costs here are those of the node's own, reduced problem.
+#pragma once
+
+#include <optional>
+
+#include "bounds/evidence.h"
+#include "heuristic/incumbent.h"
+#include "model/reduction.h"
+
+namespace mssc {
+
+// A relaxation's state at a parent, from which its children start. Losing it only costs time.
+struct WarmStart {
+  virtual ~WarmStart() = default;
+  virtual std::size_t bytes() const = 0;
+  std::vector<int> first_row;  // of the parent's groups
+};
+
+// One node, as a relaxation sees it.
+struct NodeTask {
+  const Reduction& node;
+  const Reduction& root;  // the incumbent clusters this problem's points
+  Incumbent& incumbent;
+  const Control& control;
+  double gap;
+  int depth, threads;
+  Random random;
+  const WarmStart* warm = nullptr;
+  LpSolver solve_lp = {};
+  std::function<void(double, Evidence)> publish = {};
+  double work_limit = kInfinity;  // in multiplications, for a relaxation that may not suit the data
+  double proven = 0;
+
+  const Problem& problem() const { return node.problem; }
+
+  // The incumbent's cost, and what of it is left for this node's points.
+  double total() const { return incumbent.best()->cost + root.constant; }
+  double upper() const { return total() - node.constant; }
+
+  double allowance() const { return gap * total(); }
+
+  // The bound that closes the node.
+  double goal() const;
+
+  bool closed() const { return proven >= goal(); }
+
+  // Records a bound that is safe under rounding.
+  void prove(double bound, Evidence evidence);
+
+  // The incumbent's nearest counterpart at this node. It may break cannot-links or leave clusters empty.
+  Labels incumbent_labels() const;
+
+  bool holds_incumbent() const;
+
+  // A clustering of the node's points, as one of the root's.
+  Labels labels_at_root(const Labels& labels) const;
+
+  // Hands the heuristic a clustering of the node's points, which need not be feasible.
+  void propose(Labels labels);
+
+  // For each group of the warm start's node, the group here that holds it.
+  Labels inherited_groups() const;
+};
+
+struct Outcome {
+  bool gave_up = false;           // this relaxation cannot handle the node
+  bool hopeless = false;          // no tree of a size that can be searched would close it
+  std::optional<Pair> pair = {};  // to branch on; none if the solution looks like a clustering
+  std::shared_ptr<WarmStart> warm = {};
+};
+
+class Relaxation {
+ public:
+  virtual ~Relaxation() = default;
+  virtual const char* name() const = 0;
+
+  // Proves what it can, and returns when the node is closed, progress tails off, or the search stops.
+  virtual Outcome solve(NodeTask& task) const = 0;
+};
+
+// The share of the gap that a bound may leave. The rest is for rounding, and for the checker's.
+constexpr double kGapShare = 0.98;
+
+// The finest gap that the search aims for: rounding takes up much of anything less.
+constexpr double kFinestGap = 1e-8;
+
+}  // namespace mssc

@@ -1,0 +1,316 @@
+#include "bounds/center/box_search.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <deque>
+#include <memory>
+
+#include "base/parallel.h"
+#include "bounds/center/conflict_terms.h"
+#include "bounds/center/triple_terms.h"
+
+namespace mssc {
+namespace {
+
+constexpr int kLeaf = -1;
+constexpr int kDeepest = 2000;
+constexpr double kKeptShare = 0.7;  // a list of terms is copied only if that shrinks it this much
+constexpr int kLongList = 2048;     // blocks: past the cache, so passes and copies cost more
+constexpr double kMostBoxes = 5e7;  // which bounds the evidence
+constexpr int kBoxOverhead = 64;    // in terms
+constexpr int kTripleBlock = 4;     // a block of triples is no larger than this many of points
+
+// The terms that a box has to look at.
+struct Lists {
+  Terms points;  // without those that have a cannot-link or are in a triple
+  TripleTerms triples;
+  bool conflicts;  // whether any point with a cannot-link is in reach
+};
+
+// What all parts of a search read, and the budget that they share.
+struct Context {
+  const Dual& dual;
+  const BoxGoal& goal;
+  const Control& control;
+  Lists lists;
+  double price_sum;
+  double position_error;  // of any coordinate, for a checker that rotates the points itself
+  int cell_depth;         // in a part. Each box there reports its best center.
+  std::atomic<std::int64_t> work = 0, boxes = 0;
+  std::atomic<bool> failed = false;
+};
+
+// The longest side that floating point can still halve, or kLeaf.
+int longest_side(const double* low, const double* high, int d) {
+  int side = kLeaf;
+  double longest = 0;
+  for (int t = 0; t < d; ++t) {
+    const double middle = (low[t] + high[t]) / 2;
+    if (high[t] - low[t] > longest && low[t] < middle && middle < high[t])
+      longest = high[t] - low[t], side = t;
+  }
+  return side;
+}
+
+// A depth-first search of one box. It shares no incumbent with other parts, so that threads change nothing.
+class Part {
+ public:
+  Part(Context& context, std::vector<double> low, std::vector<double> high)
+      : best(context.goal.known),
+        context_(context),
+        d_(context.dual.blocks.d),
+        low_(std::move(low)),
+        high_(std::move(high)),
+        conflicts_(context.dual) {}
+
+  void run() {
+    const auto [points, triples, conflicts] = context_.lists;
+    const std::size_t slots = points.blocks * std::size_t{kLanes};
+    marks_ = std::make_unique_for_overwrite<double[]>(slots + triples.blocks * kLanes);
+    triple_marks_ = marks_.get() + slots;
+    places_ = std::make_unique_for_overwrite<int[]>(slots + 1);
+    // Lists shrink geometrically.
+    const auto room =
+        static_cast<std::size_t>((points.blocks + kTripleBlock * triples.blocks) / (1 - kKeptShare));
+    const auto stack = std::make_unique_for_overwrite<double[]>((room + 1) * Terms::block_size(d_) + 8);
+    std::vector<double> nothing(d_);
+    double* aligned = stack.get() + (64 - reinterpret_cast<std::uintptr_t>(stack.get()) % 64) / 8 % 8;
+    visit(context_.lists, {0, 0, nothing.data()}, low_.data(), aligned, 0);
+    settle_work();
+    levels = static_cast<int>(scratch_.size());
+    marks_.reset(), places_.reset(), scratch_.clear();
+  }
+
+  std::vector<int> boxes;
+  std::vector<Column> found;
+  double best;
+  double ceiling = 0;
+  int levels = 0;
+
+ private:
+  double threshold() const {
+    const BoxGoal& goal = context_.goal;
+    return best < goal.enough ? std::max(goal.enough, best + 0.02 * goal.slack)
+                              : best + goal.slack + 0.3 * (best - goal.known);
+  }
+
+  void settle_work() {
+    const double work = static_cast<double>(context_.work += std::exchange(work_, 0));
+    const double count = static_cast<double>(context_.boxes += std::exchange(visits_, 0));
+    if (work > context_.goal.work_limit || count > kMostBoxes || context_.control.stopped())
+      context_.failed = true;
+  }
+
+  void note(const double* center, double gain, int depth) {
+    best = std::max(best, gain);
+    if (depth <= cell_depth_) cell_best_ = context_.goal.promising;
+    if (!(gain > cell_best_)) return;
+    if (std::exchange(cell_best_, gain) == context_.goal.promising) found.emplace_back();
+    found.back().center.assign(center, center + d_);
+  }
+
+  void close(double bound) {
+    ceiling = bound <= ceiling ? ceiling : bound < kInfinity ? bound : kInfinity;  // a NaN proves nothing
+    boxes.push_back(kLeaf);
+  }
+
+  // The best cluster's center is its mean, so a box that cannot hold the mean needs no bound.
+  bool misses_mean(const Box& box, const Quadratic& sure, const double* up, const double* down) const {
+    const double margin =
+        1e-8 * std::sqrt(sure.weight * context_.price_sum) + sure.weight * context_.position_error;
+    for (int t = 0; t < d_; ++t)
+      if (up[t] + sure.pull[t] + sure.weight * (box.middle[t] - box.low[t]) < -margin ||
+          down[t] - sure.pull[t] + sure.weight * (box.high[t] - box.middle[t]) < -margin)
+        return true;
+    return false;
+  }
+
+  double value_at(const Quadratic& quadratic, const double* middle, const double* center) const {
+    double value = quadratic.value;
+    for (int t = 0; t < d_; ++t) {
+      const double offset = center[t] - middle[t];
+      value += offset * (2 * quadratic.pull[t] - quadratic.weight * offset);
+    }
+    return value;
+  }
+
+  // The maximum over the box of both quadratics together. It works in offsets, which round less than centers.
+  double maximize(const Box& box, const Quadratic& sure, const Quadratic& chords, double* center) const {
+    const double weight = sure.weight + chords.weight;
+    double value = sure.value + chords.value;
+    for (int t = 0; t < d_; ++t) {
+      const double pull = sure.pull[t] + chords.pull[t];
+      const double offset =
+          std::clamp(pull / (weight + kUnderflow), box.low[t] - box.middle[t], box.high[t] - box.middle[t]);
+      value += offset * (2 * pull - weight * offset);
+      center[t] = box.middle[t] + offset;
+    }
+    return value;
+  }
+
+  // Copies the undecided terms to the stack.
+  double* shrink(Lists& lists, double* stack) {
+    const auto keep = [&](auto& list, std::size_t size, const double* marks) {
+      list = {stack, keep_marked(list.data, list.blocks, size, marks, places_.get(), stack)};
+      stack += list.blocks * size;
+    };
+    keep(lists.points, Terms::block_size(d_), marks_.get());
+    keep(lists.triples, Tolls::block_size(d_), triple_marks_);
+    return stack;
+  }
+
+  // `settled` holds the terms that ancestors decided and took off the lists, around `origin`.
+  void visit(Lists lists, Quadratic settled, const double* origin, double* stack, int depth) {
+    ++visits_;
+    const int blocks = lists.points.blocks + kTripleBlock * lists.triples.blocks;
+    if ((work_ += std::int64_t{blocks * kLanes + kBoxOverhead + 8 * conflicts_.size() * lists.conflicts} *
+                  (d_ + 2)) > 1 << 20)
+      settle_work();
+    if (context_.failed) return;
+    if (depth == static_cast<int>(scratch_.size())) scratch_.emplace_back(6 * d_);
+    double* memory = scratch_[depth].data();
+    std::fill_n(memory, 6 * d_, 0.0);
+    double *center = memory + d_, *up = memory + 2 * d_, *down = memory + 3 * d_;
+    const Box box{low_.data(), high_.data(), memory};
+    for (int t = 0; t < d_; ++t) box.middle[t] = (low_[t] + high_[t]) / 2;
+    Quadratic sure{value_at(settled, origin, box.middle), settled.weight, memory + 4 * d_},
+        chords{0, 0, memory + 5 * d_};
+    for (int t = 0; t < d_; ++t)
+      sure.pull[t] = settled.pull[t] - settled.weight * (box.middle[t] - origin[t]);
+
+    int kept = blocks_for(classify(lists.points, d_, box, sure, chords, marks_.get()));
+    if (lists.triples.blocks)
+      kept += kTripleBlock * blocks_for(classify(lists.triples, d_, box, sure, chords, triple_marks_));
+    lists.conflicts = lists.conflicts && conflicts_.add_chords(box, chords, up, down);
+    const double bound = maximize(box, sure, chords, center);
+    if (!(bound > threshold())) return close(bound);
+
+    // A long list in a wide box is only there to be halved, and the sure terms' gain will do.
+    const bool wide = lists.points.blocks > kLongList && chords.weight > 0.3 * sure.weight;
+    const bool test_mean = !wide && d_ > 2 && sure.weight > 0 && context_.dual.triples.empty();
+    double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0);
+    if (!wide) gain += probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
+    if (lists.triples.blocks) gain += probe(lists.triples, d_, center, triple_marks_);
+    // Far outliers leave nearly all points in one part, many levels down. The cells start from there.
+    if (d_ <= 3 && lists.points.blocks > 16 && kept >= context_.lists.points.blocks - 1)
+      cell_depth_ = depth + context_.cell_depth + 4;
+    note(center, gain, depth);
+    if (bound <= threshold() || depth == kDeepest) return close(bound);
+    if (test_mean && misses_mean(box, sure, up, down)) return close(0);
+
+    const int side = longest_side(box.low, box.high, d_);
+    const double excess = side == kLeaf ? 0 : bound - threshold();
+    const int conflict = lists.conflicts ? conflicts_.worth_splitting(bound - gain, excess) : -1;
+    if (side == kLeaf && conflict < 0) return close(bound);
+    if (kept <= (blocks > kLongList ? 0.5 : kKeptShare) * blocks)
+      stack = shrink(lists, stack), settled = sure, origin = box.middle;
+    boxes.push_back(conflict >= 0 ? d_ + conflict : side);
+    for (int half = 0; half < 2; ++half) {
+      if (conflict >= 0) {
+        conflicts_.exclude(conflict, half, true);
+        visit(lists, settled, origin, stack, depth + 1);
+        conflicts_.exclude(conflict, half, false);
+      } else {
+        double& face = half ? low_[side] : high_[side];
+        const double before = std::exchange(face, box.middle[side]);
+        visit(lists, settled, origin, stack, depth + 1);
+        face = before;
+      }
+    }
+  }
+
+  Context& context_;
+  int d_;
+  std::vector<double> low_, high_;
+  double cell_best_ = 0;
+  int cell_depth_ = context_.cell_depth;
+  ConflictTerms conflicts_;
+  std::unique_ptr<double[]> marks_;
+  double* triple_marks_ = nullptr;
+  std::unique_ptr<int[]> places_;
+  std::deque<std::vector<double>> scratch_;  // by depth
+  std::int64_t work_ = 0, visits_ = 0;
+};
+
+// Many parts keep the threads busy, but each starts with a pass over all points.
+int part_levels(int n, int d) { return n < 64 ? 0 : d > 3 ? 7 : 4; }
+
+// Cuts the top of the tree into parts. `outline` gets its preorder, with a leaf for each part.
+void plan(Context& context, std::vector<double> low, std::vector<double> high, int levels,
+          std::vector<int>& outline, std::deque<Part>& parts) {
+  const int side = levels > 0 ? longest_side(low.data(), high.data(), static_cast<int>(low.size())) : kLeaf;
+  outline.push_back(side);
+  if (side == kLeaf) return void(parts.emplace_back(context, std::move(low), std::move(high)));
+  std::vector<double> lower_top = high, upper_bottom = low;
+  lower_top[side] = upper_bottom[side] = (low[side] + high[side]) / 2;
+  plan(context, std::move(low), std::move(lower_top), levels - 1, outline, parts);
+  plan(context, std::move(upper_bottom), std::move(high), levels - 1, outline, parts);
+}
+
+Aligned<double> list_terms(const Dual& dual) {
+  const Blocks& blocks = dual.blocks;
+  const int d = blocks.d;
+  const std::size_t size = Terms::block_size(d);
+  Aligned<double> terms(blocks.count * size);
+  for (int b = 0; b < blocks.count; ++b) {
+    double* out = std::copy_n(blocks.block(b), d * kLanes, &terms[b * size]);
+    std::copy_n(&blocks.w[b * kLanes], kLanes, std::copy_n(&dual.price[b * kLanes], kLanes, out));
+  }
+  const auto leave_out = [&](int i) {
+    terms[blocks.slot_of[i] / kLanes * size + d * kLanes + blocks.slot_of[i] % kLanes] = 0;
+  };
+  std::ranges::for_each(dual.exclusion.points, leave_out);
+  for (const Triple& triple : dual.triples) std::ranges::for_each(triple.points, leave_out);
+  return terms;
+}
+
+}  // namespace
+
+std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
+                                     const Control& control) {
+  const Blocks& blocks = dual.blocks;
+  const int d = blocks.d, k = dual.problem.k;
+  std::vector<double> low(d), high(d);
+  double extent = 0;
+  for (int t = 0; t < d; ++t) {
+    const std::size_t first = static_cast<std::size_t>(t) * padded(blocks.count);
+    low[t] = *std::min_element(&blocks.low[first], &blocks.low[first] + blocks.count);
+    high[t] = *std::max_element(&blocks.high[first], &blocks.high[first] + blocks.count);
+    extent = std::max({extent, -low[t], high[t]});
+  }
+  const Aligned<double> terms = list_terms(dual);
+  const Tolls tolls(dual.triples, blocks, dual.price);
+  const Lists lists{{terms.data(), blocks.count}, {tolls.block(0), tolls.count()}, dual.exclusion.size() > 0};
+  const int top_levels = part_levels(blocks.n, d);
+  const int cell_depth = std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - top_levels);
+  Context context{dual, goal, control, lists, dual.price_sum(), rounding(64.0 * d) * extent, cell_depth};
+  std::vector<int> outline;
+  std::deque<Part> parts;
+  plan(context, low, high, top_levels, outline, parts);
+  parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
+  if (context.failed) return {};
+
+  BoxProof proof{0, {}, {}, goal.known, static_cast<double>(context.work)};
+  double ceiling = 0;
+  int levels = 0;
+  auto part = parts.begin();
+  for (int code : outline) {
+    if (code != kLeaf) {
+      proof.boxes.push_back(code);
+      continue;
+    }
+    proof.boxes.insert(proof.boxes.end(), part->boxes.begin(), part->boxes.end());
+    std::ranges::move(part->found, std::back_inserter(proof.found));
+    proof.best = std::max(proof.best, part->best);
+    levels = std::max(levels, part->levels);
+    ceiling = std::max(ceiling, part++->ceiling);
+  }
+  // Every number that enters a box's bound is within a small multiple of one point's price.
+  const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
+  const double toll_sum = dual.toll_sum(), error = rounding(4 * steps) * (context.price_sum + toll_sum);
+  proof.bound = context.price_sum - toll_sum - k * ceiling - (k + 1) * error - kUnderflow;
+  return proof;
+}
+
+}  // namespace mssc

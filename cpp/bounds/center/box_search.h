@@ -1,0 +1,31 @@
+// The global maximum of the gain, by branch and bound over boxes of centers. Only this proves a bound.
+#pragma once
+
+#include <optional>
+
+#include "base/control.h"
+#include "bounds/center/dual.h"
+
+namespace mssc {
+
+struct BoxGoal {
+  double known;       // the best gain seen so far
+  double enough;      // a ceiling this low needs no improving
+  double slack;       // if the maximum is higher than that, the ceiling may be this much above it
+  double promising;   // a center that gains this much is worth climbing from
+  double work_limit;  // in multiplications
+};
+
+struct BoxProof {
+  double bound;            // prices - tolls - k * ceiling, safe under rounding
+  std::vector<int> boxes;  // the tree in preorder: -1, a coordinate to halve, or d + a cannot-link's number
+  std::vector<Column> found;  // the most promising center in each of many cells
+  double best;                // gain, of those and the known
+  double work;
+};
+
+// Nothing if it ran out of work or was stopped.
+std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
+                                     const Control& control);
+
+}  // namespace mssc

@@ -1,0 +1,37 @@
+#include "bounds/center/dual.h"
+
+#include <numeric>
+
+namespace mssc {
+
+double Dual::price_sum() const { return std::accumulate(price.begin(), price.end(), 0.0); }
+
+double Dual::toll_sum() const {
+  double sum = 0;
+  for (const Triple& triple : triples) sum += triple.toll;
+  return sum;
+}
+
+double Dual::mean_gain() const {
+  double sum = 0;
+  for (const Column& column : pool) sum += column.share * column.gain;
+  return sum / problem.k;
+}
+
+void Dual::waive(const Triple& triple) {
+  for (int i : triple.points) price[blocks.slot_of[i]] = positive(price[blocks.slot_of[i]] - triple.toll / 2);
+}
+
+Aligned<double> Dual::reach(const Aligned<double>& prices) const {
+  Aligned<double> radii(padded(blocks.count));
+  for (int b = 0; b < blocks.count; ++b) {
+    double most = 0;
+#pragma omp simd reduction(max : most)
+    for (int slot = b * kLanes; slot < (b + 1) * kLanes; ++slot)
+      most = greater(most, prices[slot] / (blocks.w[slot] + kUnderflow));
+    radii[b] = most;
+  }
+  return radii;
+}
+
+}  // namespace mssc

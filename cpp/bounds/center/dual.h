@@ -1,0 +1,59 @@
+// The center bound's dual: with a price l_i for each point, every clustering costs at least
+//   sum_i l_i - k max_c F(c),   where   F(c) = sum_i max(0, l_i - w_i |x_i - c|^2)   is the center's gain.
+#pragma once
+
+#include "bounds/center/exclusion.h"
+#include "bounds/center/triples.h"
+
+namespace mssc {
+
+// A center in the pool.
+struct Column {
+  std::vector<double> center;
+  std::vector<int> excluded =
+      {};  // points that it leaves out for their cannot-links, as Exclusion numbers them
+  double gain = 0;
+  double weight = 0;  // of the points that it collects
+  double share = 0;   // in the fractional clustering; shares add up to k
+  int idle = 0;       // rounds without a share
+};
+
+struct Dual {
+  Dual(const Problem& framed, int threads)
+      : problem(framed),
+        blocks(framed.points, threads),
+        exclusion(framed.conflicts),
+        price(blocks.slots()),
+        scale(blocks.slots()) {}
+
+  double price_sum() const;
+  double toll_sum() const;
+
+  // The bound if no center gains more than this.
+  double bound(double gain) const { return price_sum() - toll_sum() - problem.k * gain; }
+
+  // Of the pool's columns, by their shares.
+  double mean_gain() const;
+
+  // Point i's term in the gain of a center.
+  double term(int i, const double* center) const {
+    const Points& points = problem.points;
+    return price[blocks.slot_of[i]] - points.w[i] * squared_distance(points.row(i), center, points.d);
+  }
+
+  // Lowers the prices of a triple that is dropped, so that no center gains by the loss of its toll.
+  void waive(const Triple& triple);
+
+  // For each block, the squared radius within which `prices` (by slot) can make a term positive.
+  Aligned<double> reach(const Aligned<double>& prices) const;
+
+  const Problem& problem;
+  Blocks blocks;
+  Exclusion exclusion;
+  Aligned<double> price;  // by slot
+  Aligned<double> scale;  // by slot: a typical price for such a point, which sets step sizes
+  std::vector<Triple> triples;
+  std::vector<Column> pool;
+};
+
+}  // namespace mssc

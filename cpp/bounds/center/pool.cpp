@@ -1,0 +1,77 @@
+#include "bounds/center/pool.h"
+
+#include <algorithm>
+#include <map>
+
+#include "bounds/center/mean_shift.h"
+
+namespace mssc {
+namespace {
+
+constexpr int kMostSteps = 10;  // of mean shift
+
+}  // namespace
+
+std::vector<Column> starting_points(const Dual& dual, double climbs, Random& random) {
+  const Points& points = dual.problem.points;
+  std::vector<Column> starts;
+  const int samples = std::min<int>(points.n, 2 * dual.problem.k + 10);
+  for (int i = 0; i < samples; ++i) {
+    const double* x = points.row(samples == points.n ? i : random.below(points.n));
+    starts.push_back({{x, x + points.d}});
+  }
+  // Small shares come in crowds that climb to the same place, so a sample of them will do.
+  for (const Column& column : dual.pool)
+    if (random.uniform() < climbs * column.share)
+      starts.push_back({.center = column.center, .share = column.share});
+  return starts;
+}
+
+std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, double resolution, int threads,
+                                 const Control& control) {
+  // Near the support, the first step is a candidate too: it tells the ascent how the gain slopes there.
+  const int count = static_cast<int>(starts.size());
+  starts.resize(2 * count);
+  for_each_climb(Field(dual), count, 10, threads, [&](MeanShift& shift, int i) {
+    if (control.stopped()) return;
+    Column& column = starts[i];
+    if (std::exchange(column.share, 0) > 0) {
+      if (shift.climb(column, 1, 0.01 * resolution) == 0) return;
+      starts[count + i] = column;
+    }
+    shift.climb(column, kMostSteps, 0.03 * resolution);
+  });
+  std::erase_if(starts, [](const Column& column) { return !(column.gain > 0); });
+  return starts;
+}
+
+void renew_pool(Dual& dual, std::vector<Column> candidates, double top, double resolution, int most_idle) {
+  std::vector<Column>& pool = dual.pool;
+  double least = top;
+  for (const Column& column : pool)
+    if (column.share > 0) least = std::min(least, column.gain);
+  std::erase_if(candidates, [&](const Column& column) { return column.gain < 2 * least - top - resolution; });
+  std::ranges::stable_sort(candidates, std::greater(), &Column::gain);
+  for (Column& column : pool) column.idle = column.share > 0 ? 0 : column.idle + 1;
+  std::erase_if(pool, [&](const Column& column) { return column.idle >= most_idle; });
+
+  // A center at distance r from a local maximum gains at most weight * r^2 less.
+  std::multimap<double, std::size_t> by_first;
+  for (std::size_t j = 0; j < pool.size(); ++j) by_first.emplace(pool[j].center[0], j);
+  for (Column& column : candidates) {
+    const double radius = std::sqrt(resolution / column.weight), first = column.center[0];
+    const bool known = std::any_of(
+        by_first.lower_bound(first - radius), by_first.upper_bound(first + radius), [&](auto entry) {
+          const Column& other = pool[entry.second];
+          return other.gain >= column.gain - resolution &&
+                 squared_distance(other.center.data(), column.center.data(), dual.blocks.d) <=
+                     radius * radius;
+        });
+    if (known) continue;
+    by_first.emplace(first, pool.size());
+    pool.push_back(std::move(column));
+  }
+  if (pool.empty()) pool.push_back({{dual.problem.points.row(0), dual.problem.points.row(1)}});
+}
+
+}  // namespace mssc

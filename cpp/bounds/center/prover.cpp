@@ -1,0 +1,35 @@
+#include "bounds/center/prover.h"
+
+#include "bounds/center/box_search.h"
+
+namespace mssc {
+
+bool CenterProver::prove(const Levelling& prices, double slack, double margin) {
+  const int k = dual_.problem.k;
+  const double enough = dual_.bound(0) - task_.goal() - 0.02 * task_.allowance();
+  const BoxGoal goal{prices.top(), enough / k, slack / k, prices.top() - margin / k, task_.work_limit};
+  auto proof = search_boxes(dual_, goal, task_.threads, task_.control);
+  if (!proof) return false;
+  task_.work_limit -= last_work_ = proof->work;
+  surprised_ = proof->best > prices.top();
+  found = std::move(proof->found);
+  task_.prove(frame_.lift(task_.problem().points, proof->bound), evidence(std::move(proof->boxes)));
+  return true;
+}
+
+Evidence CenterProver::evidence(std::vector<int> boxes) const {
+  std::vector<double> prices, tolls;
+  for (int slot : dual_.blocks.slot_of) prices.push_back(dual_.price[slot]);
+  std::vector<int> conflicts, triples;
+  for (auto [a, b] : dual_.problem.conflicts.pairs()) conflicts.insert(conflicts.end(), {a, b});
+  for (const auto& [points, toll] : dual_.triples)
+    triples.insert(triples.end(), points.begin(), points.end()), tolls.push_back(toll);
+  Evidence result{"center", {{"basis", frame_.basis()}, {"conflicts", conflicts}}};
+  result.arrays["multipliers"] = std::move(prices);
+  result.arrays["boxes"] = std::move(boxes);
+  if (!tolls.empty())
+    result.arrays["triples"] = std::move(triples), result.arrays["tolls"] = std::move(tolls);
+  return result;
+}
+
+}  // namespace mssc

@@ -1,0 +1,34 @@
+// Turns a dual's prices into a proven bound for its node.
+#pragma once
+
+#include "bounds/bound.h"
+#include "bounds/center/frame.h"
+#include "bounds/center/levelling.h"
+
+namespace mssc {
+
+class CenterProver {
+ public:
+  CenterProver(NodeTask& task, const Dual& dual, const Frame& frame)
+      : task_(task), dual_(dual), frame_(frame) {}
+
+  // Searches the boxes for a bound within `slack` of the guess, or for one that closes the node. It also
+  // notes where centers gain no more than `margin` less than the known ones. False if it cannot finish.
+  bool prove(const Levelling& prices, double slack, double margin);
+
+  double last_work() const { return last_work_; }
+  bool was_surprised() const { return surprised_; }
+
+  std::vector<Column> found;  // by the last search: starts for mean shift
+
+ private:
+  Evidence evidence(std::vector<int> boxes) const;
+
+  NodeTask& task_;
+  const Dual& dual_;
+  const Frame& frame_;
+  double last_work_ = 0;
+  bool surprised_ = false;  // by a center that gains more than the known ones
+};
+
+}  // namespace mssc

@@ -1,0 +1,199 @@
+#include "bounds/center/separation.h"
+
+#include <algorithm>
+
+#include "bounds/center/triple_choice.h"
+
+namespace mssc {
+namespace {
+
+constexpr double kFaded = 0.3;  // a toll, in hinge widths
+constexpr float kLeastViolation = 0.04f;
+constexpr float kBarred = 10;  // more than any score can make up for
+
+using Choice = SoftChoice<float>;
+using Slots = std::array<int, 3>;
+
+// For each column with a share, the chance that it takes each point near it.
+class Coverage {
+ public:
+  Coverage(const Dual& dual, double width)
+      : dual_(dual),
+        by_block_(dual.blocks.count),
+        score_(dual.blocks.slots()),
+        flags_(padded(dual.blocks.count)) {
+    const Blocks& blocks = dual.blocks;
+    Aligned<double> highest(blocks.slots()), unit(blocks.slots());
+    for (int s = 0; s < blocks.n; ++s)
+      highest[s] = dual.price[s] + width * dual.scale[s] / 2, unit[s] = 1 / (width * dual.scale[s]);
+    const Aligned<double> reach = dual.reach(highest);
+    starts_.push_back(0);
+    for (const Column& column : dual.pool) {
+      if (!(column.share > 0)) continue;
+      blocks.flag_near(column.center.data(), reach.data(), 1, flags_.data());
+      take_flags(flags_.data(), static_cast<int>(flags_.size()), near_);
+      for (int b : near_) measure(column, b, highest, unit);
+      shares_.push_back(static_cast<float>(column.share));
+      starts_.push_back(static_cast<int>(blocks_.size()));
+    }
+    chances_.resize(shares_.size());
+  }
+
+  // The chance that another point shares a cluster with the one at `slot` is near 1/2 in a violated triple.
+  int partner(int slot, const std::vector<float>& barred, Random& random) {
+    gather(slot, 0);
+    const float aim = static_cast<float>(0.3 + 0.4 * random.uniform());
+    spread([](float a, float) { return a; });
+    return pick(barred, slot, slot, aim).first;
+  }
+
+  // The best third point for two, and the share of the clusters that then hold two or more.
+  std::pair<int, float> third(int a, int b, const std::vector<float>& barred) {
+    gather(a, 0), gather(b, 1);
+    float both = 0;
+    for (int j : touched_) both += shares_[j] * Choice::paid(chances_[j][0], chances_[j][1], 0);
+    spread([](float x, float y) { return Choice::paid(x, y, 1) - Choice::paid(x, y, 0); });
+    const auto [slot, one] = pick(barred, a, b, 4);
+    return {slot, both + one};
+  }
+
+  float paid(const Slots& slots) {
+    for (int p = 0; p < 3; ++p) gather(slots[p], p);
+    float sum = 0;
+    for (int j : touched_)
+      sum += shares_[j] * Choice::paid(chances_[j][0], chances_[j][1], chances_[j][2]), chances_[j] = {};
+    touched_.clear();
+    return sum;
+  }
+
+  bool is_fractional(int slot) const {
+    int count = 0;
+    for (auto [j, at] : by_block_[slot / kLanes]) count += taken_[at * kLanes + slot % kLanes] > 0;
+    return count > 1;
+  }
+
+ private:
+  MSSC_CLONES void measure(const Column& column, int b, const Aligned<double>& highest,
+                           const Aligned<double>& unit) {
+    double distance[kLanes];
+    dual_.blocks.distances(b, column.center.data(), distance);
+    float taken[kLanes];
+    MSSC_LANES(i) {
+      const int s = b * kLanes + i;
+      taken[i] =
+          static_cast<float>(lesser(positive((highest[s] - dual_.blocks.w[s] * distance[i]) * unit[s]), 1.0));
+    }
+    if (lane_sum(taken) == 0) return;
+    by_block_[b].push_back({static_cast<int>(shares_.size()), static_cast<int>(blocks_.size())});
+    blocks_.push_back(b);
+    taken_.insert(taken_.end(), taken, taken + kLanes);
+  }
+
+  void gather(int slot, int place) {
+    for (auto [j, at] : by_block_[slot / kLanes]) {
+      const float taken = taken_[at * kLanes + slot % kLanes];
+      if (taken == 0) continue;
+      if (chances_[j] == std::array<float, 3>{}) touched_.push_back(j);
+      chances_[j][place] = taken;
+    }
+  }
+
+  MSSC_CLONES void add_to_score(int j, float weight) {
+    for (int at = starts_[j]; at < starts_[j + 1]; ++at) {
+      float* score = &score_[blocks_[at] * kLanes];
+      const float* taken = &taken_[at * kLanes];
+      MSSC_LANES(i) score[i] += weight * taken[i];
+      flags_[blocks_[at]] = 1;
+    }
+  }
+
+  template <class Weight>
+  void spread(const Weight& weight) {
+    for (int j : touched_) {
+      if (const float factor = weight(chances_[j][0], chances_[j][1]); factor > 0)
+        add_to_score(j, factor * shares_[j]);
+      chances_[j] = {};
+    }
+    touched_.clear();
+  }
+
+  // The free point, other than a and b, whose score is nearest to `aim`; and that score. Clears the scores.
+  MSSC_CLONES std::pair<int, float> pick(const std::vector<float>& barred, int a, int b, float aim) {
+    take_flags(flags_.data(), static_cast<int>(flags_.size()), near_);
+    score_[a] = score_[b] = 0;
+    float least[kLanes], scores[kLanes] = {};
+    int slots[kLanes];
+    MSSC_LANES(i) least[i] = aim, slots[i] = -1;
+    for (int block : near_) {
+      float* __restrict score = &score_[block * kLanes];
+      const float* penalty = &barred[block * kLanes];
+      MSSC_LANES(i) {
+        const float here = score[i], miss = std::abs(here - aim) + penalty[i], before = least[i],
+                    kept = scores[i];
+        const int slot = slots[i];
+        slots[i] = miss < before ? block * kLanes + i : slot, scores[i] = miss < before ? here : kept;
+        least[i] = lesser(miss, before), score[i] = 0;
+      }
+    }
+    const auto best = std::min_element(least, least + kLanes) - least;
+    return {slots[best], scores[best]};
+  }
+
+  const Dual& dual_;
+  std::vector<float> shares_;
+  std::vector<int> starts_, blocks_;           // each column's pieces, and their blocks
+  Aligned<float> taken_;                       // by piece
+  std::vector<std::vector<Pair>> by_block_;    // the columns there, with their pieces
+  std::vector<std::array<float, 3>> chances_;  // by column, for the points in hand
+  std::vector<int> touched_, near_;
+  Aligned<float> score_;
+  std::vector<std::uint8_t> flags_;
+};
+
+// From random points, replaces each member in turn by the best third for the other two. The most violated
+// come first.
+std::vector<std::pair<float, Slots>> find_violated(const Dual& dual, double width,
+                                                   const std::vector<float>& barred, Random& random) {
+  Coverage coverage(dual, width);
+  std::vector<std::pair<float, Slots>> found;
+  for (int attempt = 0; attempt < 6 + dual.blocks.n / 4; ++attempt) {
+    Slots slots = {random.below(dual.blocks.n)};
+    if (barred[slots[0]] > 0 || !coverage.is_fractional(slots[0])) continue;
+    if ((slots[1] = coverage.partner(slots[0], barred, random)) < 0) continue;
+    float paid = 0;
+    for (int step = 0; step < 6; ++step) {
+      const auto [third, more] = coverage.third(slots[0], slots[1], barred);
+      if (third < 0 || more < paid + 1e-3f) break;
+      slots = {slots[1], third, slots[0]}, paid = more;
+    }
+    if (paid > 1 && (paid = coverage.paid(slots)) > 1 + kLeastViolation) found.push_back({paid, slots});
+  }
+  std::sort(found.rbegin(), found.rend());
+  return found;
+}
+
+}  // namespace
+
+void renew_triples(Dual& dual, double width, Random& random) {
+  const Blocks& blocks = dual.blocks;
+  std::erase_if(dual.triples, [&](const Triple& triple) {
+    const bool faded = triple.toll < kFaded * width * dual.scale[blocks.slot_of[triple.points[0]]];
+    if (faded) dual.waive(triple);
+    return faded;
+  });
+  std::vector<float> barred(blocks.slots());
+  std::fill(barred.begin() + blocks.n, barred.end(), kBarred);
+  for (int i : dual.exclusion.points) barred[blocks.slot_of[i]] = kBarred;
+  for (const Triple& triple : dual.triples)
+    for (int i : triple.points) barred[blocks.slot_of[i]] = kBarred;
+
+  for (const auto& [paid, slots] : find_violated(dual, width, barred, random)) {
+    if (std::ranges::any_of(slots, [&](int slot) { return barred[slot] > 0; })) continue;
+    for (int slot : slots) barred[slot] = kBarred;
+    dual.triples.push_back(
+        {{blocks.point_at[slots[0]], blocks.point_at[slots[1]], blocks.point_at[slots[2]]}});
+  }
+  Tolls::sort(dual.triples, dual.problem.points);
+}
+
+}  // namespace mssc

@@ -1,0 +1,168 @@
+#include "bounds/center/smoothed_tolls.h"
+
+#include "base/parallel.h"
+#include "bounds/center/triple_choice.h"
+
+namespace mssc {
+namespace {
+
+constexpr int kGrain = 128;  // triples
+constexpr float kFar = -1e6f;
+constexpr float kFirstToll = 0.02f;  // in widths: at 0 its hinge would have no slope
+constexpr double kTollStride = 2;    // against that of a price
+constexpr double kDrag = 0.5;        // of a toll on each of its prices
+
+using Choice = SoftChoice<float>;
+
+struct Entry {
+  int triple;
+  float terms[3];
+};
+
+// Keeps the triples of which two points can be taken: those whose term, with `room` added, is positive.
+MSSC_CLONES void list_reached(const Tolls& highest, const double* center, const std::vector<int>& near,
+                              const double* room, const double* unit, std::vector<Entry>& entries) {
+  for (int b : near) {
+    double term[3][kLanes];
+    Tolls::terms(highest.block(b), highest.dimension(), center, term);
+    int reached[kLanes];
+    MSSC_LANES(i) reached[i] = (term[0][i] > 0) + (term[1][i] > 0) + (term[2][i] > 0);
+    for (int i = 0, s = b * kLanes; i < kLanes; ++i, ++s) {
+      if (reached[i] < 2) continue;
+      Entry& entry = entries.emplace_back(Entry{s, {}});
+      for (int p = 0; p < 3; ++p)
+        entry.terms[p] = static_cast<float>(greater<double>((term[p][i] - room[3 * s + p]) * unit[s], kFar));
+    }
+  }
+}
+
+}  // namespace
+
+SmoothedTolls::SmoothedTolls(Dual& dual, const Aligned<float>& width, const Aligned<float>& stride,
+                             const Aligned<double>& highest, double upper, int threads)
+    : dual_(dual), upper_(upper), threads_(threads), loss_(dual.pool.size() + 1), first_loss_(loss_) {
+  if (dual.triples.empty()) return;
+  for (const Triple& triple : dual.triples) {
+    Cut& cut = cuts_.emplace_back();
+    for (int p = 0; p < 3; ++p) cut.slots[p] = dual.blocks.slot_of[triple.points[p]];
+    cut.width = width[cut.slots[0]], cut.stride = stride[cut.slots[0]];
+    const float toll = triple.toll == 0 ? kFirstToll : static_cast<float>(triple.toll / (cut.width * upper));
+    cut.toll = cut.first_toll = toll, cut.start = toll < 0.5f ? std::sqrt(2 * toll) - 0.5f : toll;
+  }
+  list_entries(highest);
+  threads_ = threads_for(40 * entries(), threads);
+  evaluate(Aligned<float>(width.size()));
+  sum_losses();
+  commit();
+  first_loss_ = loss_;
+}
+
+void SmoothedTolls::list_entries(const Aligned<double>& highest) {
+  const Tolls tolls(dual_.triples, dual_.blocks, highest);
+  std::vector<double> room, unit;
+  for (const Cut& cut : cuts_) {
+    for (int slot : cut.slots) room.push_back(highest[slot] - dual_.price[slot]);
+    unit.push_back(1 / (cut.width * upper_));
+  }
+  const int columns = static_cast<int>(dual_.pool.size());
+  std::vector<std::vector<Entry>> reached(columns);
+  parallel_ranges(columns, 64, threads_, [&](int begin, int end) {
+    std::vector<int> near;
+    for (int j = begin; j < end; ++j) {
+      tolls.list_near(dual_.pool[j].center.data(), near);
+      list_reached(tolls, dual_.pool[j].center.data(), near, room.data(), unit.data(), reached[j]);
+    }
+  });
+  for (const auto& entries : reached)
+    for (const Entry& entry : entries) ++cuts_[entry.triple].end;
+  int size = 0;
+  for (Cut& cut : cuts_) cut.begin = size, size += padded(cut.end), cut.end = cut.begin;
+  columns_.assign(size, columns), terms_.assign(3 * size, kFar), choices_.resize(5 * size);
+  for (int j = 0; j < columns; ++j)
+    for (const Entry& entry : reached[j]) {
+      const int at = cuts_[entry.triple].end++;
+      columns_[at] = j;
+      for (int p = 0; p < 3; ++p) terms_[(at / kLanes * 3 + p) * kLanes + at % kLanes] = entry.terms[p];
+    }
+}
+
+MSSC_CLONES void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& change) {
+  const float c0 = change[cut.slots[0]], c1 = change[cut.slots[1]], c2 = change[cut.slots[2]];
+  const float toll = cut.toll, width = cut.width;
+  for (int first = cut.begin; first < cut.end; first += kLanes) {
+    const float* terms = &terms_[3 * first];
+    float* __restrict out = &choices_[5 * first];
+    MSSC_LANES(i) {
+      const float t0 = terms[i] + c0, t1 = terms[kLanes + i] + c1, t2 = terms[2 * kLanes + i] + c2;
+      const Choice x(t0, t1, t2, toll);
+      const float less0 = Choice::taken(t0) - x.a, less1 = Choice::taken(t1) - x.b,
+                  less2 = Choice::taken(t2) - x.c, paid = Choice::paid(x.a, x.b, x.c);
+      out[i] = less0, out[kLanes + i] = less1, out[2 * kLanes + i] = less2, out[3 * kLanes + i] = paid;
+      out[4 * kLanes + i] =
+          width * (toll * paid + less0 * (t0 + 0.5f - x.a - less0 / 2) +
+                   less1 * (t1 + 0.5f - x.b - less1 / 2) + less2 * (t2 + 0.5f - x.c - less2 / 2));
+    }
+  }
+}
+
+double SmoothedTolls::set_tolls(const double* of_tolls, double* of_prices) {
+  double rise = 0;
+  for (std::size_t s = 0; s < cuts_.size(); ++s) {
+    Cut& cut = cuts_[s];
+    const float variable = cut.start + static_cast<float>(kTollStride * of_tolls[s] * cut.stride);
+    cut.slope = Choice::taken(variable);
+    cut.toll = variable > 0.5f ? variable : cut.slope * cut.slope / 2;
+    const double change = cut.toll - cut.first_toll;
+    rise += change * cut.width;
+    for (int slot : cut.slots) of_prices[slot] += kDrag * change / cut.stride;
+  }
+  return rise;
+}
+
+void SmoothedTolls::evaluate(const Aligned<float>& change) {
+  if (cuts_.empty()) return;
+  parallel_ranges(static_cast<int>(cuts_.size()), kGrain, threads_, [&](int begin, int end) {
+    for (int s = begin; s < end; ++s) choose(cuts_[s], change);
+  });
+}
+
+void SmoothedTolls::sum_losses() {
+  std::fill(loss_.begin(), loss_.end(), 0.0);
+  for (const Cut& cut : cuts_)
+    for (unsigned at = cut.begin; at < static_cast<unsigned>(cut.end); ++at)
+      loss_[columns_[at]] += choices_[(at / kLanes * 5 + 4) * kLanes + at % kLanes];
+}
+
+MSSC_CLONES void SmoothedTolls::sum_choices(const Cut& cut, double* of_prices, double& of_toll) const {
+  float sums[4][kLanes] = {};
+  const float* shares = shares_.data();
+  for (int first = cut.begin; first < cut.end; first += kLanes) {
+    const float* choices = &choices_[5 * first];
+    const int* columns = &columns_[first];
+    MSSC_LANES(i) {
+      const float share = shares[columns[i]];
+      sums[0][i] += share * choices[i], sums[1][i] += share * choices[kLanes + i];
+      sums[2][i] += share * choices[2 * kLanes + i], sums[3][i] += share * choices[3 * kLanes + i];
+    }
+  }
+  const float unit = cut.width * cut.stride;
+  double dragged = 0;
+  for (int p = 0; p < 3; ++p) dragged += of_prices[cut.slots[p]] -= unit * lane_sum(sums[p]);
+  of_toll = kTollStride * cut.slope * (unit * (1 - lane_sum(sums[3])) + kDrag * dragged);
+}
+
+void SmoothedTolls::add_gradient(const std::vector<double>& shares, double* of_prices, double* of_tolls) {
+  if (cuts_.empty()) return;
+  shares_.assign(shares.begin(), shares.end());
+  shares_.push_back(0);
+  parallel_ranges(static_cast<int>(cuts_.size()), kGrain, threads_, [&](int begin, int end) {
+    for (int s = begin; s < end; ++s) sum_choices(cuts_[s], of_prices, of_tolls[s]);
+  });
+}
+
+void SmoothedTolls::commit() {
+  for (std::size_t s = 0; s < cuts_.size(); ++s)
+    dual_.triples[s].toll = 1.0 * cuts_[s].toll * cuts_[s].width * upper_;
+}
+
+}  // namespace mssc

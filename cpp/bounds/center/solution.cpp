@@ -1,0 +1,140 @@
+#include "bounds/center/solution.h"
+
+#include <algorithm>
+#include <queue>
+
+#include "bounds/center/mean_shift.h"
+
+namespace mssc {
+namespace {
+
+constexpr std::size_t kCandidates = 24;  // points from each column, whose pairs are scored
+
+using Losses = double[kCandidates][kCandidates];
+
+// What a column loses if two points must be apart, and if they must be together.
+MSSC_CLONES void add_losses(const double* term, double share, Losses& apart, Losses& together) {
+  for (std::size_t a = 0; a < kCandidates; ++a) {
+#pragma omp simd
+    for (std::size_t b = 0; b < kCandidates; ++b) {
+      const double low = lesser(term[a], term[b]), high = greater(term[a], term[b]);
+      apart[a][b] += share * positive(low), together[a][b] += share * positive(lesser(high, -low));
+    }
+  }
+}
+
+}  // namespace
+
+CenterSolution::CenterSolution(const Dual& dual) : dual_(dual) {
+  const Field field(dual);
+  MeanShift shift(field);
+  for (const Column& column : dual.pool) {
+    if (!(column.share > 0)) continue;
+    support_.push_back(&column);
+    members_.push_back(shift.members(column.center.data()));
+  }
+}
+
+// A lazy greedy choice, by the gain that a center adds to those already taken. Random priorities that
+// favour large shares treat a share spread over near-equal centers like a single one.
+Centers CenterSolution::round(Random& random) const {
+  const Points& points = dual_.problem.points;
+  std::vector<double> priority, collected(points.n);
+  std::priority_queue<std::pair<double, std::size_t>> queue;
+  for (std::size_t j = 0; j < support_.size(); ++j) {
+    priority.push_back(1 - 0.3 * (1 - std::pow(random.uniform(), 1 / support_[j]->share)));
+    queue.emplace(priority[j] * support_[j]->gain, j);
+  }
+  Centers centers;
+  for (int taken = 0; taken < dual_.problem.k;) {
+    if (queue.empty()) {
+      const double* x = points.row(random.below(points.n));
+      centers.insert(centers.end(), x, x + points.d), ++taken;
+      continue;
+    }
+    const auto [stale, j] = queue.top();
+    queue.pop();
+    const double* center = support_[j]->center.data();
+    double gain = 0;
+    for (int i : members_[j]) gain += positive(dual_.term(i, center) - collected[i]);
+    if (!queue.empty() && priority[j] * gain < std::min(stale, queue.top().first)) {
+      queue.emplace(priority[j] * gain, j);
+      continue;
+    }
+    for (int i : members_[j]) collected[i] = std::max(collected[i], dual_.term(i, center));
+    centers.insert(centers.end(), center, center + points.d), ++taken;
+  }
+  return centers;
+}
+
+// Scores pairs by what each decision takes from the columns' gains at the present prices.
+std::pair<double, Pair> CenterSolution::best_pair(std::span<const int> points,
+                                                  const std::vector<const Column*>& columns) const {
+  const int count = static_cast<int>(points.size());
+  Losses apart = {}, together = {};
+  for (const Column* column : columns) {
+    double term[kCandidates] = {};
+    for (int a = 0; a < count; ++a) {
+      term[a] = dual_.term(points[a], column->center.data());
+      for (int excluded : column->excluded)
+        if (dual_.exclusion.points[excluded] == points[a]) term[a] = -column->gain;
+    }
+    add_losses(term, column->share, apart, together);
+  }
+  std::pair<double, Pair> best = {};
+  for (int a = 0; a < count; ++a)
+    for (int b = 0; b < a; ++b) {
+      const double score = std::sqrt(apart[a][b]) * std::sqrt(together[a][b]);
+      if (score > best.first && !dual_.problem.conflicts.between(points[a], points[b]))
+        best = {score, {points[a], points[b]}};
+    }
+  return best;
+}
+
+// The best pair in a sample of each column's points, for a sample of the columns.
+std::vector<std::pair<double, Pair>> CenterSolution::scored_pairs(Random& random) const {
+  std::vector<std::vector<int>> columns_at(dual_.blocks.n);
+  for (std::size_t j = 0; j < support_.size(); ++j)
+    for (int i : members_[j]) columns_at[i].push_back(static_cast<int>(j));
+  // A decision on a point of a triple dissolves that, and so gains less than its terms promise.
+  std::vector<bool> tied(dual_.blocks.n);
+  for (const Triple& triple : dual_.triples)
+    for (int i : triple.points) tied[i] = true;
+
+  std::vector<std::pair<double, Pair>> scored;
+  for (std::size_t j = 0; j < support_.size(); ++j) {
+    if (random.uniform() > 5 * support_[j]->share) continue;
+    std::vector<int> points = members_[j];
+    std::erase_if(points, [&](int i) { return tied[i]; });
+    const int count = static_cast<int>(std::min(kCandidates, points.size()));
+    std::vector<const Column*> columns;
+    std::vector<bool> listed(support_.size());
+    for (int a = 0; a < count; ++a) {
+      std::swap(points[a], points[a + random.below(static_cast<int>(points.size()) - a)]);
+      for (int other : columns_at[points[a]])
+        if (!listed[other]) listed[other] = true, columns.push_back(support_[other]);
+    }
+    scored.push_back(best_pair(std::span(points).first(count), columns));
+  }
+  return scored;
+}
+
+std::vector<Pair> CenterSolution::branching_pairs(std::size_t most, Random& random) const {
+  std::vector<std::pair<double, Pair>> scored = scored_pairs(random);
+  std::sort(scored.rbegin(), scored.rend());
+  const Points& all = dual_.problem.points;
+  const auto apart = [&](int a, int b) { return squared_distance(all.row(a), all.row(b), all.d); };
+  std::vector<Pair> pairs;
+  for (const auto& [score, pair] : scored) {
+    if (!(score > 0) || pairs.size() == most) break;
+    const auto [a, b] = pair;
+    const auto alike = [&, a = a, b = b](Pair other) {
+      return std::min(apart(a, other.a) + apart(b, other.b), apart(a, other.b) + apart(b, other.a)) <
+             0.5 * apart(a, b);
+    };
+    if (std::none_of(pairs.begin(), pairs.end(), alike)) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
+}  // namespace mssc

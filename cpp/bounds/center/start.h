@@ -1,0 +1,28 @@
+// Where the ascent starts: at the incumbent, at a coarse copy's solution, or at the parent's.
+#pragma once
+
+#include "bounds/bound.h"
+#include "bounds/center/dual.h"
+
+namespace mssc {
+
+// Prices between the costs at the nearest two centers, which then gain alike and are local maxima of F.
+void start_at_centers(Dual& dual, const Centers& centers, double upper);
+
+// Prices that follow those of `coarse`, which has one point for each block, and its pool.
+void start_at_coarse(Dual& dual, const Dual& coarse, const Centers& centers);
+
+struct CenterStart : WarmStart {
+  CenterStart(const Dual& dual, double node_constant, double next_inexactness);
+  std::size_t bytes() const override { return 20 * price.size() + 24 * triples.size() + 200 * pool.size(); }
+
+  // `groups` has the child's point for each of these. A merge has moved `spread` into its constant.
+  void hand_to(Dual& dual, const Labels& groups, double spread) const;
+
+  std::vector<double> price, scale;  // by point
+  std::vector<Triple> triples;
+  std::vector<Column> pool;
+  double constant, inexactness;
+};
+
+}  // namespace mssc

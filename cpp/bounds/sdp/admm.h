@@ -1,0 +1,75 @@
+// ADMM for the Peng-Wei relaxation, between the spectral set and the polyhedron of cuts.
+// The cost sits on the polyhedron's side, so far pairs and cannot-links leave no large number in the state.
+#pragma once
+
+#include "bounds/sdp/cut_pool.h"
+#include "bounds/sdp/iterate.h"
+#include "bounds/sdp/safe_bound.h"
+#include "bounds/sdp/subspace.h"
+
+namespace mssc {
+
+template <class Real>
+class Admm {
+ public:
+  Admm(const Problem& problem, Iterate<Real> start, Random random, int threads, const Control& control);
+
+  // One iteration. False if the numbers have broken down.
+  bool step();
+
+  // Drops the cuts that no longer bind, and adds these.
+  void renew_cuts(const Cuts& fresh);
+
+  // Moves the penalty towards the one under which primal and dual would have travelled equally far since
+  // the last call.
+  void balance_penalty();
+
+  // Makes the iterations see a cost that is higher by `amount` times the matrix of these labels.
+  // Estimates and dual points stay those of the true cost.
+  void set_surcharge(const Labels& labels, double amount);
+
+  // Adds directions that the tracked eigenvectors have missed, and tracks more spare ones from now on.
+  void widen(const std::vector<double>& vectors);
+
+  // Refines more of the eigenvectors in each iteration, for when their errors are what holds the bound back.
+  void track_closely() { active_share_ = std::min(1.0, active_share_ + 0.2); }
+
+  // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
+  double estimate(int steps);
+
+  double last_estimate() const { return estimate_; }
+
+  // The dual point behind the last estimate.
+  DualPoint dual_point() const;
+
+  // The last spectral iterate, unweighted: Z = F F'.
+  Dense<float> solution_factor() const;
+
+  std::shared_ptr<Iterate<Real>> release();
+
+ private:
+  int rank() const { return factor_.columns; }
+  Real cost_step() const { return static_cast<Real>(at_.unit / at_.rho); }
+  bool project_spectral();
+  void update_state();
+  void scale_penalty(double factor);
+
+  const Problem& problem_;
+  int threads_;
+  Iterate<Real> at_;
+  Symmetric<Real> cost_, surcharge_;  // in the iterate's unit; the cost is huge on cannot-links
+  Subspace<Real> primal_space_;
+  CutPool<Real> pool_;
+  Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
+  Aligned<Real> last_primal_, last_dual_;
+  double active_share_ = 0.2;  // of the weak eigenvectors, that each iteration refines
+  int spare_ = 4;              // eigenvectors tracked beyond the rank
+
+  Symmetric<Real> negated_dual_;  // -G / rho
+  std::optional<Subspace<Real>> dual_space_;
+  std::vector<double> dual_values_;
+  double estimate_ = 0;
+  bool dual_is_current_ = false;
+};
+
+}  // namespace mssc

@@ -1,0 +1,55 @@
+// Inequalities that hold for Z_ij = 1 / w(C) of every clustering.
+#pragma once
+
+#include <span>
+
+#include "model/problem.h"
+
+namespace mssc {
+
+// A star cut is   sum_j Z_aj - Z_aa - sum_{j<h} Z_jh <= 0   for its apex a and members j, h.
+// A clique cut has k + 1 members and no apex:   -sum_{j<h} Z_jh <= -clique_floor.
+struct Cut {
+  static constexpr int kClique = -1;
+  int apex;
+  std::span<const int> members;  // ascending
+
+  // Calls visit(i, j, sign) for each term: the apex's diagonal, its spokes, then the members' pairs.
+  template <class Visit>
+  void for_each_term(const Visit& visit) const {
+    if (apex != kClique) {
+      visit(apex, apex, -1);
+      for (int j : members) visit(std::max(apex, j), std::min(apex, j), 1);
+    }
+    for (std::size_t a = 1; a < members.size(); ++a)
+      for (std::size_t b = 0; b < a; ++b) visit(members[a], members[b], -1);
+  }
+};
+
+struct Cuts {
+  int size() const { return static_cast<int>(apexes.size()); }
+  Cut operator[](int c) const {
+    return {apexes[c], {points.data() + starts[c], points.data() + starts[c + 1]}};
+  }
+  void add(Cut cut, double multiplier = 0) {
+    apexes.push_back(cut.apex);
+    points.insert(points.end(), cut.members.begin(), cut.members.end());
+    starts.push_back(static_cast<int>(points.size()));
+    multipliers.push_back(multiplier);
+  }
+  void append(const Cuts& others) {
+    for (int c = 0; c < others.size(); ++c) add(others[c], others.multipliers[c]);
+  }
+
+  std::vector<int> apexes, starts{0}, points;
+  std::vector<double> multipliers;
+};
+
+// Two of any k + 1 points share a cluster, which leaves out at least the k - 1 lightest points.
+// Rounded down.
+double clique_floor(const Problem& problem);
+
+// The cuts after each point i has become point groups[i]. One that would repeat a point is dropped.
+Cuts merge_cuts(const Cuts& cuts, const Labels& groups);
+
+}  // namespace mssc

@@ -1,0 +1,31 @@
+// Decides when the ADMM's estimate is worth a factorisation, and how much of it to claim.
+#pragma once
+
+#include "bounds/sdp/admm.h"
+
+namespace mssc {
+
+template <class Real>
+class Prover {
+ public:
+  Prover(NodeTask& task, Admm<Real>& admm) : task_(task), admm_(admm) {}
+
+  // For when a rough estimate passes the goal. Returns whether the node is closed.
+  bool try_to_close();
+
+  // A quick, loose bound, so that a long node shows progress and leaves something behind if it is stopped.
+  void report();
+
+  // Nearly all that the iterate supports.
+  void prove_what_holds(const Control& control);
+
+ private:
+  double settle_estimate(double precision, double floor);
+  bool prove_with_slack(DualPoint dual, double slack, const Control& control, std::vector<double>* probes);
+  void prove_and_probe(DualPoint dual, double slack);
+
+  NodeTask& task_;
+  Admm<Real>& admm_;
+};
+
+}  // namespace mssc

@@ -1,0 +1,126 @@
+#include "bounds/sdp/safe_bound.h"
+
+#include <numeric>
+
+#include "base/parallel.h"
+#include "linalg/lapack.h"
+
+namespace mssc {
+namespace {
+
+// The lower triangle of G by rows, which LAPACK reads as an upper one. Since Z >= 0, lowering an entry is
+// safe, so every rounding is directed down.
+bool build_matrix(const Problem& problem, const DualPoint& dual, const std::vector<double>& root, double* g,
+                  int threads, const Control& control) {
+  const std::size_t n = problem.points.n;
+  const double error = rounding(problem.points.d + dual.cuts.size() + 16.0);
+  parallel_ranges(static_cast<int>(n), kLanes, threads, [&](int begin, int end) {
+    for (int i = begin; i < end && !control.stopped(); ++i) {
+      cost_row(problem.points, i, g + i * n);
+      for (int j = 0; j <= i; ++j) g[i * n + j] *= 1 - error;
+    }
+  });
+  if (control.stopped()) return false;
+  for (int c = 0; c < dual.cuts.size(); ++c)
+    dual.cuts[c].for_each_term([&](int i, int j, int sign) {
+      g[i * n + j] += (sign - error) * dual.cuts.multipliers[c] * (i == j ? 1 : 0.5) / (root[i] * root[j]);
+    });
+  for (auto [a, b] : problem.conflicts.pairs()) g[b * n + a] = kInfinity;
+  for (std::size_t i = 0; i < n; ++i)
+    for (std::size_t j = 0; j <= i; ++j)
+      g[i * n + j] = lesser(g[i * n + j], dual.unit * dual.ceiling[i * (i + 1) / 2 + j]);
+  return true;
+}
+
+void iterate_inverse(int n, const double* factor, std::vector<double>& vectors) {
+  const int count = static_cast<int>(vectors.size() / n);
+  for (int step = 0; step < 3; ++step) {
+    trsm("LT", n, count, factor, n, vectors.data(), n);
+    trsm("LN", n, count, factor, n, vectors.data(), n);
+    for (auto v = vectors.begin(); v != vectors.end(); v += n) {
+      for (auto u = vectors.begin(); u != v; u += n) {
+        const double along = std::inner_product(u, u + n, v, 0.0);
+        for (int i = 0; i < n; ++i) v[i] -= along * u[i];
+      }
+      const double norm = std::sqrt(std::inner_product(v, v + n, v, kUnderflow));
+      for (int i = 0; i < n; ++i) v[i] /= norm;
+    }
+  }
+}
+
+}  // namespace
+
+MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
+  for (int j = 0; j <= i; ++j) row[j] = squared_distance(points.row(i), points.row(j), points.d);
+  const double half = std::sqrt(points.w[i]) / 2, *w = points.w.data();
+  for (int j = 0; j <= i; ++j) row[j] *= half * std::sqrt(w[j]);
+}
+
+// If B >= 0 and G + B - tI >= 0 on the complement of q, then G's k - 1 least eigenvalues there add up to at
+// least (k - 1) t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
+// factorisation test the whole matrix.
+std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
+                                 const Control& control, std::vector<double>* probes) {
+  const int n = problem.points.n, rank = problem.k - 1;
+  const std::size_t stride = n;
+  const double weight = std::accumulate(problem.points.w.begin(), problem.points.w.end(), 0.0);
+  std::vector<double> root(n), q(n), a(n);
+  for (int i = 0; i < n; ++i) q[i] = (root[i] = std::sqrt(problem.points.w[i])) / std::sqrt(weight);
+  std::vector<double> g(stride * n);
+  if (!build_matrix(problem, dual, root, g.data(), threads, control)) return {};
+
+  const double scale = 1 / dual.unit;  // keeps the squares from underflowing
+  double squares = 0;
+  for (int i = 0; i < n; ++i) {
+    const double* row = &g[i * stride];
+    double sum = row[i] * q[i];
+#pragma omp simd reduction(+ : sum, squares)
+    for (int j = 0; j < i; ++j)
+      sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * (row[j] * scale) * (row[j] * scale);
+    a[i] += sum, squares += (row[i] * scale) * (row[i] * scale);
+  }
+  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0),
+               norm = std::sqrt(squares) * dual.unit;
+  std::vector<double> lift =
+      dual.vectors;  // B = lift lift' raises the least eigenvalues to the largest of them
+  for (int j = 0; j < rank; ++j)
+    for (int i = 0; i < n; ++i)
+      lift[j * stride + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
+  const double lifted = std::inner_product(lift.begin(), lift.end(), lift.begin(), 0.0);
+  double cliques = 0;
+  for (int c = 0; c < dual.cuts.size(); ++c)
+    if (dual.cuts[c].apex == Cut::kClique) cliques += dual.cuts.multipliers[c];
+  const double rest = along - lifted * (1 + rounding(1.0 * n * rank + 4)) +
+                      cliques * clique_floor(problem) * (1 - rounding(dual.cuts.size() + 8.0));
+  const double t = (wanted - rest) / rank;
+
+  for (int i = 0; i < n; ++i) a[i] = (along + t + norm + std::abs(t)) / 2 * q[i] - a[i];
+  syrk("N", n, rank, 1, lift.data(), n, 1, g.data(), n);
+  double trace = 0;
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j <= i; ++j) g[i * stride + j] += a[i] * q[j] + q[i] * a[j];
+    trace += g[i * stride + i] -= t;
+  }
+  if (!std::isfinite(trace) || !cholesky_succeeds(n, g.data(), threads, control)) return {};
+  if (probes) iterate_inverse(n, g.data(), *probes);
+
+  // A factorisation that succeeds is exact for a matrix within (n + 1) u tr of this one (Demmel; Rump).
+  // The other term covers forming the matrix and q.
+  const double error = rounding(n + 2.0) * (trace + 8 * (norm + std::abs(t))) + rounding(rank + 8.0) * lifted;
+  return rest + rank * t - (rank + 1) * error - kUnderflow;
+}
+
+Evidence DualPoint::evidence() && {
+  std::vector<int> sizes(cuts.size());
+  for (int c = 0; c < cuts.size(); ++c) sizes[c] = static_cast<int>(cuts[c].members.size());
+  Evidence result{"sdp"};
+  result.arrays["ceiling"] = std::move(ceiling);
+  result.arrays["unit"] = std::vector<double>{unit};
+  result.arrays["apexes"] = std::move(cuts.apexes);
+  result.arrays["sizes"] = std::move(sizes);
+  result.arrays["points"] = std::move(cuts.points);
+  result.arrays["multipliers"] = std::move(cuts.multipliers);
+  return result;
+}
+
+}  // namespace mssc

@@ -1,0 +1,170 @@
+#include "bounds/sdp/subspace.h"
+
+#include <numeric>
+
+#include "linalg/eigen.h"
+#include "linalg/lapack.h"
+
+namespace mssc {
+namespace {
+
+template <class Real>
+MSSC_CLONES std::vector<Real> column_squares(const Dense<Real>& a) {
+  std::vector<Real> squares(a.stride);
+  for (int first = 0; first < a.stride; first += kLanes) {
+    Real sums[kLanes] = {};
+    for (int row = 0; row < a.rows; ++row) MSSC_LANES(i) sums[i] += a[row][first + i] * a[row][first + i];
+    MSSC_LANES(i) squares[first + i] = sums[i] < Real(kInfinity) ? sums[i] : 0;
+  }
+  return squares;
+}
+
+// Cholesky's method on the upper triangle of a row-major Gram matrix. It passes over each column that keeps
+// less than `least` of its squared norm, and returns the first `most` others.
+MSSC_CLONES std::vector<int> factor_independent(int size, double* gram, int most, double least) {
+  std::vector<int> kept;
+  for (int j = 0; j < size && static_cast<int>(kept.size()) < most; ++j) {
+    double* row = gram + j * size;
+    const double norm = row[j];
+    for (int earlier : kept) {
+      const double *above = gram + earlier * size, factor = above[j];
+#pragma omp simd
+      for (int i = j; i < size; ++i) row[i] -= factor * above[i];
+    }
+    if (!(row[j] > least * norm + 1e-28)) continue;
+    const double scale = 1 / std::sqrt(row[j]);
+    for (int i = j; i < size; ++i) row[i] *= scale;
+    kept.push_back(j);
+  }
+  return kept;
+}
+
+}  // namespace
+
+template <class Real>
+Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough)
+    : basis_(std::move(start)),
+      random_(random),
+      tolerance_(sizeof(Real) == 8 ? 1e-13
+                 : rough           ? kRoughTolerance
+                                   : 1e-7) {
+  for (int i = 0; i < basis_.rows; ++i) fixed_.push_back(basis_[i][0]);
+}
+
+template <class Real>
+void Subspace<Real>::find_residuals(int active, int threads) {
+  const int n = basis_.rows, width = basis_.columns;
+  // With little room left, the whole space costs no more, and the step is exact.
+  if (n <= 24 || width + active >= n) {
+    residual_.reset(n, n);
+    for (int i = 0; i < n; ++i) residual_[i][i] = 1;
+    return;
+  }
+  mix_.reset(width, width);
+  for (int a = 0; a < width; ++a)
+    for (int j = 0; j < width; ++j) mix_[a][j] = -vmv_[a][j];
+  next_ = image_;
+  multiply(basis_, mix_, next_, threads, true);
+  const std::vector<Real> norms = column_squares(next_);
+  std::vector<int> worst(width - 1);
+  std::iota(worst.begin(), worst.end(), 1);
+  std::partial_sort(worst.begin(), worst.begin() + active, worst.end(),
+                    [&](int a, int b) { return norms[a] > norms[b]; });
+  residual_.reset(n, active);
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < active; ++j) residual_[i][j] = next_[i][worst[j]];
+}
+
+template <class Real>
+const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix, int active, int threads) {
+  multiply(matrix, basis_, image_, threads);
+  multiply_transposed(basis_, image_, vmv_, threads);
+  find_residuals(std::min(active, basis_.columns - 1), threads);
+  multiply(matrix, residual_, residual_image_, threads);
+  multiply_transposed(basis_, basis_, vv_, threads);
+  multiply_transposed(basis_, residual_, vr_, threads);
+  multiply_transposed(residual_, residual_, rr_, threads);
+  multiply_transposed(image_, residual_, vmr_, threads);
+  multiply_transposed(residual_, residual_image_, rmr_, threads);
+  fixed_value_ = vmv_[0][0];
+  solve_small_problem();
+  return values_;
+}
+
+// The long vectors are never orthogonalised. Their Gram matrix is factored instead, in double precision,
+// leaving out columns that depend on earlier ones.
+template <class Real>
+void Subspace<Real>::solve_small_problem() {
+  constexpr double kDependent = sizeof(Real) == 4 ? 2e-3 : 1e-6;
+  const int width = basis_.columns, all = width + residual_.columns;
+  const auto entry = [width](const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int i,
+                             int j) {
+    return static_cast<double>(j < width   ? vv[i][j]
+                               : i < width ? vr[i][j - width]
+                                           : rr[i - width][j - width]);
+  };
+  factor_.resize(all * all);
+  small_.resize(all * all);
+  const auto small_row = [&](int i) { return &small_[i * all]; };
+  for (int i = 0; i < all; ++i)
+    for (int j = i; j < all; ++j) small_row(i)[j] = entry(vv_, vr_, rr_, i, j);
+  independent_ = factor_independent(all, small_.data(), basis_.rows, kDependent);
+
+  const int size = static_cast<int>(independent_.size());
+  for (int j = 0; j < size; ++j)
+    for (int i = 0; i <= j; ++i) factor_[j * all + i] = small_row(independent_[i])[independent_[j]];
+  values_.clear();
+  if (size < 2) return;
+  small_.resize(size * size);
+  for (int j = 0; j < size; ++j)
+    for (int i = 0; i <= j; ++i)
+      small_[j * size + i] = small_[i * size + j] = entry(vmv_, vmr_, rmr_, independent_[i], independent_[j]);
+  trsm("LT", size, size, factor_.data(), all, small_.data(), size);
+  trsm("RN", size, size, factor_.data(), all, small_.data(), size);
+  // Dropping the first row and column restricts the problem to the complement.
+  for (int j = 1; j < size; ++j) std::copy_n(&small_[j * size + 1], size - 1, &small_[(j - 1) * (size - 1)]);
+  if (!std::isfinite(std::accumulate(small_.begin(), small_.end(), 0.0))) return;
+  values_ = quick_eigen(size - 1, small_.data(), tolerance_);
+  std::reverse(values_.begin(), values_.end());
+}
+
+template <class Real>
+void Subspace<Real>::keep(int count, int threads) {
+  const int n = basis_.rows, width = basis_.columns, size = static_cast<int>(independent_.size());
+  count = std::min(count, n - 1);
+  const int found = std::min(count, size - 1);
+  std::vector<double> weights(size * found);
+  for (int j = 0; j < found; ++j)
+    std::copy_n(&small_[(size - 2 - j) * (size - 1)], size - 1, &weights[j * size + 1]);
+  trsm("LN", size, found, factor_.data(), width + residual_.columns, weights.data(), size);
+  for (const Dense<Real>* source : {&basis_, &residual_}) {
+    const int first = source == &basis_ ? 0 : width;
+    mix_.reset(source->columns, count + 1);
+    for (int a = 0; a < size; ++a)
+      if (const int row = independent_[a] - first; row >= 0 && row < source->columns)
+        for (int j = 0; j < found; ++j) mix_[row][j + 1] = static_cast<Real>(weights[j * size + a]);
+    multiply(*source, mix_, next_, threads, first > 0);
+  }
+  std::swap(basis_, next_);
+  for (int i = 0; i < n; ++i) {
+    basis_[i][0] = fixed_[i];
+    for (int j = found + 1; j <= count; ++j)
+      basis_[i][j] = static_cast<Real>((random_.uniform() - 0.5) / std::sqrt(n));
+  }
+}
+
+template <class Real>
+void Subspace<Real>::extend(const std::vector<double>& vectors) {
+  const int n = basis_.rows, width = basis_.columns;
+  Dense<Real> wider(n, width + static_cast<int>(vectors.size() / n));
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < wider.columns; ++j)
+      wider[i][j] =
+          j < width ? basis_[i][j] : static_cast<Real>(vectors[static_cast<std::size_t>(j - width) * n + i]);
+  basis_ = std::move(wider);
+}
+
+template class Subspace<float>;
+template class Subspace<double>;
+
+}  // namespace mssc

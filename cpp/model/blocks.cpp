@@ -1,0 +1,141 @@
+#include "model/blocks.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+
+namespace mssc {
+namespace {
+
+struct Keyed {
+  float key;
+  int point;
+};
+
+// As std::nth_element, which spends most of its time on mispredicted branches.
+void select(std::span<Keyed> range, std::size_t place) {
+  while (range.size() > 8) {
+    const float pivot = median(range[0].key, range[range.size() / 2].key, range.back().key);
+    std::size_t below = 0;
+    for (Keyed& item : range) {
+      const Keyed moved = std::exchange(item, range[below]);
+      range[below] = moved;
+      below += moved.key < pivot;
+    }
+    if (below == place) return;
+    const std::size_t size = range.size();
+    range = place < below ? range.first(below) : range.subspan(below);
+    place -= place < below ? 0 : below;
+    if (range.size() > size - size / 32 - 1) break;  // ties, or a bad order
+  }
+  std::nth_element(range.begin(), range.begin() + place, range.end(),
+                   [](Keyed a, Keyed b) { return a.key < b.key; });
+}
+
+// Halves a range at a block boundary, across the coordinate in which a sample spreads most.
+std::size_t halve(const Points& points, std::span<Keyed> range) {
+  const std::size_t step = std::max<std::size_t>(1, range.size() / 24);
+  const double* origin = points.row(range[0].point);
+  int widest = 0;
+  double most = -1;
+  for (int t = 0; t < points.d; ++t) {
+    double sum = 0, squares = 0, count = 0;
+    for (std::size_t i = 0; i < range.size(); i += step, ++count) {
+      const double value = points.row(range[i].point)[t] - origin[t];
+      sum += value;
+      squares += value * value;
+    }
+    if (const double spread = squares - sum * sum / count; spread > most) most = spread, widest = t;
+  }
+  for (Keyed& item : range) item.key = static_cast<float>(points.row(item.point)[widest] - origin[widest]);
+  const std::size_t middle = blocks_for(static_cast<int>(range.size())) / 2 * kLanes;
+  select(range, middle);
+  return middle;
+}
+
+void sort_spatially(const Points& points, std::span<Keyed> range, int threads) {
+  if (range.size() <= kLanes) return;
+  const std::size_t middle = halve(points, range);
+  parallel_for(2, range.size() > 4096 ? threads : 1, [&](int side) {
+    sort_spatially(points, side ? range.subspan(middle) : range.first(middle), 1);
+  });
+}
+
+MSSC_CLONES void flag_boxes(const Blocks& blocks, const double* center, const double* reach, double scale,
+                            std::uint8_t* __restrict flags) {
+  const std::size_t stride = padded(blocks.count);
+  const double *lows = blocks.low.data(), *highs = blocks.high.data();
+  const int d = blocks.d;
+  for (std::size_t first = 0; first < stride; first += kLanes) {
+    double room[kLanes];
+    MSSC_LANES(i) room[i] = scale * reach[first + i];
+    for (int t = 0; t < d; ++t) {
+      const double *low = lows + t * stride + first, *high = highs + t * stride + first, c = center[t];
+      MSSC_LANES(i) {
+        const double outside = c - lesser(greater(c, low[i]), high[i]);
+        room[i] -= outside * outside;
+      }
+    }
+    int near[kLanes];
+    MSSC_LANES(i) near[i] = room[i] > 0;
+    MSSC_LANES(i) flags[first + i] |= static_cast<std::uint8_t>(near[i]);
+  }
+}
+
+}  // namespace
+
+std::vector<int> spatial_order(const Points& points, int threads) {
+  std::vector<Keyed> keyed(points.n);
+  for (int i = 0; i < points.n; ++i) keyed[i].point = i;
+  sort_spatially(points, keyed, threads);
+  std::vector<int> order(points.n);
+  for (int i = 0; i < points.n; ++i) order[i] = keyed[i].point;
+  return order;
+}
+
+Blocks::Blocks(const Points& points, int threads)
+    : n(points.n),
+      d(points.d),
+      count(blocks_for(n)),
+      point_at(points.order.empty() ? spatial_order(points, threads) : points.order),
+      slot_of(n),
+      x(static_cast<std::size_t>(slots()) * d),
+      w(slots()),
+      low(static_cast<std::size_t>(padded(count)) * d),
+      high(low) {
+  point_at.resize(slots(), point_at.back());
+  const std::size_t stride = padded(count);
+  parallel_ranges(slots(), 256 * kLanes, threads, [&](int begin, int end) {
+    for (int slot = begin; slot < end; ++slot) {
+      const int i = point_at[slot], lane = slot % kLanes;
+      const std::size_t b = slot / kLanes;
+      if (slot < n) slot_of[i] = slot, w[slot] = points.w[i];
+      for (int t = 0; t < d; ++t) {
+        const double value = x[(b * d + t) * kLanes + lane] = points.row(i)[t];
+        low[t * stride + b] = lane ? lesser(low[t * stride + b], value) : value;
+        high[t * stride + b] = lane ? greater(high[t * stride + b], value) : value;
+      }
+    }
+  });
+}
+
+void Blocks::flag_near(const double* center, const double* reach, double scale, std::uint8_t* flags) const {
+  flag_boxes(*this, center, reach, scale, flags);
+}
+
+Points Blocks::coarsen() const {
+  Points coarse{count, d, std::vector<double>(static_cast<std::size_t>(count) * d),
+                std::vector<double>(count)};
+  for (int b = 0; b < count; ++b) {
+    const double* weights = &w[b * kLanes];
+    coarse.w[b] = lane_sum(weights);
+    for (int t = 0; t < d; ++t) {
+      double terms[kLanes];
+      MSSC_LANES(i) terms[i] = weights[i] * block(b)[t * kLanes + i];
+      coarse.row(b)[t] = lane_sum(terms) / coarse.w[b];
+    }
+  }
+  return coarse;
+}
+
+}  // namespace mssc

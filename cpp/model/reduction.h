@@ -1,0 +1,33 @@
+// Must-links shrink a problem: each group of rows becomes one weighted point.
+#pragma once
+
+#include "model/problem.h"
+
+namespace mssc {
+
+struct Constraints {
+  std::vector<Pair> must_link, cannot_link;  // pairs of rows
+};
+
+struct Reduction {
+  // No cannot-link may fall inside a group.
+  Reduction(const Points& rows, int k, const Constraints& constraints);
+
+  // The bound for the rows that follows from a bound for `problem`, whatever was rounded on the way.
+  double lift(double bound) const;
+
+  Problem problem;
+  Labels group_of;             // for each row; groups are numbered by their lowest row
+  std::vector<int> first_row;  // for each group
+  double constant = 0;         // the cost inside the groups
+  double displacement = 0;     // how far rounding may have moved the centroids
+  double relative_error = 0;   // of `constant` and of the groups' weights
+};
+
+// Pairs of equal rows that no constraint names, as many as leave k groups. Some optimum keeps them together.
+std::vector<Pair> find_duplicates(const Points& rows, int k, const Constraints& constraints);
+
+// Moves coordinates towards zero where that rounds nothing, so that centroids round less.
+void remove_offsets(Points& rows);
+
+}  // namespace mssc

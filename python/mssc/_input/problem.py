@@ -1,0 +1,165 @@
+"""The caller's problem, and its scaled form for the core."""
+
+import hashlib
+import math
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import check_labels, check_pairs, check_points, check_weights, number_by_appearance
+from .constraints import check_consistent
+from .numbers import check_integer
+
+UNDERFLOW = "the cost underflows double precision; multiply X or sample_weight by a large constant"
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """The arguments of `_core.Search`."""
+
+    X: NDArray[np.float64]
+    weights: NDArray[np.float64]
+    must_link: NDArray[np.int32]
+    cannot_link: NDArray[np.int32]
+    k: int
+
+    def subset(self, rows: NDArray[Any]) -> "Instance":
+        """The given rows, which ascend, with the constraints that lie inside them."""
+
+        def inside(pairs: NDArray[np.int32]) -> NDArray[np.int32]:
+            places = np.searchsorted(rows, pairs).clip(max=len(rows) - 1)
+            return places[(rows[places] == pairs).all(axis=1)].astype(np.int32)
+
+        return Instance(
+            self.X[rows], self.weights[rows], inside(self.must_link), inside(self.cannot_link), self.k
+        )
+
+
+class Problem:
+    """Checks the input. Scaling is by powers of two, so that it changes no digit."""
+
+    def __init__(
+        self, X: Any, k: Any, sample_weight: Any = None, must_link: Any = None, cannot_link: Any = None
+    ):
+        self.given = _check_instance(X, k, sample_weight, must_link, cannot_link)
+        self.k = self.given.k
+        weights = self.given.weights
+        self.kept = None if weights.all() else np.flatnonzero(weights)
+        self.present = present = self.given if self.kept is None else self.given.subset(self.kept)
+        self.weight_exponent = _exponent_to_one(present.weights.max())
+        weights = np.ldexp(present.weights, self.weight_exponent) if self.weight_exponent else present.weights
+        if weights.min() < sys.float_info.min:
+            row = self.input_rows(weights.argmin())
+            raise ValueError(
+                f"sample_weight at row {row} underflows beside the largest weight; set it to zero"
+            )
+        self.x_exponent = self._choose_x_exponent(float(weights.sum()))
+        points = np.ldexp(present.X, self.x_exponent) if self.x_exponent else present.X
+        self.scaled = Instance(points, weights, present.must_link, present.cannot_link, self.k)
+
+    def _choose_x_exponent(self, total_weight: float) -> int:
+        X = self.present.X
+        low, high = _column_extremes(X)
+        half_range = float((high / 2 - low / 2).max())  # the range itself may overflow
+        if (low == high).all():
+            return 0
+        if not half_range:
+            raise ValueError(UNDERFLOW)
+        exponent = _exponent_to_one(half_range) - 1
+        # In the scaled problem no clustering costs more than a quarter of the weight in each column.
+        largest_cost = math.log2(total_weight * X.shape[1] / 4) - 2 * exponent - self.weight_exponent
+        largest_value = math.log2(max(-low.min(), high.max()))
+        if max(largest_cost, largest_value + exponent) >= sys.float_info.max_exp - 1:
+            row, column = np.unravel_index(np.abs(X).argmax(), X.shape)
+            raise ValueError(
+                f"the cost would overflow double precision: X is {X[row, column]:g} "
+                f"at row {self.input_rows(row)}, column {column}; center or scale down X or sample_weight"
+            )
+        return exponent
+
+    def input_rows(self, rows: Any) -> Any:
+        return rows if self.kept is None else self.kept[rows]
+
+    def unscale(self, cost: Any) -> Any:
+        return np.ldexp(cost, -2 * self.x_exponent - self.weight_exponent)
+
+    def check_start(self, init: Any) -> NDArray[np.int32]:
+        """Labels for all input rows, as labels of the scaled problem."""
+        labels = check_labels(init, len(self.given.X), "init")
+        if self.kept is not None:
+            labels = number_by_appearance(labels[self.kept])
+        if labels.max() >= self.k:
+            raise ValueError(f"init has {labels.max() + 1} clusters, more than k={self.k}")
+        return labels
+
+    def label_all_rows(
+        self, labels: NDArray[np.int32], centers: NDArray[np.float64]
+    ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """Rows of weight zero join their nearest center, which can change the order of first appearance."""
+        if self.kept is None:
+            return labels, centers
+        absent = self.given.weights == 0
+        full = np.empty(len(absent), np.int32)
+        full[self.kept] = labels
+        full[absent] = _nearest(self.given.X[absent], centers, self.x_exponent)
+        renumbered = number_by_appearance(full)
+        old_number = np.empty(self.k, np.int32)
+        old_number[renumbered] = full
+        return renumbered, centers[old_number]
+
+    def hash(self) -> str:
+        """As docs/certificates.md defines it."""
+        given = self.given
+        weights = given.weights[:0] if (given.weights == 1).all() else given.weights
+        sizes = [*given.X.shape, self.k, len(weights), len(given.must_link), len(given.cannot_link)]
+        digest = hashlib.sha256(np.array(sizes, "<i8").data)
+        for array, dtype in (
+            (given.X, "<f8"),
+            (weights, "<f8"),
+            (given.must_link, "<i8"),
+            (given.cannot_link, "<i8"),
+        ):
+            digest.update(np.ascontiguousarray(array, dtype).data)
+        return digest.hexdigest()
+
+
+def _check_instance(X: Any, k: Any, sample_weight: Any, must_link: Any, cannot_link: Any) -> Instance:
+    X = check_points(X)
+    k = check_integer(k, "k", 1)
+    weights = check_weights(sample_weight, len(X))
+    present = np.count_nonzero(weights)
+    if k > present:
+        rows = "rows" if present == len(X) else "rows of positive weight"
+        raise ValueError(f"k must be at most the number of {rows}, {present}, got {k}")
+    must_link = check_pairs(must_link, len(X), "must_link")
+    cannot_link = check_pairs(cannot_link, len(X), "cannot_link")
+    if len(must_link) or len(cannot_link):
+        check_consistent(must_link, cannot_link, weights, k)
+        must_link = must_link[must_link[:, 0] != must_link[:, 1]]
+    return Instance(X, weights, must_link, cannot_link, k)
+
+
+def _exponent_to_one(value: float) -> int:
+    """The power of two that takes a positive value into (1/2, 1]."""
+    fraction, exponent = math.frexp(value)
+    return (fraction == 0.5) - exponent
+
+
+def _column_extremes(X: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    if X.shape[1] > 4 or len(X) < 1000:
+        return X.min(axis=0), X.max(axis=0)
+    # numpy reduces across short rows ten times slower than along a column.
+    return np.array([column.min() for column in X.T]), np.array([column.max() for column in X.T])
+
+
+def _nearest(points: NDArray[np.float64], centers: NDArray[np.float64], exponent: int) -> NDArray[np.int32]:
+    nearest, least = np.zeros(len(points), np.int32), np.full(len(points), np.inf)
+    for label, center in enumerate(centers):
+        with np.errstate(over="ignore"):
+            distance = np.square(np.ldexp(points - center, exponent)).sum(axis=1)
+        nearest[distance < least] = label
+        least = np.minimum(least, distance)
+    return nearest

@@ -1,0 +1,1 @@
+"""Runs the core: its settings, threads, Ctrl-C, progress, checkpoints and Dask."""

@@ -1,0 +1,1 @@
+"""Where evidence is kept: in memory, in a temporary file, and in a certificate's file."""
