@@ -1,5 +1,6 @@
 """`mssc.assess`: how far any clustering is from the best one."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._input.arrays import check_labels, check_pairs, check_points, check_weights
+from ._input.arrays import check_labels, check_pairs, check_weights
+from ._input.points import hold_points
+from ._input.problem import UNDERFLOW
 from ._result import Result, relative_gap
 from ._solve import solve
 
@@ -43,8 +46,8 @@ def assess(
     Each distinct label is a cluster, a noise label such as -1 too. The other arguments are those of
     `mssc.solve`. On Ctrl-C, the KeyboardInterrupt's `.result` is the Assessment so far.
     """
-    points = check_points(X)
-    n = len(points)
+    points = hold_points(X)
+    n = len(points.values)
     weights = check_weights(sample_weight, n)
     codes = check_labels(labels, n, "labels")
     must_link = _obeyed_pairs(codes, must_link, "must_link", together=True)
@@ -54,7 +57,9 @@ def assess(
     start = np.zeros(n, dtype=np.int32)
     start[present] = check_labels(codes[present], int(present.sum()), "labels")
     k = int(start.max()) + 1
-    objective, _ = _core.evaluate(points[present], weights[present], start[present], k)
+    objective, _ = _core.evaluate(points.values[present], weights[present], start[present], k)
+    if objective < sys.float_info.min and not (points.merged or points.cost_is_zero(codes, weights)):
+        raise ValueError(UNDERFLOW)
 
     def beside(best: Result) -> Assessment:
         gap, saving = (relative_gap(objective, other) for other in (best.lower_bound, best.objective))

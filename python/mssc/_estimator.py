@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from . import _core
 from ._input.arrays import check_weights
+from ._input.points import Points, hold_points, nearest_centers
 from ._result import Progress, Status
 from ._solve import solve
-
-_BATCH_DISTANCES = 2**20
 
 
 class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
@@ -78,11 +78,11 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         cannot_link: ArrayLike | None = None,
     ) -> Self:
         """Find the best clustering of X. The constraints are pairs of row numbers; `y` is ignored."""
-        points = validate_data(self, X, dtype=np.float64)
+        points = hold_points(X, validate_data(self, X, dtype=np.float64, order="C"))
         settings = {name: getattr(self, name) for name in _SETTINGS}
         self.result_ = result = solve(
             points,
-            self._checked_n_clusters(len(points)),
+            self._checked_n_clusters(len(points.values)),
             sample_weight=sample_weight,
             must_link=must_link,
             cannot_link=cannot_link,
@@ -92,6 +92,15 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self.labels_, self.cluster_centers_ = result.labels, result.centers
         self.inertia_, self.lower_bound_ = result.objective, result.lower_bound
         self.gap_, self.status_ = result.gap, result.status
+        # Doubles cannot hold the centers of timestamps, say, so `predict` needs what they miss.
+        self._origin, self._missed = points.origin, np.zeros(1)
+        if points.origin.any():
+            weights = check_weights(sample_weight, len(result.labels))
+            rows = weights > 0
+            _, means = _core.evaluate(
+                points.values[rows], weights[rows], result.labels[rows], self.n_clusters
+            )
+            self._missed = means - (result.centers - points.origin)
         self._n_features_out = len(result.centers)
         if result.status != Status.OPTIMAL:
             message = f"stopped short of a proof ({result.status}) at a gap of {result.gap:.3g}"
@@ -100,22 +109,25 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """The nearest center of each row. Constraints bind only `labels_`."""
-        return _nearest(self._checked(X), self.cluster_centers_)[0]
+        return nearest_centers(*self._rows_and_centers(X))[0]
 
     def transform(self, X: ArrayLike) -> NDArray[np.float64]:
         """The distance from each row to each center."""
-        return cdist(self._checked(X), self.cluster_centers_)
+        return cdist(*self._rows_and_centers(X))
 
     def score(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> float:
         """Minus the sum of squared distances from the rows to their nearest centers."""
-        squares = _nearest(self._checked(X), self.cluster_centers_)[1]
+        squares = nearest_centers(*self._rows_and_centers(X))[1]
         if sample_weight is not None:
             squares *= check_weights(sample_weight, len(squares))
         return -float(squares.sum())
 
-    def _checked(self, X: ArrayLike) -> NDArray[np.float64]:
+    def _rows_and_centers(self, X: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Both measured from one origin, which keeps their digits."""
         check_is_fitted(self, "cluster_centers_")
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        points = hold_points(X, validate_data(self, X, dtype=np.float64, reset=False))
+        origin = np.where(self._origin, self._origin, points.origin)
+        return points.measured_from(origin), self.cluster_centers_ - origin + self._missed
 
     def _checked_n_clusters(self, n: int) -> int:
         if not isinstance(self.n_clusters, int | np.integer) or not 1 <= self.n_clusters <= n:
@@ -124,7 +136,7 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
             )
         return self.n_clusters
 
-    def _first_labels(self, X: NDArray[np.float64]) -> ArrayLike | None:
+    def _first_labels(self, points: Points) -> ArrayLike | None:
         if isinstance(self.init, str):
             raise ValueError(
                 f"init must be None, labels or centers, got {self.init!r}; a proof needs no init"
@@ -132,9 +144,9 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         if self.init is None or np.ndim(self.init) != 2:
             return self.init
         centers = check_array(self.init, dtype=np.float64, input_name="init")
-        if centers.shape != (shape := (self.n_clusters, X.shape[1])):
+        if centers.shape != (shape := (self.n_clusters, len(points.origin))):
             raise ValueError(f"init must have shape {shape} if it holds centers, got {centers.shape}")
-        return _nearest(X, centers)[0]
+        return nearest_centers(points.values, centers - points.origin)[0]
 
     # A Dask client is a live connection: clones share it, and pickles go without.
     def __sklearn_clone__(self) -> Self:
@@ -145,14 +157,3 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
 
 _SETTINGS = [name for name in ExactKMeans().get_params() if name not in ("n_clusters", "init")]
-
-
-def _nearest(
-    X: NDArray[np.float64], centers: NDArray[np.float64]
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Each row's nearest center and squared distance: from differences, which survive a large offset."""
-    labels, squares = np.empty(len(X), dtype=np.int32), np.empty(len(X))
-    for batch in gen_batches(len(X), max(1, _BATCH_DISTANCES // len(centers))):
-        distances = cdist(X[batch], centers, "sqeuclidean")
-        labels[batch], squares[batch] = distances.argmin(axis=1), distances.min(axis=1)
-    return labels, squares

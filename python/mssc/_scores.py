@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import metrics
 
-from ._input.arrays import check_labels, check_points
+from ._input.arrays import check_labels
+from ._input.points import hold_points
 
 LOWER_IS_BETTER = frozenset({"davies_bouldin"})
 # The silhouette takes n^2 distances; past this many rows it is estimated from a fixed sample.
@@ -25,7 +26,7 @@ def scores(
     "nmi", "fowlkes_mallows", "mutual_information" and "v_measure", in which `beta` weighs
     completeness against homogeneity.
     """
-    points = check_points(X)
+    points = hold_points(X).values
     found = check_labels(labels, len(points), "labels")
     measures = _internal(points, found)
     if truth is not None:

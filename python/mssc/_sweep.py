@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ._input.arrays import check_pairs, check_points
+from ._input.arrays import check_pairs
 from ._input.numbers import check_integer
+from ._input.points import Points, hold_points
 from ._result import InfeasibleError, Progress, Result, final_progress
 from ._run.display import progress_display
 from ._run.interrupts import DeferredInterrupt, interrupt_with
@@ -41,13 +41,14 @@ def sweep(
     every solve, and can stop the sweep. A k that the constraints do not allow is left out with a
     warning. On Ctrl-C, the KeyboardInterrupt's `.result` holds the results so far.
     """
-    points = check_points(X)
-    todo = _check_counts(ks, len(points))
+    points = hold_points(X)
+    n = len(points.values)
+    todo = _check_counts(ks, n)
     shared = check_options(memory_limit=memory_limit, n_threads=n_threads, random_state=random_state)
     check_hooks(callback, checkpoint, executor)
     settings |= {"random_state": shared.seed, "verbose": False, "memory_limit": memory_limit}
     for name in ("must_link", "cannot_link"):  # as arrays, because the first solve would use up an iterator
-        settings[name] = check_pairs(settings.get(name), len(points), name)
+        settings[name] = check_pairs(settings.get(name), n, name)
     with DeferredInterrupt() as interrupt, progress_display(verbose) as show:
         run = _Sweep(points, settings, checkpoint, show, callback, interrupt)
         try:
@@ -80,7 +81,7 @@ def _check_counts(ks: Iterable[int], n: int) -> list[int]:
     return sorted(counts)
 
 
-def _attempt(X: NDArray[np.float64], k: int, settings: dict[str, Any]) -> Result | Exception:
+def _attempt(X: Points, k: int, settings: dict[str, Any]) -> Result | Exception:
     """The solve's own errors come back as values, so that any other is the cluster's."""
     try:
         return solve(X, k, **settings)
@@ -92,7 +93,7 @@ def _attempt(X: NDArray[np.float64], k: int, settings: dict[str, Any]) -> Result
 class _Sweep:
     """Runs the solves, and serves the display and the callback in the caller's thread."""
 
-    X: NDArray[np.float64]
+    X: Points
     settings: dict[str, Any]
     checkpoint: str | os.PathLike[str] | None
     show: Callable[..., None]

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._input.points import hold_points
 from . import formats, roles
 from .delimited import Dialect
 from .roles import Column
@@ -29,7 +30,7 @@ class ReadWarning(UserWarning):
 class Dataset:
     """The numbers in a file, and what else it says about its rows."""
 
-    X: NDArray[np.float64] = field(repr=False)
+    X: NDArray[Any] = field(repr=False)  # doubles, unless those would round whole numbers or long doubles
     labels: NDArray[Any] | None = field(repr=False)  # the class column: integers, or text ("" if missing)
     feature_names: list[str]
     rows: NDArray[np.intp] = field(repr=False)  # for each row of X, its data row in the file, from 0
@@ -129,10 +130,10 @@ def _assemble(table: Table, use: roles.Roles, missing: str, scale: str | None) -
         raise ValueError("every row has a missing value; `drop` the emptiest columns")
     rows = np.flatnonzero(complete)
     kept = slice(None) if len(rows) == n_rows else rows
-    X = np.column_stack([values[j][kept] for j in features])
+    X = np.column_stack([table.unrounded(j, values[j])[kept] for j in features])
     labels = None if use.label is None else classes(table, use.label)[kept]
     return Dataset(
-        X=X if scale is None else _scaled(X, scale),
+        X=X if scale is None else _scaled(hold_points(X).values, scale),
         labels=labels,
         feature_names=[table.name(j) for j in features],
         rows=rows,

@@ -63,7 +63,7 @@ def _read_npy(path: Path) -> Table:
         return Table(list(array.dtype.names), [array[name] for name in array.dtype.names])
     if array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
         raise ValueError(f"expected a matrix of real numbers, found {array.dtype} with shape {array.shape}")
-    columns = np.atleast_2d(array.T.astype(np.float64, copy=False))
+    columns = np.atleast_2d(array.T if array.itemsize >= 8 else array.T.astype(np.float64))
     return Table([""] * len(columns), list(columns), bare=True)
 
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -14,12 +15,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._input.points import WHOLE_LIMIT
 from . import cells
 
 # Earlier versions are off by a unit in the last place unless asked, which would void certificates.
 _EXACT: dict[str, Any] = (
     {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
 )
+_WHOLE = re.compile(r"\s*([-+]?\d+)([.,]0*)?\s*")
 
 
 @dataclass
@@ -86,6 +89,27 @@ class Table:
             raise ValueError(f"{self.place(int(infinite.argmax()))}: {self.mention(j)} is infinite")
         return values
 
+    def unrounded(self, j: int, numbers: NDArray[np.float64]) -> NDArray[Any]:
+        """The column's `numbers`, in a wider type if doubles have rounded whole numbers or long doubles."""
+        exact = self.columns[j]
+        if exact.dtype != np.longdouble and not _is_large(numbers):
+            return numbers
+        if exact.dtype.kind in "iu":
+            exact = exact.astype(object)
+        elif self.layout:
+            wholes = (_WHOLE.fullmatch(str(cell)) for cell in self._as_written[j])
+            exact = np.array([int(w[1]) if w else x for w, x in zip(wholes, numbers, strict=True)], object)
+        elif not self.is_parsed(j):
+            return numbers
+        return numbers if ((exact == numbers) | np.isnan(numbers)).all() else exact
+
+    @cached_property
+    def _as_written(self) -> list[Any]:
+        """pandas rounds whole numbers that stand beside a fraction or a missing value."""
+        assert self.layout is not None
+        again = [j for j, column in enumerate(self.columns) if not self.is_parsed(j) or _is_large(column)]
+        return parse(self.text(), replace(self.layout, texts=dict.fromkeys(again, "object"))).columns
+
     def _convert(self, j: int) -> NDArray[np.float64]:
         decimal = self.layout.decimal if self.layout else "."
         other = "," if decimal == "." else "."
@@ -100,6 +124,10 @@ class Table:
                     "correct it, or `drop` the column"
                 )
         return values
+
+
+def _is_large(numbers: NDArray[Any]) -> bool:
+    return bool((np.abs(numbers) >= WHOLE_LIMIT).any())
 
 
 def _as_text(value: object) -> str:

@@ -6,19 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def _as_floats(values: Any, name: str) -> NDArray[np.float64]:
+def as_array(values: Any, name: str) -> NDArray[Any]:
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
     try:
-        array = np.asarray(values)
+        array = values if np.ma.isMaskedArray(values) else np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name} must have rows of equal length ({error})") from None
     if array.ndim == 0:
         raise TypeError(f"{name} must be an array, got {values!r}")
+    return array
+
+
+def _as_floats(values: Any, name: str, columns: Any = None) -> NDArray[np.float64]:
+    array = np.asarray(as_array(values, name))
     if array.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold real numbers, got values of type {array.dtype}")
     if array.dtype.kind == "O":
-        _check_objects(array, name, getattr(values, "columns", None))
+        _check_objects(array, name, columns)
     if np.ma.isMaskedArray(values):
         array = np.ma.filled(values.astype(float), np.nan)  # missing, whatever lies under the mask
     try:
@@ -51,14 +56,15 @@ def _check_finite(array: NDArray[np.float64], name: str, columns: Any = None) ->
         raise ValueError(f"{name} contains {value} at {_describe(place, columns)}")
 
 
-def check_points(X: Any) -> NDArray[np.float64]:
+def check_points(X: Any, columns: Any = None) -> NDArray[np.float64]:
     """(n, d) finite doubles, copied only if need be. A flat sequence is one column."""
-    points = _as_floats(X, "X")
+    columns = getattr(X, "columns", columns)
+    points = _as_floats(X, "X", columns)
     if points.ndim > 2:
         raise ValueError(f"X must have one row for each point, got shape {points.shape}")
     if points.size == 0:
         raise ValueError(f"X is empty: its shape is {points.shape}")
-    _check_finite(points, "X", getattr(X, "columns", None))
+    _check_finite(points, "X", columns)
     return points.reshape(len(points), -1)
 
 

@@ -9,11 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import check_labels, check_pairs, check_points, check_weights, number_by_appearance
+from .arrays import check_labels, check_pairs, check_weights, number_by_appearance
 from .constraints import check_consistent
 from .numbers import check_integer
+from .points import hold_points, nearest_centers
 
 UNDERFLOW = "the cost underflows double precision; multiply X or sample_weight by a large constant"
+_TOO_MANY_DIGITS = (
+    "X has more digits than double precision holds, and its clusters are so tight that they matter; "
+    "round X, convert it to floats, or cluster its distant groups separately"
+)
+_NEGLIGIBLE = 1e-6  # the share of the root of the cost by which rounding X may change it
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,8 @@ class Problem:
     def __init__(
         self, X: Any, k: Any, sample_weight: Any = None, must_link: Any = None, cannot_link: Any = None
     ):
-        self.given = _check_instance(X, k, sample_weight, must_link, cannot_link)
+        self.points = hold_points(X)
+        self.given = _check_instance(self.points.values, k, sample_weight, must_link, cannot_link)
         self.k = self.given.k
         weights = self.given.weights
         self.kept = None if weights.all() else np.flatnonzero(weights)
@@ -86,6 +93,16 @@ class Problem:
     def unscale(self, cost: Any) -> Any:
         return np.ldexp(cost, -2 * self.x_exponent - self.weight_exponent)
 
+    def safe_bound(self, bound: float, objective: float) -> float:
+        """What holds of `bound` for the caller's own digits. Both arguments are in the input's units."""
+        if self.points.errors is None or (objective == 0 and not self.points.merged):
+            return bound
+        moved = self.points.displacement(self.given.weights)
+        if moved >= _NEGLIGIBLE * math.sqrt(objective):
+            raise ValueError(_TOO_MANY_DIGITS)
+        # Once for the bound and once for the objective, so that the gap is safe too.
+        return max(0.0, math.sqrt(bound) * (1 - 2.0**-50) - 2 * moved) ** 2
+
     def check_start(self, init: Any) -> NDArray[np.int32]:
         """Labels for all input rows, as labels of the scaled problem."""
         labels = check_labels(init, len(self.given.X), "init")
@@ -98,17 +115,23 @@ class Problem:
     def label_all_rows(
         self, labels: NDArray[np.int32], centers: NDArray[np.float64]
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        """Rows of weight zero join their nearest center, which can change the order of first appearance."""
+        """The labels of all input rows, and the centers in the input's coordinates.
+
+        Rows of weight zero join their nearest center, which can change the order of first appearance.
+        """
+        placed = centers + self.points.origin
         if self.kept is None:
-            return labels, centers
+            return labels, placed
         absent = self.given.weights == 0
         full = np.empty(len(absent), np.int32)
         full[self.kept] = labels
-        full[absent] = _nearest(self.given.X[absent], centers, self.x_exponent)
+        with np.errstate(over="ignore"):
+            scaled = np.ldexp(self.given.X[absent], self.x_exponent), np.ldexp(centers, self.x_exponent)
+        full[absent] = nearest_centers(*scaled)[0]
         renumbered = number_by_appearance(full)
         old_number = np.empty(self.k, np.int32)
         old_number[renumbered] = full
-        return renumbered, centers[old_number]
+        return renumbered, placed[old_number]
 
     def hash(self) -> str:
         """As docs/certificates.md defines it."""
@@ -127,7 +150,6 @@ class Problem:
 
 
 def _check_instance(X: Any, k: Any, sample_weight: Any, must_link: Any, cannot_link: Any) -> Instance:
-    X = check_points(X)
     k = check_integer(k, "k", 1)
     weights = check_weights(sample_weight, len(X))
     present = np.count_nonzero(weights)
@@ -153,13 +175,3 @@ def _column_extremes(X: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArr
         return X.min(axis=0), X.max(axis=0)
     # numpy reduces across short rows ten times slower than along a column.
     return np.array([column.min() for column in X.T]), np.array([column.max() for column in X.T])
-
-
-def _nearest(points: NDArray[np.float64], centers: NDArray[np.float64], exponent: int) -> NDArray[np.int32]:
-    nearest, least = np.zeros(len(points), np.int32), np.full(len(points), np.inf)
-    for label, center in enumerate(centers):
-        with np.errstate(over="ignore"):
-            distance = np.square(np.ldexp(points - center, exponent)).sum(axis=1)
-        nearest[distance < least] = label
-        least = np.minimum(least, distance)
-    return nearest

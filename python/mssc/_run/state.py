@@ -162,6 +162,7 @@ class State:
         progress = self.progress()
         # A subnormal bound may have been rounded up.
         bound = min(progress.lower_bound, objective) if progress.lower_bound >= sys.float_info.min else 0.0
+        bound = self.problem.safe_bound(bound, objective)
         gap = relative_gap(objective, bound)
         if gap <= self.options.gap:
             status = Status.OPTIMAL

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._certificate import Certificate
+from .._input.points import hold_points
 from .arrays import require
 from .problem import Statement
-from .rounding import UNDERFLOW
+from .rounding import UNDERFLOW, after_moving
 from .tree import parts_bound, tree_bound
 
 __all__ = ["Verification", "verify"]
@@ -26,7 +27,7 @@ class Verification:
     Attributes:
         objective: The cost of its labels.
         lower_bound: No clustering costs less.
-        gap: (objective - lower_bound) / objective, or 0 if the objective is 0.
+        gap: (objective - lower_bound) / objective, or 0 if the cost is exactly 0, or 1 if it underflows.
     """
 
     objective: float
@@ -53,7 +54,8 @@ def verify(
     """
     if not isinstance(certificate, Certificate):
         raise TypeError(f"certificate must be an mssc.Certificate, not {type(certificate).__name__}")
-    stated = Statement.parse(X, k, sample_weight, must_link, cannot_link)
+    points = hold_points(X)
+    stated = Statement.parse(points.values, k, sample_weight, must_link, cannot_link)
     require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
     require(certificate.problem_hash == stated.digest(), "it is for other data, weights or constraints")
     try:
@@ -62,7 +64,12 @@ def verify(
             bound = _lower_bound(stated, certificate)
     except (FloatingPointError, OverflowError) as error:
         raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
-    return Verification(objective, bound, (objective - bound) / objective if objective else 0.0)
+    if objective < sys.float_info.min:
+        exact = points.cost_is_zero(np.ravel(certificate.labels), stated.weights)
+        return Verification(objective, 0.0, 0.0 if exact else 1.0)
+    if moved := points.displacement(stated.weights):
+        bound = after_moving(bound, 2 * moved)  # once for the bound and once for the objective
+    return Verification(objective, bound, (objective - bound) / objective)
 
 
 def _lower_bound(stated: Statement, certificate: Certificate) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._input.arrays import check_pairs, check_points, check_weights
+from .._input.arrays import check_pairs, check_weights
 from .arrays import Ints, Reals, integers, require
 from .groups import pool
 from .rounding import LARGEST, TINY
@@ -36,8 +36,9 @@ class Statement(Problem):
     """The caller's problem, in its own units and with its rows of weight zero."""
 
     @classmethod
-    def parse(cls, X: Any, k: int, sample_weight: Any, must_link: Any, cannot_link: Any) -> "Statement":
-        points = check_points(X)
+    def parse(
+        cls, points: Reals, k: int, sample_weight: Any, must_link: Any, cannot_link: Any
+    ) -> "Statement":
         weights = check_weights(sample_weight, len(points))
         together = check_pairs(must_link, len(points), "must_link").astype(np.int64)
         apart = check_pairs(cannot_link, len(points), "cannot_link").astype(np.int64)

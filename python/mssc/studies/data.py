@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +13,23 @@ import numpy as np
 import pandas as pd
 
 from .._files.dataset import Dataset, read
-from .._input.arrays import check_labels, check_points
+from .._input.arrays import check_labels
+from .._input.points import Points, hold_points
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
     name: str
-    X: np.ndarray = field(repr=False)
+    points: Points = field(repr=False)
     classes: np.ndarray | None = field(repr=False)
     rows: np.ndarray = field(repr=False)  # in the file, from 0
     feature_names: list[str] | None = None
     notes: tuple[str, ...] = ()
     path: Path | None = None
+
+    @cached_property
+    def X(self) -> np.ndarray:
+        return np.asarray(self.points)
 
     @property
     def truth(self) -> np.ndarray:
@@ -76,21 +82,22 @@ def _open(name: str, source: Any, reading: Mapping[str, Any]) -> Data:
     else:
         X, labels = source if _is_pair(source) else (source, None)
         features, notes, rows = list(map(str, getattr(X, "columns", ()))), (), np.arange(len(X))
-    X = check_points(X)
+    points = hold_points(X)
+    n = len(rows)
     if labels is not None:
         labels = np.asarray(labels, dtype=object)
-        if labels.shape != (len(X),):
-            raise ValueError(f"there must be one label for each of {len(X)} rows, got shape {labels.shape}")
+        if labels.shape != (n,):
+            raise ValueError(f"there must be one label for each of {n} rows, got shape {labels.shape}")
         known = ~pd.isna(labels)
         known[known] = labels[known] != ""
         if not known.any():
             labels = None
         elif not known.all():
-            notes += (f"left out {(~known).sum()} of {len(X)} rows: they have no class",)
+            notes += (f"left out {(~known).sum()} of {n} rows: they have no class",)
             warnings.warn(f"{name}: {notes[-1]}", stacklevel=2)
-            X, labels, rows = X[known], labels[known], rows[known]
+            points, labels, rows = points.take(known), labels[known], rows[known]
     classes = None if labels is None else labels.astype(str)
-    return Data(name, X, classes, rows, features or None, notes, path)
+    return Data(name, points, classes, rows, features or None, notes, path)
 
 
 def load(

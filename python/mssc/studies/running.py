@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from .. import _core
+from .._input.points import Points
 from .._run.display import LOG_SECONDS, QUIET_SECONDS, REDRAW_SECONDS, is_watched
 from .._run.interrupts import interrupt_with
 from .._run.jobs import ClusterError, Workers, check_executor
@@ -41,13 +42,13 @@ def _on_one_thread(job: Job) -> Outcome:
     return Outcome(outcome.labels, outcome.facts | {"seconds": time.perf_counter() - started})
 
 
-def costed(X: np.ndarray, labels: np.ndarray) -> Outcome:
+def costed(X: Points, labels: np.ndarray) -> Outcome:
     """Any clustering, numbered from 0, with its sum of squares."""
-    cost, _ = _core.evaluate(X, np.ones(len(X)), labels, int(labels.max()) + 1)
+    cost, _ = _core.evaluate(X.values, np.ones(len(labels)), labels, int(labels.max()) + 1)
     return Outcome(labels, {"status": DONE, "cost": cost})
 
 
-def optimum(X: np.ndarray, k: int, **settings: Any) -> Outcome:
+def optimum(X: Points, k: int, **settings: Any) -> Outcome:
     """The solver's answer without its certificate, which can be large."""
     result = solve(X, k, verbose=False, **settings)
     facts = {"cost": result.objective, "lower_bound": result.lower_bound, "gap": result.gap}

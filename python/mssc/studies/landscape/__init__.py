@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..._input.arrays import check_labels
 from ..._input.numbers import check_integer
+from ..._input.points import Points
 from ..criteria import CRITERIA, Criterion
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
@@ -98,7 +99,7 @@ def _check(k: Any, chosen: list[str], data: Data) -> None:
             f"it has {len(data.X):,} rows, and the families {', '.join(slow)} take at most {MAX_ROWS:,}; "
             "use a sample of the rows, or other `criteria`"
         )
-    if count > (distinct := len(np.unique(data.X, axis=0))):
+    if count > (distinct := len(np.unique(data.points.values, axis=0))):
         raise ValueError(f"k = {count} is more than its {distinct} distinct rows")
 
 
@@ -110,10 +111,10 @@ def _cluster(
     largest_first = sorted(tasks, key=lambda task: -len(task[0].X))  # so that no long job is left for last
     if OPTIMUM in chosen:
         settings = runner.solver_settings(len(tasks))
-        jobs = {(d.name, k, OPTIMUM): partial(optimum, d.X, k, **settings) for d, k in largest_first}
+        jobs = {(d.name, k, OPTIMUM): partial(optimum, d.points, k, **settings) for d, k in largest_first}
     criteria = [c for c in CRITERIA if c.name in chosen] + added
     for data, k in largest_first:
-        jobs |= {(data.name, k, c.name): partial(_apply, c, data.X, k, runner.seed) for c in criteria}
+        jobs |= {(data.name, k, c.name): partial(_apply, c, data.points, k, runner.seed) for c in criteria}
     dense = any(c.family in ("spectral", "linkage") for c in criteria)
     outcomes = runner.run(jobs, BYTES_PER_PAIR * len(largest_first[0][0].X) ** 2 if dense else 1)
 
@@ -129,5 +130,5 @@ def _cluster(
     return runs.astype({"clusters": "Int64"}), partitions
 
 
-def _apply(criterion: Criterion, X: np.ndarray, k: int, seed: int) -> Outcome:
-    return costed(X, check_labels(criterion.cluster(X, k, seed), len(X), "its answer"))
+def _apply(criterion: Criterion, X: Points, k: int, seed: int) -> Outcome:
+    return costed(X, check_labels(criterion.cluster(np.asarray(X), k, seed), len(X.values), "its answer"))

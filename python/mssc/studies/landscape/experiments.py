@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
+from ..._input.points import hold_points
 from ..data import Data
 from .distances import Partitions, distance_matrix
 from .scaling import sammon
@@ -34,8 +35,10 @@ def generate(seed: int) -> list[Data]:
     for experiment, steps in EXPERIMENTS.items():
         for step, (side, size) in enumerate(steps, 1):
             clouds, sizes = CENTER + side * TRIANGLE[:, None] + noise, [SIZE, size, size]
-            X = np.vstack([cloud[:n] for cloud, n in zip(clouds, sizes, strict=True)])
-            sets.append(Data(step_name(experiment, step), X, np.repeat([0, 1, 2], sizes), np.arange(len(X))))
+            X = hold_points(np.vstack([cloud[:n] for cloud, n in zip(clouds, sizes, strict=True)]))
+            sets.append(
+                Data(step_name(experiment, step), X, np.repeat([0, 1, 2], sizes), np.arange(sum(sizes)))
+            )
     return sets
 
 

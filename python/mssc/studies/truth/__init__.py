@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._input.numbers import check_amount, check_integer
+from ..._input.points import Points
 from ..._scores import scores
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
@@ -111,14 +112,14 @@ def _jobs(
     settings = runner.solver_settings(sum(map(len, plan.values())))
     jobs: dict[tuple[str, str, int], Job] = {}
     for name, data in datasets.items():
-        X, truth = data.X, data.truth
+        X, truth = data.points, data.truth
         jobs[name, TRUTH, data.n_classes] = partial(_scored, partial(costed, X, truth), X, truth, beta)
         for k in plan[name]:
             jobs[name, OPTIMUM, k] = partial(_scored, partial(optimum, X, k, **settings), X, truth, beta)
     return jobs
 
 
-def _scored(cluster: Job, X: np.ndarray, truth: np.ndarray, beta: float) -> Outcome:
+def _scored(cluster: Job, X: Points, truth: np.ndarray, beta: float) -> Outcome:
     labels, facts = cluster()
     assert labels is not None
     return Outcome(labels, facts | scores(X, labels, truth, beta=beta))
