@@ -53,7 +53,7 @@ def test_solve_writes_what_verify_and_assess_read(run):
     ]
     assert Path("picture.png").read_bytes().startswith(b"\x89PNG")
     assert run("verify data.csv proof --json")[0]["lower_bound"] == pytest.approx(1, abs=1e-4)
-    assert "is optimal" in run("assess data.csv labels.csv")[0]
+    assert "your clustering is proven" in run("assess data.csv labels.csv")[0]
     run("verify data.csv proof -k 3", 2)
     run("verify data.csv proof --scale minmax", 2)
 
@@ -89,6 +89,18 @@ def test_sweep(run):
     assert [(r["k"], r["objective"]) for r in found["results"]] == [(1, 10), (2, 1), (4, 0)]
     assert table("labels.csv")[::5] == [["row", "k=1", "k=2", "k=4"], ["4", "0", "1", "3"]]
     assert "k = 2" in run("verify data.csv proofs/k2.mssc")[0]
+
+
+def test_a_wide_gap_is_not_called_the_best(run):
+    gap = run("solve hard.npy -k 2 --gap 0.2 --json")[0]["gap"]
+    claim = f"roven within {100 * gap:.3g}% of the best"
+    assert gap > 0.001
+    assert claim in run("solve hard.npy -k 2 --gap 0.2 --certificate proof -o labels.csv --plot a.svg")[0]
+    assert claim in run("verify hard.npy proof --gap 0.2")[0]
+    assert f"your clustering is p{claim}" in run("assess hard.npy labels.csv --gap 0.2")[0]
+    run("sweep hard.npy -k 2 --gap 0.2 --plot b.svg")
+    assert claim in Path("a.svg").read_text() and claim in Path("b.svg").read_text()
+    assert "proven the best" in run("solve data.csv -k 4")[0]
 
 
 def test_stopping_short_is_exit_code_1(run):

@@ -116,6 +116,15 @@ def test_study_reports_failed_and_unproven_jobs_and_keeps_the_rest(tmp_path):
     assert all(word in Page(tmp_path / "study.html").text for word in ("failed", "node_limit", "absent.csv"))
 
 
+def test_reports_say_how_close_to_the_best_a_proof_comes(tmp_path):
+    noise = np.random.default_rng(0).normal(size=(150, 20)), np.arange(150) % 2
+    study = mssc.study(noise, tmp_path, ks=2, gap=0.2)
+    landscape = mssc.landscape(noise, tmp_path, criteria=["k-means", "optimum"], gap=0.2)
+    for name, result in (("study", study), ("landscape", landscape)):
+        claim = f"1 of 1 clusterings are proven within {100 * result.runs['gap'].max():.3g}% of the best."
+        assert claim in Page(tmp_path / f"{name}.html").text
+
+
 def test_rows_without_a_class_are_left_out_and_keep_their_numbers(tmp_path):
     with pytest.warns(UserWarning, match="2 of 60 rows"):
         mssc.study((BLOBS[0], [None, "", *BLOBS[1][2:]]), tmp_path, ks=3)

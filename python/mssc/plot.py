@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._input.arrays import check_labels, check_points
 from ._result import Result, Status
+from ._wording import proven
 
 try:
     from matplotlib import colormaps
@@ -146,14 +147,15 @@ def costs(results: Mapping[int, Result], *, ax: Axes | None = None) -> Axes:
     ax = _axes(ax)
     ks = np.array(sorted(results))
     upper, lower = (np.array([getattr(results[k], key) for k in ks]) for key in ("objective", "lower_bound"))
-    proven = np.array([results[k].status == Status.OPTIMAL for k in ks], dtype=bool)
+    optimal = np.array([results[k].status == Status.OPTIMAL for k in ks], dtype=bool)
     ax.plot(ks, upper, color=_COST, linewidth=1.2)
-    if proven.any():
-        ax.plot(ks[proven], upper[proven], "o", color=_COST, label="proven optimal", zorder=3)
-    if not proven.all():
-        ax.plot(ks[~proven], upper[~proven], "o", color=_COST, mfc="white", label="best found", zorder=3)
+    if optimal.any():
+        claim = proven(max(results[k].gap for k in ks[optimal]))
+        ax.plot(ks[optimal], upper[optimal], "o", color=_COST, label=claim, zorder=3)
+    if not optimal.all():
+        ax.plot(ks[~optimal], upper[~optimal], "o", color=_COST, mfc="white", label="best found", zorder=3)
         ax.vlines(ks, lower, upper, color=_OPEN)
-    label = None if proven.all() else "the optimum lies in here"
+    label = None if optimal.all() else "the optimum lies in here"
     ax.fill_between(ks, lower, upper, color=_OPEN, alpha=0.25, linewidth=0, label=label)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="number of clusters, k", ylabel="sum of squares")

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._files.dataset import Dataset, some
 from .._result import Result, Status
+from .._wording import percent, proven
 from .saving import certificate_path, in_file_order
 
 if TYPE_CHECKING:
@@ -71,18 +72,14 @@ def _table(rows: Sequence[Sequence[object]]) -> list[str]:
     return ["", *("  ".join(map(str.rjust, map(str, row), widths)) for row in rows)]
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
-
-
 def _figures(proof: Any) -> dict[str, str]:
     cost, bound = f"{proof.objective:.10g}", f"{proof.lower_bound:.10g}"
-    return {"cost": cost, "lower bound": bound, "gap": _percent(proof.gap)}
+    return {"cost": cost, "lower bound": bound, "gap": percent(proof.gap)}
 
 
 def _search(result: Result) -> dict[str, str]:
     k, nodes = len(result.centers), f"{result.nodes} node{'s' * (result.nodes != 1)}"
-    verdict = "proven the best" if result.status == Status.OPTIMAL else "not proven the best"
+    verdict = proven(result.gap) if result.status == Status.OPTIMAL else "not proven the best"
     return {
         "status": f"{result.status}: {verdict} clustering for k = {k}",
         "search": f"{nodes} in {result.runtime:.3f} s ({result.method})",
@@ -100,20 +97,20 @@ def solved(data: Dataset, result: Result) -> list[str]:
     return [*_facts(_search(result) | _figures(result)), *_table([["cluster", "rows", *names], *rows]), *more]
 
 
-def verified(k: int, proof: Any, proven: bool) -> list[str]:
-    verdict = "proves the best" if proven else "its gap is too wide to prove the best"
+def verified(k: int, proof: Any, enough: bool) -> list[str]:
+    verdict = f"its labels are {proven(proof.gap)}" if enough else "its gap is too wide to prove the best"
     return _facts({"certificate": f"valid, and {verdict} clustering for k = {k}"} | _figures(proof))
 
 
 def assessed(found: Assessment, source: object, gap: float) -> list[str]:
     if found.gap <= gap:
-        verdict = f"your clustering is optimal, to within {_percent(found.gap)}"
-    elif _percent(found.saving) == _percent(found.gap):
-        verdict = f"the best clustering costs {_percent(found.saving)} less than yours"
+        verdict = f"your clustering is {proven(found.gap)}"
+    elif percent(found.saving) == percent(found.gap):
+        verdict = f"the best clustering costs {percent(found.saving)} less than yours"
     elif found.saving > 0:
-        verdict = f"the best found costs {_percent(found.saving)} less; none saves over {_percent(found.gap)}"
+        verdict = f"the best found costs {percent(found.saving)} less; none saves over {percent(found.gap)}"
     else:
-        verdict = f"no better clustering was found; none saves over {_percent(found.gap)}"
+        verdict = f"no better clustering was found; none saves over {percent(found.gap)}"
     best = _figures(found.best)
     facts = {"labels": source, "your cost": f"{found.objective:.10g}", "best cost": best["cost"]}
     return _facts(facts | {"lower bound": best["lower bound"]} | _search(found.best) | {"verdict": verdict})

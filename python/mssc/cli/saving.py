@@ -13,6 +13,7 @@ import mssc
 
 from .._files.dataset import Dataset
 from .._files.output import write_csv
+from .._wording import proven
 
 
 def check_paths(args: Namespace) -> None:
@@ -80,7 +81,7 @@ def save_result(args: Namespace, data: Dataset, result: mssc.Result, given: NDAr
         return
     figure, (left, right) = _figure(2)
     mssc.plot.clusters(data.X, result, feature_names=data.feature_names, ax=left)
-    title = "Proven optimal" if result.status == mssc.Status.OPTIMAL else "Best found"
+    title = proven(result.gap).capitalize() if result.status == mssc.Status.OPTIMAL else "Best found"
     left.set_title(f"{title}: k = {len(result.centers)}, cost {result.objective:.6g}")
     if given is None:
         mssc.plot.bounds(result, ax=right).set_title(f"Final gap {result.gap:.4%}")

@@ -20,6 +20,7 @@ from .._run.jobs import ClusterError, Workers, check_executor
 from .._run.machine import one_blas_thread
 from .._run.options import check_options
 from .._solve import solve
+from .._wording import proven
 
 DONE, FAILED, UNFINISHED = "done", "failed", "unfinished"
 RUN_COLUMNS = ["status", "cost", "lower_bound", "gap", "seconds", "error"]
@@ -119,6 +120,11 @@ class Runner:
     def pass_on_interrupt(self, result: object) -> None:
         if self.interrupted:
             raise interrupt_with(result)
+
+
+def what_is_proven(solves: pd.DataFrame) -> str:
+    gaps = solves.loc[solves["status"] == "optimal", "gap"]
+    return f"{len(gaps)} of {len(solves)} clusterings are {proven(gaps.max()) if len(gaps) else 'proven'}."
 
 
 def problems(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data import Data, describe, labels_table
 from ..report import Report
+from ..running import what_is_proven
 from . import figures
 from .distances import TITLES
 from .result import Landscape
@@ -32,6 +33,8 @@ def write(result: Landscape, out: str | os.PathLike[str]) -> Path:
         f"{TITLES[result.distance]}, averaged over the data sets. "
         'After Jain, Topchy, Law and Buhmann, "Landscape of clustering algorithms".'
     )
+    if len(solves := result.runs[result.runs["criterion"] == OPTIMUM]):
+        report.text(f'For the criterion "{OPTIMUM}", {what_is_proven(solves)}')
     report.troubles(result.skipped, result.problems)
     if result.datasets:
         labels = labels_table(result.datasets.values(), result.partitions)

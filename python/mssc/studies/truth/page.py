@@ -10,8 +10,10 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from ... import plot
+from ..._wording import proven
 from ..data import Data, describe, labels_table
 from ..report import Figure, Report
+from ..running import what_is_proven
 from .result import MEASURES, OFFSETS, OPTIMUM, TRUTH, Study
 
 COLOURS = ["#1b6ca8", "#7fb3d9", "#f0c48a", "#c8553d"]
@@ -31,7 +33,7 @@ def write(study: Study, out: str | os.PathLike[str]) -> Path:
     solves = study.runs[study.runs["kind"] == OPTIMUM]
     report.text(
         "How well does the best possible k-means clustering match the known classes? "
-        f"{(solves['status'] == 'optimal').sum()} of {len(solves)} clusterings are proven optimal. "
+        f"{what_is_proven(solves)} "
         'After Bautista, Hrga, Povh and Zhao, "Ground truth clustering is not the optimum clustering".'
     )
     report.troubles(study.skipped, study.problems)
@@ -69,8 +71,9 @@ def _add_dataset(report: Report, study: Study, data: Data, number: int) -> None:
     report.table(table[["kind", "k", "cost", "gap", "status", *MEASURES]].rename(columns=MEASURES), marked)
     if found := study.labels[data.name]:
         k = min(found, key=lambda k: abs(k - data.n_classes))
-        proven = (table.loc[table["k"] == k, "status"] == "optimal").any()
-        figure = _pair_figure(data, found[k], f"{'Optimum' if proven else 'Best found'}, k = {k}")
+        gaps = table.loc[(table["k"] == k) & (table["status"] == "optimal"), "gap"]
+        title = proven(gaps.max()).capitalize() if len(gaps) else "Best found"
+        figure = _pair_figure(data, found[k], f"{title}, k = {k}")
         report.figure(f"{number:02}-{data.name}", figure, f"The classes of {data.name} beside its clusters")
 
 
