@@ -14,8 +14,8 @@ from scipy.spatial.distance import squareform
 
 import mssc
 from mssc.studies.criteria import CRITERIA
+from mssc.studies.landscape import Landscape
 from mssc.studies.landscape.distances import distance_matrix
-from mssc.studies.landscape.result import Landscape
 from report import header, row
 
 SMALL_SETS = ["dermatology", "glass", "heart-statlog", "iono", "iris", "wine"]

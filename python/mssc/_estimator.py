@@ -4,6 +4,7 @@ import copy
 import os
 import warnings
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from ._result import Progress, Status
 from ._solve import solve
 
 
+@dataclass(eq=False, repr=False)
 class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """k-means, solved to proven optimality: a replacement for `sklearn.cluster.KMeans`.
 
@@ -37,36 +39,20 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         result_: The whole `Result`, with the certificate.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: ArrayLike | None = None,
-        gap: float = 1e-4,
-        time_limit: float | None = None,
-        node_limit: int | None = None,
-        memory_limit: int | None = None,
-        method: str = "auto",
-        n_threads: int | None = None,
-        random_state: Any = 0,
-        verbose: bool | None = None,
-        callback: Callable[[Progress], object] | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-        executor: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.gap = gap
-        self.time_limit = time_limit
-        self.node_limit = node_limit
-        self.memory_limit = memory_limit
-        self.method = method
-        self.n_threads = n_threads
-        self.random_state = random_state
-        self.verbose = verbose
-        self.callback = callback
-        self.checkpoint = checkpoint
-        self.executor = executor
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: ArrayLike | None = None
+    gap: float = 1e-4
+    time_limit: float | None = None
+    node_limit: int | None = None
+    memory_limit: int | None = None
+    method: str = "auto"
+    n_threads: int | None = None
+    random_state: Any = 0
+    verbose: bool | None = None
+    callback: Callable[[Progress], object] | None = None
+    checkpoint: str | os.PathLike[str] | None = None
+    executor: Any = None
 
     def fit(
         self,

@@ -1,51 +1,13 @@
 """The `mssc` command. Its modules import little until a subcommand runs."""
 
-import argparse
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
 
-PROVEN, NOT_PROVEN, BAD_INPUT = 0, 1, 2
-EXIT_CODES = "Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input."
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(BAD_INPUT, f"mssc: error: {message} (see '{self.prog} --help')\n")
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> NoReturn:  # type: ignore[override]
-        from importlib.metadata import version
-
-        print("mssc", version("mssc"))
-        parser.exit()
-
-
-def make_parser() -> argparse.ArgumentParser:
-    from . import commands, studies
-
-    parser = _Parser(
-        prog="mssc",
-        description="Find the best k-means clustering of a file's rows, and prove it.",
-        epilog=EXIT_CODES,
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    commands.register(subparsers)
-    studies.register(subparsers)
-    return parser
-
-
-def tell(kind: str, message: object) -> None:
-    """One line on standard error. The library's `option` becomes the command line's --option, and `k` -k."""
-    text = " ".join(str(message).splitlines()).replace("`k`", "-k")
-    text = re.sub(r"`([a-z]+)`", r"--\1", text)
-    print(f"mssc: {kind}: {text}", file=sys.stderr)
+from .commands import make_parser
+from .exits import BAD_INPUT, NOT_PROVEN, tell
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -55,7 +17,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *where, **more: tell("note", message)
         try:
-            code = args.run(args)
+            from . import actions
+
+            code = getattr(actions, args.command)(args)
             sys.stdout.flush()
             return code
         except KeyboardInterrupt:

@@ -1,7 +1,8 @@
-"""What solve, verify, assess and sweep do."""
+"""What each subcommand does."""
 
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import mssc
@@ -10,7 +11,10 @@ from .._files.constraints import read_constraints
 from .._files.dataset import Dataset, read
 from .._files.labels import read_labels
 from .._input.numbers import check_gap
-from . import NOT_PROVEN, PROVEN, options, report, saving
+from . import options, report, saving
+from .exits import BAD_INPUT, NOT_PROVEN, PROVEN, tell
+
+_MOST_NOTES = 20
 
 
 def solve(args: Namespace) -> int:
@@ -72,6 +76,27 @@ def sweep(args: Namespace) -> int:
     return _exit_code(*results.values()) if len(results) == len(args.k) else NOT_PROVEN
 
 
+def study(args: Namespace) -> int:
+    groups: dict[str, list[str]] = {}
+    for name, members in args.group:
+        groups.setdefault(name, []).extend(members)
+    result = _run_study(mssc.study, args, ks=args.k, groups=groups, beta=args.beta)
+    if len(result.summary):
+        print("Data sets on which each measure's best k is this far from the true k:")
+        print(result.summary.to_string(index=False))
+    return _finish_study(result, Path(args.out, "study.html"))
+
+
+def landscape(args: Namespace) -> int:
+    view = {"distance": args.distance, "n_groups": args.groups, "synthetic": args.synthetic}
+    result = _run_study(mssc.landscape, args, k=args.k, criteria=args.criteria, clusterers=args.add, **view)
+    if result.has_map:
+        print(f"Sammon stress {result.stress:.4f}. Each group, after its representative:")
+        for leader, members in result.groups.items():
+            print(f"  {leader}: {', '.join(members)}")
+    return _finish_study(result, Path(args.out, "landscape.html"))
+
+
 def _load(args: Namespace) -> tuple[Dataset, dict[str, Any]]:
     """The data, and the weights and constraints as arguments for the solver."""
     data = read(args.file, **options.reading(args))
@@ -94,3 +119,28 @@ def _run(function: Callable[..., Any], args: Namespace, data: Dataset, second: A
 
 def _exit_code(*results: mssc.Result) -> int:
     return PROVEN if all(result.status == mssc.Status.OPTIMAL for result in results) else NOT_PROVEN
+
+
+def _run_study(analysis: Callable[..., Any], args: Namespace, **arguments: Any) -> Any:
+    with options.solver_settings(args) as settings:
+        try:
+            return analysis(args.files, args.out, reading=options.reading(args), **arguments, **settings)
+        except KeyboardInterrupt as stop:
+            if not hasattr(stop, "result"):
+                raise
+            tell("stopped", "interrupted; the report holds the jobs that had finished")
+            return stop.result
+
+
+def _finish_study(result: Any, report: Path) -> int:
+    """Name the jobs that went wrong and the report, and return the exit code."""
+    problems = result.problems
+    for _, job in problems.head(_MOST_NOTES).iterrows():
+        words = (
+            f"{key} {value:.3%}" if key == "gap" else f"{key} {value}" for key, value in job.dropna().items()
+        )
+        tell("note", ", ".join(words))
+    if len(problems) > _MOST_NOTES:
+        tell("note", f"the report lists {len(problems) - _MOST_NOTES} more jobs that failed or are unproven")
+    print(f"report: {report}")
+    return BAD_INPUT if result.skipped else NOT_PROVEN if len(problems) else PROVEN

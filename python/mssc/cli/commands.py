@@ -1,13 +1,41 @@
-"""The arguments of solve, verify, assess and sweep. `actions` carries them out."""
+"""The subcommands and their arguments. `actions` carries them out."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-from . import EXIT_CODES, options
+from . import options
+from .exits import BAD_INPUT
+
+_EXIT_CODES = "Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input."
+_STUDY_CODES = "Exit codes: 0 all proven, 1 a job failed or is unproven, 2 bad input or a file was skipped."
+_USAGE = {"solve": "-k K", "verify": "CERTIFICATE", "assess": "[LABELS]", "sweep": "-k RANGE"}
 
 
-def register(commands: Any) -> None:
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"mssc: error: {message} (see '{self.prog} --help')\n")
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *unused: object) -> NoReturn:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print("mssc", version("mssc"))
+        parser.exit()
+
+
+def make_parser() -> ArgumentParser:
+    about = "Find the best k-means clustering of a file's rows, and prove it."
+    parser = _Parser(prog="mssc", description=about, epilog=_EXIT_CODES)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    _add_solving(commands)
+    _add_studies(commands)
+    return parser
+
+
+def _add_solving(commands: Any) -> None:
     solve = _command(
         commands, "solve", "find the best clustering and prove it", "data.csv -k 3 -o labels.csv"
     )
@@ -43,7 +71,7 @@ def _command(commands: Any, name: str, job: str, example: str) -> ArgumentParser
         name,
         help=job,
         description=f"{job.capitalize()}. Example: mssc {name} {example}",
-        epilog=EXIT_CODES,
+        epilog=_EXIT_CODES,
         usage=f"%(prog)s FILE {_USAGE[name]} [options]",
         allow_abbrev=False,
     )
@@ -57,11 +85,7 @@ def _command(commands: Any, name: str, job: str, example: str) -> ArgumentParser
     add("--constraints", type=Path, metavar="PATH", help="lines of 'ML i j' and 'CL i j', with rows from 0")
     add("--weight", metavar="COLUMN", help="the column of row weights")
     add("--json", action="store_true", help="print one JSON object in place of the summary")
-    parser.set_defaults(run=_run, command=name)
     return parser
-
-
-_USAGE = {"solve": "-k K", "verify": "CERTIFICATE", "assess": "[LABELS]", "sweep": "-k RANGE"}
 
 
 def _add_outputs(parser: ArgumentParser, picture: str, proof: str = "the proof, for 'mssc verify'") -> None:
@@ -71,7 +95,45 @@ def _add_outputs(parser: ArgumentParser, picture: str, proof: str = "the proof, 
     add("--plot", type=Path, metavar="PATH", help=f"a .png, .svg or .pdf picture of {picture}")
 
 
-def _run(args: Namespace) -> int:
-    from . import actions
+def _add_studies(commands: Any) -> None:
+    about = "compare optimal clusterings with the known classes"
+    parser = _study_command(commands, "study", about, files="+", missing="rows", time_limit=60)
+    add = parser.add_argument
+    add("-k", type=options.cluster_counts, help="such as 2-5,8 (default: within 2 of the number of classes)")
+    add("--group", type=options.group, action="append", default=[], metavar="NAME=SET,SET",
+        help="also summarise these files, named without folder and suffix; may be repeated")  # fmt: skip
+    add("--beta", type=float, default=1.0, help="the V-measure's weight of completeness (default: 1)")
 
-    return getattr(actions, args.command)(args)
+    about = "map 36 clustering criteria by how alike their answers are"
+    parser = _study_command(commands, "landscape", about, files="*", missing="columns", time_limit=30)
+    add = parser.add_argument
+    add("-k", type=int, help="the number of clusters (default: the number of classes)")
+    add("--criteria", type=lambda text: text.split(","), action="extend", metavar="NAME,NAME",
+        help="only these: names, numbers, or the families mixture, linkage, chameleon, cure, cluto, graph, "
+        "k-means, spectral and optimum")  # fmt: skip
+    add("--add", type=options.clusterer, action="append", default=[], metavar="CLASS",
+        help="add a clusterer, such as 'sklearn.cluster.DBSCAN(eps=0.3)'; may be repeated")  # fmt: skip
+    add("--distance", choices=["ari", "vi"], default="ari",
+        help="1 - adjusted Rand index (default), or variation of information")  # fmt: skip
+    add("--groups", type=int, default=5, metavar="N", help="how many groups of criteria to form (default: 5)")
+    add("--synthetic", action="store_true", help="run the two experiments on three Gaussians; needs no FILE")
+
+
+def _study_command(
+    commands: Any, name: str, job: str, files: str, missing: str, time_limit: int
+) -> ArgumentParser:
+    parser: ArgumentParser = commands.add_parser(
+        name,
+        help=job,
+        description=f"{job.capitalize()}, and write a report.",
+        epilog=f"Each solve stops after {time_limit} seconds, unless --time-limit is given. {_STUDY_CODES}",
+        allow_abbrev=False,  # or "--k 3" would mean "--keep 3"
+    )
+    parser.add_argument("files", nargs=files, metavar="FILE", help="a data set: CSV, TSV, ARFF, .npy or text")
+    parser.add_argument(
+        "-o", "--out", required=True, metavar="DIR", help="the folder for all that is written"
+    )
+    options.add_file_options(parser, missing=missing)
+    options.add_solver_options(parser)
+    parser.set_defaults(time_limit=time_limit)
+    return parser

@@ -1,6 +1,7 @@
-"""The options that subcommands share."""
+"""The options that subcommands share, and how their values are read."""
 
-import codecs
+import ast
+import pkgutil
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
@@ -10,16 +11,8 @@ from typing import Any
 _MOST_COUNTS = 10_000
 _READING = {"label", "weight", "drop", "keep", "features", "missing", "scale"}
 _READING |= {"header", "sep", "decimal", "encoding"}
-_SETTINGS = (
-    "gap",
-    "time_limit",
-    "node_limit",
-    "memory_limit",
-    "method",
-    "n_threads",
-    "random_state",
-    "verbose",
-)
+_SETTINGS = {"gap", "time_limit", "node_limit", "memory_limit", "method"}
+_SETTINGS |= {"n_threads", "random_state", "verbose"}
 _SEPARATORS = {"tab": "\t", r"\t": "\t", "space": " "}
 
 
@@ -51,11 +44,26 @@ def _yes_or_no(text: str) -> bool:
     return text.lower() in ("on", "yes")
 
 
-def _encoding(text: str) -> str:
+def group(text: str) -> tuple[str, list[str]]:
+    name, _, members = text.partition("=")
+    if not name or not members:
+        raise ArgumentTypeError(f"expected a name and data sets, such as real=iris,wine, got {text!r}")
+    return name, members.split(",")
+
+
+def clusterer(text: str) -> Any:
+    """The estimator in a text such as "sklearn.cluster.DBSCAN(eps=0.3)". Arguments are plain values."""
     try:
-        return codecs.lookup(text).name
-    except LookupError:
-        raise ArgumentTypeError(f"unknown encoding {text!r}") from None
+        call = ast.parse(text if "(" in text else f"{text}()", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args:
+            raise ValueError("arguments need names")
+        kind = pkgutil.resolve_name(ast.unparse(call.func))
+        if not isinstance(kind, type) or not hasattr(kind, "fit_predict"):
+            raise ValueError("it is not a class with fit_predict")
+        return kind(**{str(word.arg): ast.literal_eval(word.value) for word in call.keywords})
+    except (SyntaxError, ValueError, TypeError, ImportError, AttributeError) as error:
+        example = "sklearn.cluster.DBSCAN(eps=0.3)"
+        raise ArgumentTypeError(f"expected a clusterer such as {example}, got {text!r}: {error}") from None
 
 
 def add_file_options(parser: ArgumentParser, missing: str = "rows") -> None:
@@ -72,7 +80,7 @@ def add_file_options(parser: ArgumentParser, missing: str = "rows") -> None:
     add("--header", type=_yes_or_no, metavar="{on,off}", help="whether the table starts with column names")
     add("--sep", type=lambda text: _SEPARATORS.get(text, text), help="the separator, or 'tab' or 'space'")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, '.' or ','")
-    add("--encoding", type=_encoding, default="utf-8-sig", help="such as cp1252 or utf-16 (default: UTF-8)")
+    add("--encoding", default="utf-8-sig", help="such as cp1252 or utf-16 (default: UTF-8)")
 
 
 def reading(args: Namespace) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,30 @@ from ..criteria import CRITERIA, Criterion
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
 from . import experiments
-from .result import Landscape, check_view
+from .result import LandscapeTables, check_view
 from .selection import FAMILIES, OPTIMUM, TRUTH, adopt, choose
 
 MAX_ROWS = 10_000  # for the families whose time grows as n^2 or faster
 QUADRATIC = ("linkage", "cure", "cluto", "graph", "spectral")
 BYTES_PER_PAIR = 34  # a spectral job holds about four n x n matrices
+
+
+class Landscape(LandscapeTables):
+    """Partitions by many criteria. The distances, maps and groups are computed when first used.
+
+    Attributes:
+        datasets: The data sets that were used, by name, without the synthetic ones.
+        skipped: What is wrong with each of the others.
+        families: The family of each criterion.
+        runs: A line for each job: its status, sum of squares and time.
+        partitions: The labels, as partitions[data set][criterion].
+    """
+
+    def save(self, out: str | os.PathLike[str]) -> Path:
+        """Write the tables, the figures and the report into the folder `out`; return the report's path."""
+        from .page import write
+
+        return write(self, out)
 
 
 def landscape(
@@ -70,9 +89,9 @@ def landscape(
     check_names(k if isinstance(k, Mapping) else (), sources, "k")
     datasets, skipped = load(sources, {"missing": "columns", **(reading or {})}, partial(_check, k, chosen))
     if out is not None:
-        from .page import open_report
+        from ..report import Report
 
-        open_report(out, datasets.values())
+        Report(out, "landscape", datasets.values())  # fails now if it would after the work
     tasks = [(data, _count(data, k)) for data in datasets.values()]
     if synthetic:
         tasks += [(data, data.n_classes) for data in experiments.generate(runner.seed)]

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from ...plot import literal
 from ..report import Figure
 from .distances import TITLES
-from .result import Landscape
+from .result import LandscapeTables
 from .selection import OPTIMUM, TRUTH
 
 # The colour and marker of each family.
@@ -31,7 +31,7 @@ STYLES = {
 SLOTS = 25  # marks along a map's side
 
 
-def _title(result: Landscape, name: str) -> str:
+def _title(result: LandscapeTables, name: str) -> str:
     return f"{result.numbers[name]}  {literal(name[:40])}"
 
 
@@ -44,7 +44,7 @@ def _free_slots(points: np.ndarray) -> np.ndarray:
     return grid[linear_sum_assignment(cdist(points, grid, "sqeuclidean"))[1]]
 
 
-def map_figure(result: Landscape, method: str) -> Figure:
+def map_figure(result: LandscapeTables, method: str) -> Figure:
     figure = Figure((11, 7.5), layout="constrained")
     ax = figure.add_subplot(xticks=[], yticks=[])
     points = result.maps[[f"{method}_x", f"{method}_y"]].to_numpy()
@@ -64,7 +64,7 @@ def map_figure(result: Landscape, method: str) -> Figure:
     return figure
 
 
-def dendrogram_figure(result: Landscape) -> Figure:
+def dendrogram_figure(result: LandscapeTables) -> Figure:
     names, tree = list(result.between_criteria.index), result.tree
     figure = Figure((9, 1.2 + 0.2 * len(names)), layout="constrained")
     ax = figure.add_subplot(xlabel=TITLES[result.distance])
@@ -83,7 +83,7 @@ def dendrogram_figure(result: Landscape) -> Figure:
     return figure
 
 
-def paths_figure(result: Landscape, steps: pd.DataFrame) -> Figure:
+def paths_figure(result: LandscapeTables, steps: pd.DataFrame) -> Figure:
     """The same map once for each family, with that family's paths in front."""
     paths = {name: path[["x", "y"]].to_numpy() for name, path in steps.groupby("criterion", sort=False)}
     panels: dict[str, list[str]] = {}

@@ -1,18 +1,17 @@
 """The report of `mssc.landscape`."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..data import Data, describe, labels_table
+from ..data import describe, labels_table
 from ..report import Report
 from ..running import what_is_proven
 from . import figures
 from .distances import TITLES
-from .result import Landscape
+from .result import LandscapeTables
 from .selection import OPTIMUM, TRUTH
 
 EXPERIMENTS = {
@@ -21,12 +20,8 @@ EXPERIMENTS = {
 }
 
 
-def open_report(out: str | os.PathLike[str], datasets: Iterable[Data]) -> Report:
-    return Report(out, "landscape", datasets)
-
-
-def write(result: Landscape, out: str | os.PathLike[str]) -> Path:
-    report = open_report(out, result.datasets.values())
+def write(result: LandscapeTables, out: str | os.PathLike[str]) -> Path:
+    report = Report(out, "landscape", result.datasets.values())
     report.csv("runs", result.runs)
     report.text(
         "Which clustering criteria give the same answers? Their partitions are compared by "
@@ -50,7 +45,7 @@ def write(result: Landscape, out: str | os.PathLike[str]) -> Path:
     return report.write("Landscape of clustering algorithms")
 
 
-def _add_groups(report: Report, result: Landscape) -> None:
+def _add_groups(report: Report, result: LandscapeTables) -> None:
     groups = pd.DataFrame(
         [(leader, len(members), ", ".join(members)) for leader, members in result.groups.items()],
         columns=["representative", "size", "members"],
@@ -63,7 +58,7 @@ def _add_groups(report: Report, result: Landscape) -> None:
     report.figure("dendrogram", figures.dendrogram_figure(result), "Complete-link dendrogram of the criteria")
 
 
-def _add_maps(report: Report, result: Landscape) -> None:
+def _add_maps(report: Report, result: LandscapeTables) -> None:
     weights = pd.DataFrame(result.indscal.weights, list(result.datasets), ["weight_x", "weight_y"])
     report.csv("maps", result.maps.reset_index())
     report.csv("indscal-weights", weights.reset_index(names="dataset"))
@@ -89,7 +84,7 @@ def _add_maps(report: Report, result: Landscape) -> None:
     report.table(table.reset_index())
 
 
-def _add_experiments(report: Report, result: Landscape, paths: pd.DataFrame) -> None:
+def _add_experiments(report: Report, result: LandscapeTables, paths: pd.DataFrame) -> None:
     report.csv("paths", paths)
     for experiment, steps in paths.groupby("experiment"):
         report.heading(EXPERIMENTS[experiment])

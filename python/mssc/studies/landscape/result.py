@@ -1,9 +1,8 @@
 """What `mssc.landscape` found, and the maps and groups that follow from it."""
 
-import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -25,16 +24,8 @@ def check_view(distance: str, n_groups: int) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Landscape:
-    """Partitions by many criteria. The distances, maps and groups are computed when first used.
-
-    Attributes:
-        datasets: The data sets that were used, by name, without the synthetic ones.
-        skipped: What is wrong with each of the others.
-        families: The family of each criterion.
-        runs: A line for each job: its status, sum of squares and time.
-        partitions: The labels, as partitions[data set][criterion].
-    """
+class LandscapeTables:
+    """All of a `Landscape` that its report draws on."""
 
     datasets: dict[str, Data]
     skipped: dict[str, str]
@@ -44,7 +35,7 @@ class Landscape:
     distance: str
     n_groups: int
 
-    def view(self, *, distance: str | None = None, n_groups: int | None = None) -> "Landscape":
+    def view(self, *, distance: str | None = None, n_groups: int | None = None) -> Self:
         """The same partitions under another distance, or in another number of groups."""
         distance = self.distance if distance is None else distance
         n_groups = self.n_groups if n_groups is None else n_groups
@@ -141,9 +132,3 @@ class Landscape:
         if not self.has_map:
             raise ValueError("there is no map: fewer than two criteria have run on a data set")
         return distances.to_numpy()
-
-    def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write the tables, the figures and the report into the folder `out`; return the report's path."""
-        from .page import write
-
-        return write(self, out)

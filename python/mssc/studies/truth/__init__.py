@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,25 @@ from ..._input.points import Points
 from ..._scores import scores
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
-from .result import ALL, MEASURES, OPTIMUM, REACH, TRUTH, Study
+from .result import ALL, MEASURES, OPTIMUM, REACH, TRUTH, StudyTables
+
+
+class Study(StudyTables):
+    """Optimal clusterings beside the classes.
+
+    Attributes:
+        datasets: The data sets that were used, by name.
+        skipped: What is wrong with each of the others.
+        groups: The names of the data sets in each group.
+        runs: `scores` without its column best_for.
+        labels: The clusterings, as labels[name][k].
+    """
+
+    def save(self, out: str | os.PathLike[str]) -> Path:
+        """Write the tables, the figures and the report into the folder `out`; return the report's path."""
+        from .page import write
+
+        return write(self, out)
 
 
 def study(
@@ -56,9 +75,9 @@ def study(
     asked = _check_ks(ks, sources)
     datasets, skipped = load(sources, reading or {}, _check_labelled)
     if out is not None:
-        from .page import open_report
+        from ..report import Report
 
-        open_report(out, datasets.values())
+        Report(out, "study", datasets.values())  # fails now if it would after the work
     plan = {name: setting_for(name, asked) or _near_truth(data) for name, data in datasets.items()}
     outcomes = runner.run(_jobs(datasets, plan, beta, runner))
     labels: dict[str, dict[int, np.ndarray]] = {name: {} for name in datasets}

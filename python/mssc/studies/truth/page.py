@@ -1,7 +1,6 @@
 """The report of `mssc.study`."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +13,13 @@ from ..._wording import proven
 from ..data import Data, describe, labels_table
 from ..report import Figure, Report
 from ..running import what_is_proven
-from .result import MEASURES, OFFSETS, OPTIMUM, TRUTH, Study
+from .result import MEASURES, OFFSETS, OPTIMUM, TRUTH, StudyTables
 
 COLOURS = ["#1b6ca8", "#7fb3d9", "#f0c48a", "#c8553d"]
 
 
-def open_report(out: str | os.PathLike[str], datasets: Iterable[Data]) -> Report:
-    return Report(out, "study", datasets)
-
-
-def write(study: Study, out: str | os.PathLike[str]) -> Path:
-    report = open_report(out, study.datasets.values())
+def write(study: StudyTables, out: str | os.PathLike[str]) -> Path:
+    report = Report(out, "study", study.datasets.values())
     labels = {name: {f"k={k}": found[k] for k in found} for name, found in study.labels.items()}
     report.csv("scores", study.scores)
     report.csv("best-k", study.best_k)
@@ -51,7 +46,7 @@ def write(study: Study, out: str | os.PathLike[str]) -> Path:
     return report.write("Optimum against ground truth")
 
 
-def _overview(study: Study) -> pd.DataFrame:
+def _overview(study: StudyTables) -> pd.DataFrame:
     truth, found = (study.runs[study.runs["kind"] == kind] for kind in (TRUTH, OPTIMUM))
     both = truth[["dataset", "k", "cost"]].merge(
         found, "left", ["dataset", "k"], suffixes=("_of_classes", "")
@@ -61,7 +56,7 @@ def _overview(study: Study) -> pd.DataFrame:
     return table.join(both[["status", "gap", "cost_ratio", "ari", "ami"]].rename(columns=MEASURES))
 
 
-def _add_dataset(report: Report, study: Study, data: Data, number: int) -> None:
+def _add_dataset(report: Report, study: StudyTables, data: Data, number: int) -> None:
     report.heading(data.name, 3)
     if data.notes:
         report.text(f"Reading: {'; '.join(data.notes)}.")

@@ -1,9 +1,7 @@
 """What `mssc.study` found, and the tables that follow from it."""
 
-import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,16 +30,8 @@ TIE = 1e-12  # relative; scores that are equal on paper can differ by rounding
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    """Optimal clusterings beside the classes.
-
-    Attributes:
-        datasets: The data sets that were used, by name.
-        skipped: What is wrong with each of the others.
-        groups: The names of the data sets in each group.
-        runs: `scores` without its column best_for.
-        labels: The clusterings, as labels[name][k].
-    """
+class StudyTables:
+    """All of a `Study` that its report draws on."""
 
     datasets: dict[str, Data]
     skipped: dict[str, str]
@@ -84,9 +74,3 @@ class Study:
     def problems(self) -> pd.DataFrame:
         """The jobs that failed, never ended, or stopped short of a proof."""
         return problems(self.runs, ["dataset", "kind", "k"])
-
-    def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write the tables, the figures and the report into the folder `out`; return the report's path."""
-        from .page import write
-
-        return write(self, out)
