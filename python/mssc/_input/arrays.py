@@ -1,5 +1,6 @@
 """Checks of the caller's arrays. Each returns a clean array or raises an error that names the cause."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -114,3 +115,13 @@ def check_pairs(pairs: Any, n: int, name: str) -> NDArray[np.int32]:
     if wrong.size:
         raise ValueError(f"{name} names row {wrong[0]:.15g}, but the rows are the integers 0 to {n - 1}")
     return np.unique(np.sort(array.reshape(-1, 2).astype(np.int32)), axis=0)
+
+
+def problem_hash(X: Any, weights: Any, must_link: Any, cannot_link: Any, k: int) -> str:
+    """Tells a certificate for another problem, as docs/certificates.md defines. No bound depends on it."""
+    weights = weights[:0] if (weights == 1).all() else weights
+    sizes = [*X.shape, k, len(weights), len(must_link), len(cannot_link)]
+    digest = hashlib.sha256(np.array(sizes, "<i8").data)
+    for array, dtype in ((X, "<f8"), (weights, "<f8"), (must_link, "<i8"), (cannot_link, "<i8")):
+        digest.update(np.ascontiguousarray(array, dtype).data)
+    return digest.hexdigest()

@@ -1,6 +1,5 @@
 """The caller's problem, and its scaled form for the core."""
 
-import hashlib
 import math
 import sys
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import check_labels, check_pairs, check_weights, number_by_appearance
+from .arrays import check_labels, check_pairs, check_weights, number_by_appearance, problem_hash
 from .constraints import check_consistent
 from .numbers import check_integer
 from .points import hold_points, nearest_centers
@@ -134,19 +133,7 @@ class Problem:
         return renumbered, placed[old_number]
 
     def hash(self) -> str:
-        """As docs/certificates.md defines it."""
-        given = self.given
-        weights = given.weights[:0] if (given.weights == 1).all() else given.weights
-        sizes = [*given.X.shape, self.k, len(weights), len(given.must_link), len(given.cannot_link)]
-        digest = hashlib.sha256(np.array(sizes, "<i8").data)
-        for array, dtype in (
-            (given.X, "<f8"),
-            (weights, "<f8"),
-            (given.must_link, "<i8"),
-            (given.cannot_link, "<i8"),
-        ):
-            digest.update(np.ascontiguousarray(array, dtype).data)
-        return digest.hexdigest()
+        return problem_hash(**vars(self.given))
 
 
 def _check_instance(X: Any, k: Any, sample_weight: Any, must_link: Any, cannot_link: Any) -> Instance:

@@ -1,13 +1,12 @@
 """The problem as the caller states it, and the scaled form that evidence speaks of."""
 
-import hashlib
 import operator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._input.arrays import check_pairs, check_weights
+from .._input.arrays import check_pairs, check_weights, problem_hash
 from .arrays import Ints, Reals, integers, require
 from .groups import pool
 from .rounding import LARGEST, TINY
@@ -47,13 +46,7 @@ class Statement(Problem):
         return cls(points, weights, together[together[:, 0] != together[:, 1]], apart, operator.index(k))
 
     def digest(self) -> str:
-        """The hash that tells a certificate for another problem. No bound depends on it."""
-        weights = self.weights[:0] if (self.weights == 1).all() else self.weights
-        sizes = [*self.X.shape, self.k, len(weights), len(self.must_link), len(self.cannot_link)]
-        sha = hashlib.sha256(np.array(sizes, "<i8").tobytes())
-        for array in (self.X, weights, self.must_link, self.cannot_link):
-            sha.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data)
-        return sha.hexdigest()
+        return problem_hash(**vars(self))
 
     def cost(self, labels: Any) -> float:
         """The cost of labels, which must be a clustering of this problem."""

@@ -41,9 +41,8 @@ def show(
     if args.weight is not None:
         facts["weights"] = args.weight
     if args.constraints:
-        facts["constraints"] = (
-            f"{len(problem['must_link'])} must-link, {len(problem['cannot_link'])} cannot-link"
-        )
+        must, cannot = len(problem["must_link"]), len(problem["cannot_link"])
+        facts["constraints"] = f"{must} must-link, {cannot} cannot-link"
     for line in [*_facts(facts), *lines]:
         print("".join(letter if letter.isprintable() else "?" for letter in line))
 

@@ -86,9 +86,8 @@ def save_result(args: Namespace, data: Dataset, result: mssc.Result, given: NDAr
     if given is None:
         mssc.plot.bounds(result, ax=right).set_title(f"Final gap {result.gap:.4%}")
     else:
-        mssc.plot.clusters(data.X, given, feature_names=data.feature_names, ax=right).set_title(
-            "Given labels"
-        )
+        mssc.plot.clusters(data.X, given, feature_names=data.feature_names, ax=right)
+        right.set_title("Given labels")
     figure.savefig(args.plot)
 
 

@@ -117,7 +117,10 @@ class Runner:
             smoothing=0,
         )
 
-    def pass_on_interrupt(self, result: object) -> None:
+    def hand_over(self, result: Any, out: Any) -> None:
+        """Save the finished jobs before Ctrl-C is passed on."""
+        if out is not None:
+            result.save(out)
         if self.interrupted:
             raise interrupt_with(result)
 

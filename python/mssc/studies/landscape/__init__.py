@@ -98,9 +98,7 @@ def landscape(
     runs, partitions = _cluster(tasks, chosen, added, runner)
     families = {name: FAMILIES[name] for name in chosen} | {c.name: c.family for c in added} | {TRUTH: TRUTH}
     result = Landscape(datasets, skipped, families, runs, partitions, distance, n_groups)
-    if out is not None:
-        result.save(out)
-    runner.pass_on_interrupt(result)
+    runner.hand_over(result, out)
     return result
 
 

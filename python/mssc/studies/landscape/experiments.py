@@ -58,7 +58,6 @@ def paths(partitions: Mapping[str, Partitions], names: Sequence[str], distance: 
                 points = points @ orthogonal_procrustes(points, start)[0]
             previous.loc[present] = points
             place = {"x": points[:, 0], "y": points[:, 1], "mean_distance": D.sum(1) / max(1, len(D) - 1)}
-            tables.append(
-                pd.DataFrame({"experiment": experiment, "step": step, "criterion": present} | place)
-            )
+            keys = {"experiment": experiment, "step": step, "criterion": present}
+            tables.append(pd.DataFrame(keys | place))
     return pd.concat(tables).sort_values(["experiment", "step"], kind="stable", ignore_index=True)

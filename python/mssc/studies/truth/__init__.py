@@ -87,9 +87,7 @@ def study(
     lines = [{"dataset": name, "kind": kind, "k": k} | o.facts for (name, kind, k), o in outcomes.items()]
     runs = pd.DataFrame(lines, columns=["dataset", "kind", "k", *RUN_COLUMNS, *MEASURES])
     result = Study(datasets, skipped, members, runs, labels)
-    if out is not None:
-        result.save(out)
-    runner.pass_on_interrupt(result)
+    runner.hand_over(result, out)
     return result
 
 
