@@ -138,3 +138,17 @@ def test_a_cost_that_underflows_proves_nothing(scale, weight):
 def test_assess_refuses_a_cost_that_underflows():
     with pytest.raises(ValueError, match="underflows"):
         mssc.assess([0, 0, 1e-170, 1e-170], [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("kind", [np.int64, np.uint64, np.longdouble, Decimal, int])
+def test_the_recorded_errors_cover_the_rounding(kind):
+    rng = np.random.default_rng(0)
+    for bits in range(1, 62):
+        wholes = (rng.integers(2**62) + rng.integers(0, 2**bits, 8)).tolist()
+        column = np.array([kind(x**2 if kind is int else x) for x in wholes])
+        column = column / 7 if kind in (np.longdouble, Decimal) else column
+        points = hold_points(column)
+        errors = np.zeros(8) if points.errors is None else points.errors
+        for given, value, error in zip(column.tolist(), points.values[:, 0], errors, strict=True):
+            missed = Fraction(*given.as_integer_ratio()) - Fraction(points.origin[0]) - Fraction(value)
+            assert abs(missed) <= 1.001 * error
