@@ -47,7 +47,9 @@ struct Dense {
   Dense(int height = 0, int width = 0) { reset(height, width); }
 
   void reset(int height, int width) {
-    rows = height, columns = width, stride = padded(width);
+    rows = height;
+    columns = width;
+    stride = padded(width);
     data.assign(static_cast<std::size_t>(padded(height)) * stride, 0);
   }
   Real* operator[](int i) { return data.data() + static_cast<std::size_t>(i) * stride; }

@@ -25,7 +25,10 @@ MSSC_INLINE void combine_rows(const Real* rows, int stride, int size, const Real
     for (int i = 0; i < size; i += 2) {
       const Real *row = rows + i * stride + first, a = factors[i], b = factors[i + 1];
 #pragma omp simd
-      for (int j = 0; j < kWidth<Real>; ++j) even[j] += a * row[j], odd[j] += b * row[stride + j];
+      for (int j = 0; j < kWidth<Real>; ++j) {
+        even[j] += a * row[j];
+        odd[j] += b * row[stride + j];
+      }
     }
 #pragma omp simd
     for (int j = 0; j < kWidth<Real>; ++j) out[first + j] = even[j] + odd[j];
@@ -91,7 +94,8 @@ MSSC_INLINE bool diagonalize(int n, int stride, Real* q, Real* d, Real* e, Real 
       if (!(square > 0)) return false;
       e[i + 1] = std::sqrt(square);
       const Real inverse = e[i + 1] * (1 / square);
-      sine = f * inverse, cosine = g * inverse;
+      sine = f * inverse;
+      cosine = g * inverse;
       g = d[i + 1] - moved;
       const Real r = (d[i] - g) * sine + 2 * cosine * b;
       d[i + 1] = g + (moved = sine * r);
@@ -100,11 +104,14 @@ MSSC_INLINE bool diagonalize(int n, int stride, Real* q, Real* d, Real* e, Real 
 #pragma omp simd
         for (int j = 0; j < kWidth<Real>; ++j) {
           const Real upper = row[j], lower = row[stride + j];
-          row[j] = cosine * upper - sine * lower, row[stride + j] = sine * upper + cosine * lower;
+          row[j] = cosine * upper - sine * lower;
+          row[stride + j] = sine * upper + cosine * lower;
         }
       }
     }
-    d[first] -= moved, e[first] = g, e[last] = 0;
+    d[first] -= moved;
+    e[first] = g;
+    e[last] = 0;
   }
   return true;
 }

@@ -103,7 +103,9 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
     } else {
       history.pop_back();
     }
-    x.swap(next_x), gradient.swap(next_gradient), value = next_value;
+    x.swap(next_x);
+    gradient.swap(next_gradient);
+    value = next_value;
   }
 }
 

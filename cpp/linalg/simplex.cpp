@@ -11,7 +11,10 @@ MSSC_CLONES double project_on_simplex(std::span<double> values, double total, do
   const std::size_t size = values.size();
   double low = kInfinity, high = -kInfinity;
 #pragma omp simd reduction(min : low) reduction(max : high)
-  for (std::size_t i = 0; i < size; ++i) low = lesser(low, x[i] - cap), high = greater(high, x[i]);
+  for (std::size_t i = 0; i < size; ++i) {
+    low = lesser(low, x[i] - cap);
+    high = greater(high, x[i]);
+  }
   double shift = guess > high - 2 * cap && guess < high ? guess : high - cap;
   for (int step = 0; step < 100; ++step) {
     double sum = 0, slope = 0;

@@ -9,10 +9,6 @@ namespace mssc {
 namespace {
 
 constexpr double kForbidden = 1e30;
-constexpr double kRelaxation = 1.7;
-constexpr int kMostSpares = 24;  // on few points
-// The penalty stays near its first value: a smaller one loses the cuts, and a larger one swells the rank.
-constexpr double kLeastPenalty = 0.25, kMostPenalty = 2;
 
 // One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
 template <class Real>
@@ -30,7 +26,7 @@ MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipp
       for (int r = 0; r < kStrip; ++r, state += kLanes, reflected += kLanes, price += kLanes) {
         MSSC_LANES(i) {
           const Real y = (state[i] + reflected[i]) / 2, residual = z[r][i] - y;
-          const Real next = state[i] + Real(kRelaxation) * residual,
+          const Real next = state[i] + Real(sdp::kRelaxation) * residual,
                      projected = positive(next - step * price[i]);
           state[i] = next;
           reflected[i] = 2 * projected - next;
@@ -106,20 +102,17 @@ bool Admm<Real>::project_spectral() {
 }
 
 template <class Real>
-void Admm<Real>::update_state() {
+bool Admm<Real>::step() {
+  dual_is_current_ = false;
+  if (!project_spectral()) return false;
   const Real step = cost_step();
   parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
     for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band)
       update_band(factor_, flipped_, cost_, step, at_, band);
   });
   pool_.project(at_.state, cost_, step, at_.reflected, cost_.slabs() > 1 ? threads_ : 1);
-}
-
-template <class Real>
-bool Admm<Real>::step() {
-  dual_is_current_ = false;
-  if (!project_spectral()) return false;
-  update_state();
+  work_ += primal_space_.step_work() + pool_.step_work() +
+           cost_.data.size() * sizeof(Real) * (0.25 + 0.025 * rank());
   return true;
 }
 
@@ -137,7 +130,8 @@ void Admm<Real>::scale_penalty(double factor) {
     for (std::size_t e = begin; e < end; ++e) {
       Real &state = at_.state.data[e], &reflected = at_.reflected.data[e];
       const Real primal = (state + reflected) / 2, dual = (state - reflected) * shrink;
-      state = primal + dual, reflected = primal - dual;
+      state = primal + dual;
+      reflected = primal - dual;
     }
   });
   at_.rho *= factor;
@@ -148,7 +142,8 @@ void Admm<Real>::scale_penalty(double factor) {
 template <class Real>
 void Admm<Real>::balance_penalty() {
   const bool first = last_primal_.empty();
-  last_primal_.resize(cost_.data.size()), last_dual_.resize(cost_.data.size());
+  last_primal_.resize(cost_.data.size());
+  last_dual_.resize(cost_.data.size());
   std::vector<double> primals(cost_.slabs()), duals(cost_.slabs());
   for_entries(cost_, threads_, [&](int slab, std::size_t begin, std::size_t end) {
     primals[slab] = travel(at_, Real(1), Real(1), last_primal_, begin, end);
@@ -157,9 +152,10 @@ void Admm<Real>::balance_penalty() {
   const double primal = std::accumulate(primals.begin(), primals.end(), 0.0);
   const double dual = std::accumulate(duals.begin(), duals.end(), 0.0);
   if (first || !(primal > 0 && dual > 0)) return;
-  const double wanted = 0.7 * std::sqrt(dual / primal) * cost_step();
+  const double wanted = sdp::kPenaltyBias * std::sqrt(dual / primal) * cost_step();
   const double rho = at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0);
-  if (rho >= kLeastPenalty * at_.unit && rho <= kMostPenalty * at_.unit) scale_penalty(rho / at_.rho);
+  if (rho >= sdp::kLeastPenalty * at_.unit && rho <= sdp::kMostPenalty * at_.unit)
+    scale_penalty(rho / at_.rho);
 }
 
 template <class Real>
@@ -181,7 +177,7 @@ void Admm<Real>::set_surcharge(const Labels& labels, double amount) {
 template <class Real>
 void Admm<Real>::widen(const std::vector<double>& vectors) {
   primal_space_.extend(vectors);
-  spare_ = std::min(spare_ + std::max(3, cost_.n / 150), std::max(kMostSpares, cost_.n / 28));
+  spare_ = std::min(spare_ + std::max(3, cost_.n / 150), std::max(sdp::kMostSpares, cost_.n / 28));
   dual_is_current_ = false;
 }
 
@@ -204,6 +200,7 @@ double Admm<Real>::estimate(int steps) {
         dual_space_->refine(negated_dual_, first && i == 0 ? padded(problem_.k + 3) : width, threads_);
     if (static_cast<int>(dual_values_.size()) < rank) return estimate_ = -kInfinity;
     dual_space_->keep(width, threads_);
+    work_ += dual_space_->step_work();
   }
   double sum = dual_space_->fixed_value();
   for (int j = 0; j < rank; ++j) sum += dual_values_[j];

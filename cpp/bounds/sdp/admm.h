@@ -6,6 +6,7 @@
 #include "bounds/sdp/iterate.h"
 #include "bounds/sdp/safe_bound.h"
 #include "bounds/sdp/subspace.h"
+#include "bounds/sdp/tuning.h"
 
 namespace mssc {
 
@@ -32,12 +33,13 @@ class Admm {
   void widen(const std::vector<double>& vectors);
 
   // Refines more of the eigenvectors in each iteration, for when their errors are what holds the bound back.
-  void track_closely() { active_share_ = std::min(1.0, active_share_ + 0.2); }
+  void track_closely() { active_share_ = std::min(1.0, active_share_ + sdp::kActiveShare); }
 
   // Estimates the bound after `steps` refinements of the dual matrix's eigenvectors. It errs upwards.
   double estimate(int steps);
 
   double last_estimate() const { return estimate_; }
+  double work() const { return work_; }
 
   // The dual point behind the last estimate.
   DualPoint dual_point() const;
@@ -51,7 +53,6 @@ class Admm {
   int rank() const { return factor_.columns; }
   Real cost_step() const { return static_cast<Real>(at_.unit / at_.rho); }
   bool project_spectral();
-  void update_state();
   void scale_penalty(double factor);
 
   const Problem& problem_;
@@ -62,8 +63,9 @@ class Admm {
   CutPool<Real> pool_;
   Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
   Aligned<Real> last_primal_, last_dual_;
-  double active_share_ = 0.2;  // of the weak eigenvectors, that each iteration refines
-  int spare_ = 4;              // eigenvectors tracked beyond the rank
+  double active_share_ = sdp::kActiveShare;
+  int spare_ = sdp::kFirstSpares;
+  double work_ = 0;
 
   Symmetric<Real> negated_dual_;  // -G / rho
   std::optional<Subspace<Real>> dual_space_;

@@ -1,7 +1,6 @@
 #include "bounds/sdp/cut_pool.h"
 
 #include <bit>
-#include <numeric>
 
 #include "base/parallel.h"
 #include "base/random.h"
@@ -11,7 +10,6 @@ namespace mssc {
 namespace {
 
 constexpr int kGrain = 1 << 14;  // entries
-constexpr int kSweeps = 2;
 
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
 template <class Entry, class Row, class Real>
@@ -71,7 +69,10 @@ void CutPool<Real>::assign(const Cuts& cuts) {
   std::sort(order.begin(), order.end());
 
   cuts_ = {};
-  rows_.clear(), terms_.clear(), entries_.clear(), places_.clear();
+  rows_.clear();
+  terms_.clear();
+  entries_.clear();
+  places_.clear();
   runs_.clear();
   for (std::uint64_t key : order) {
     const int c = static_cast<int>(key & 0xffffffff);
@@ -120,23 +121,13 @@ void CutPool<Real>::sweep() {
     Entry* entries = entries_.data();
     const std::uint32_t* terms = &terms_[run.first_term];
     Row* rows = &rows_[run.first];
-    switch (run.members) {
-      case 1:
-        sweep_stars<1>(entries, terms, rows, run.count);
-        break;
-      case 2:
-        sweep_stars<2>(entries, terms, rows, run.count);
-        break;
-      case 3:
-        sweep_stars<3>(entries, terms, rows, run.count);
-        break;
-      case 4:
-        sweep_stars<4>(entries, terms, rows, run.count);
-        break;
-      default:
-        const int length = problem_.k * (problem_.k + 1) / 2;
-        for (int c = 0; c < run.count; ++c) ascend(entries, terms + c * length, 0, length, floor_, rows[c]);
-    }
+    if (run.members == 1) sweep_stars<1>(entries, terms, rows, run.count);
+    if (run.members == 2) sweep_stars<2>(entries, terms, rows, run.count);
+    if (run.members == 3) sweep_stars<3>(entries, terms, rows, run.count);
+    if (run.members == 4) sweep_stars<4>(entries, terms, rows, run.count);
+    if (run.members > 0) continue;
+    const int length = problem_.k * (problem_.k + 1) / 2;
+    for (int c = 0; c < run.count; ++c) ascend(entries, terms + c * length, 0, length, floor_, rows[c]);
   }
 }
 
@@ -153,7 +144,7 @@ void CutPool<Real>::project(const Symmetric<Real>& state, const Symmetric<Real>&
       entries_[e].value += base - std::exchange(place.base, base);
     }
   });
-  for (int pass = 0; pass < kSweeps; ++pass) sweep();
+  for (int pass = 0; pass < sdp::kSweeps; ++pass) sweep();
   parallel_ranges(count, kGrain, threads, [&](int begin, int end) {
     for (int e = begin; e < end; ++e) {
       const Place& place = places_[e];

@@ -24,6 +24,7 @@ class CutPool {
   void scale(Real factor);
 
   int size() const { return cuts_.size(); }
+  double step_work() const { return 8.0 * terms_.size() + 12.0 * places_.size(); }
 
   // What the clique cuts' right sides add to the bound.
   double constant() const {

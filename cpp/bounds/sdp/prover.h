@@ -19,13 +19,17 @@ class Prover {
   // Nearly all that the iterate supports.
   void prove_what_holds(const Control& control);
 
+  double work() const { return work_; }
+
  private:
   double settle_estimate(double precision, double floor);
-  bool prove_with_slack(DualPoint dual, double slack, const Control& control, std::vector<double>* probes);
+  bool prove(DualPoint& dual, double wanted, const Control& control, std::vector<double>* factor);
+  bool prove_with_slack(DualPoint dual, double slack, const Control& control, std::vector<double>* factor);
   void prove_and_probe(DualPoint dual, double slack);
 
   NodeTask& task_;
   Admm<Real>& admm_;
+  double work_ = 0;
 };
 
 }  // namespace mssc

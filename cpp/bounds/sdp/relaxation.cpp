@@ -3,13 +3,9 @@
 #include "bounds/sdp/prover.h"
 #include "bounds/sdp/separation.h"
 #include "bounds/sdp/solution.h"
-#include "bounds/sdp/surcharge.h"
 
 namespace mssc {
 namespace {
-
-constexpr double kFinestSingleGap = 2e-5;  // finer gaps need double precision
-constexpr int kQuickPoints = 2000;         // up to here a bound can still be made safe after a stop
 
 // A round is some iterations, then an estimate of the bound, a rounding and new cuts.
 template <class Real>
@@ -23,31 +19,41 @@ class NodeSolver {
         admm_(problem_, start(), Random(task.random.next()), task.threads, task.control),
         prover_(task, admm_) {}
 
-  Outcome run() {
-    const int iterations = is_root_ && problem_.points.n >= 128 ? 16 : 10;
-    SdpSolution solution;
-    for (int round = 1;; ++round) {
-      for (int i = 0; i < iterations; ++i) {
-        if (task_.control.stopped()) return wrap_up(round > 1 || i > 4);
-        if (!admm_.step()) return {.gave_up = true};
-      }
-      if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return {};
-      solution.set(admm_.solution_factor(), task_.threads);
-      seek_incumbent(solution, round);
-      shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
-      if (holds_incumbent_ && round >= next_report_) prover_.report(), next_report_ = round + 2 + round / 2;
-      if (task_.closed()) return {};
-      if (tailing_off()) {
-        const auto pair = solution.branching_pair(problem_);
-        if (!try_again(pair.has_value())) {
-          prover_.prove_what_holds(task_.control);
-          return {.pair = pair, .warm = admm_.release()};
-        }
-      }
-      admm_.renew_cuts(separate(solution.z, problem_, kCutTolerance, task_.random, task_.threads));
-      admm_.balance_penalty();
-      if (is_root_) adjust_surcharge(round);
+  // Runs one round. There is an outcome once the node is over.
+  std::optional<Outcome> advance() {
+    const int round = ++round_, n = problem_.points.n;
+    const int iterations = is_root_ && n >= 128 ? sdp::kLongRound : sdp::kShortRound;
+    for (int i = 0; i < iterations; ++i) {
+      if (task_.control.stopped()) return wrap_up(round > 1 || i > 4);
+      if (!admm_.step()) return Outcome{.gave_up = true};
     }
+    if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return Outcome{};
+    solution_.set(admm_.solution_factor(), task_.threads);
+    seek_incumbent(round);
+    shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
+    if (holds_incumbent_ && round >= next_report_) {
+      prover_.report();
+      next_report_ = round + 2 + round / 2;
+    }
+    if (task_.closed()) return Outcome{};
+    if (tailing_off()) {
+      const auto pair = solution_.branching_pair(problem_);
+      if (!try_again(pair.has_value())) {
+        prover_.prove_what_holds(task_.control);
+        return Outcome{.pair = pair, .warm = admm_.release()};
+      }
+    }
+    admm_.renew_cuts(separate(solution_.z, problem_, sdp::kCutTolerance, task_.random, task_.threads));
+    admm_.balance_penalty();
+    if (is_root_) adjust_surcharge(round);
+    return {};
+  }
+
+  // In operations, of which a core does about 4e9 in a second. The last term is the start and the
+  // separations.
+  double work() const {
+    const double n = problem_.points.n;
+    return admm_.work() + prover_.work() + n * (n * (25 + problem_.points.d) + round_ * (15 * n + 6000));
   }
 
  private:
@@ -58,14 +64,14 @@ class NodeSolver {
   }
 
   Outcome wrap_up(bool has_progress) {
-    if (has_progress && problem_.points.n <= kQuickPoints) prover_.prove_what_holds(Control(0.3));
+    if (has_progress && problem_.points.n <= sdp::kQuickPoints) prover_.prove_what_holds(Control(0.3));
     return {};
   }
 
-  void seek_incumbent(const SdpSolution& solution, int round) {
+  void seek_incumbent(int round) {
     if (round < next_rounding_) return;
     next_rounding_ = round + 1 + round / 4;
-    task_.propose(solution.round(problem_, task_.random, task_.control));
+    task_.propose(solution_.round(problem_, task_.random, task_.control));
     if (round > 4) task_.incumbent.search(is_root_ ? round + 2 * problem_.k : problem_.k);
   }
 
@@ -76,13 +82,23 @@ class NodeSolver {
     return before > 0 ? *std::min_element(recent, shortfalls_.end()) / before : 1;
   }
 
+  // If the incumbent stays optimal under a small surcharge, the dual matrix for the true cost has a gap in
+  // its spectrum, and proves the bound long before it converges. If not, the surcharge has to go.
   void adjust_surcharge(int round) {
-    const bool slow = std::ssize(shortfalls_) > Surcharge::kWindow && left_after(Surcharge::kWindow) > 0.8;
-    if (surcharge_.update(round, slow, task_.total())) apply_surcharge();
+    if (surcharge_ == 0 || round < 2) return;
+    constexpr int kWindow = sdp::kSurchargeWindow;
+    if (round >= next_check_ && std::ssize(shortfalls_) > kWindow && left_after(kWindow) > 0.8) {
+      next_check_ = round + kWindow;
+      set_surcharge(surcharge_ / 3);
+    } else if (charged_cost_ != task_.total()) {
+      set_surcharge(surcharge_);
+    }
   }
 
-  void apply_surcharge() {
-    admm_.set_surcharge(task_.incumbent_labels(), surcharge_.share() * task_.upper() / (problem_.k - 1));
+  void set_surcharge(double share) {
+    surcharge_ = share;
+    charged_cost_ = task_.total();
+    admm_.set_surcharge(task_.incumbent_labels(), share * task_.upper() / (problem_.k - 1));
   }
 
   // Whether branching is now the faster way. The root is patient, the more so the less one pair matters.
@@ -100,7 +116,7 @@ class NodeSolver {
   bool try_again(bool fractional) {
     const bool nearly_closed = is_root_ && shortfalls_.back() < 0.2 * task_.total() / problem_.points.n;
     if ((fractional && !nearly_closed) || ++retries_ > 2) return false;
-    if (is_root_) surcharge_.cancel(), apply_surcharge();
+    if (is_root_) set_surcharge(0);
     admm_.track_closely();
     shortfalls_.erase(shortfalls_.begin(), shortfalls_.end() - 1);
     return true;
@@ -113,16 +129,22 @@ class NodeSolver {
   Admm<Real> admm_;
   Prover<Real> prover_;
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
-  Surcharge surcharge_;
-  int next_rounding_ = 2, retries_ = 0;
-  int next_report_ = problem_.points.n > kQuickPoints || problem_.k > 20 ? 1 : 10;
+  SdpSolution solution_;
+  double surcharge_ = sdp::kSurcharge, charged_cost_ = 0;
+  int round_ = 0, next_rounding_ = 2, next_check_ = 2 * sdp::kSurchargeWindow, retries_ = 0;
+  int next_report_ = problem_.points.n > sdp::kQuickPoints || problem_.k > 20 ? 1 : 10;
 };
 
 class SdpRelaxation : public Relaxation {
  public:
   const char* name() const override { return "sdp"; }
   Outcome solve(NodeTask& task) const override {
-    return task.gap < kFinestSingleGap ? NodeSolver<double>(task).run() : NodeSolver<float>(task).run();
+    const auto finish = [](auto&& solver) {
+      for (;;)
+        if (auto outcome = solver.advance()) return *outcome;
+    };
+    return task.gap < sdp::kFinestSingleGap ? finish(NodeSolver<double>(task))
+                                            : finish(NodeSolver<float>(task));
   }
 };
 

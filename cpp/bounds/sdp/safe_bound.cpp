@@ -1,5 +1,6 @@
 #include "bounds/sdp/safe_bound.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/parallel.h"
@@ -7,6 +8,34 @@
 
 namespace mssc {
 namespace {
+
+// Whether every clustering obeys cut c, and its multiplier has the right sign.
+bool is_valid(const Cuts& cuts, int c, const Problem& problem) {
+  const auto [apex, members] = cuts[c];
+  int last = -1;
+  for (int j : members)
+    if (j <= std::exchange(last, j) || j >= problem.points.n || j == apex) return false;
+  return cuts.multipliers[c] >= 0 && cuts.multipliers[c] < kInfinity &&
+         (apex == Cut::kClique ? std::ssize(members) == problem.k + 1 : apex >= 0 && apex < problem.points.n);
+}
+
+bool is_valid(const DualPoint& dual, const Problem& problem) {
+  const Cuts& cuts = dual.cuts;
+  const std::size_t n = problem.points.n, rank = problem.k - 1, count = cuts.apexes.size();
+  if (rank == 0 || dual.values.size() != rank || dual.vectors.size() != rank * n ||
+      dual.ceiling.size() != n * (n + 1) / 2 || cuts.multipliers.size() != count ||
+      cuts.starts.size() != count + 1 || cuts.starts[0] != 0 ||
+      cuts.starts[count] != std::ssize(cuts.points) || !std::ranges::is_sorted(cuts.starts))
+    return false;
+  for (int c = 0; c < cuts.size(); ++c)
+    if (!is_valid(cuts, c, problem)) return false;
+  const auto finite = [](double value) { return std::isfinite(value); };
+  return dual.unit > 0 && finite(dual.unit) && std::ranges::all_of(dual.values, finite) &&
+         std::ranges::all_of(dual.vectors, finite) &&
+         std::ranges::all_of(dual.ceiling, [](float value) { return value > -kInfinity; }) &&
+         std::ranges::all_of(problem.conflicts.pairs(),
+                             [&](Pair p) { return finite(dual.ceiling[p.b * (p.b + 1ULL) / 2 + p.a]); });
+}
 
 // The lower triangle of G by rows, which LAPACK reads as an upper one. Since Z >= 0, lowering an entry is
 // safe, so every rounding is directed down.
@@ -21,31 +50,17 @@ bool build_matrix(const Problem& problem, const DualPoint& dual, const std::vect
     }
   });
   if (control.stopped()) return false;
+  bool finite = true;  // an overflow would round up
   for (int c = 0; c < dual.cuts.size(); ++c)
     dual.cuts[c].for_each_term([&](int i, int j, int sign) {
       g[i * n + j] += (sign - error) * dual.cuts.multipliers[c] * (i == j ? 1 : 0.5) / (root[i] * root[j]);
+      finite &= std::isfinite(g[i * n + j]);
     });
   for (auto [a, b] : problem.conflicts.pairs()) g[b * n + a] = kInfinity;
   for (std::size_t i = 0; i < n; ++i)
     for (std::size_t j = 0; j <= i; ++j)
       g[i * n + j] = lesser(g[i * n + j], dual.unit * dual.ceiling[i * (i + 1) / 2 + j]);
-  return true;
-}
-
-void iterate_inverse(int n, const double* factor, std::vector<double>& vectors) {
-  const int count = static_cast<int>(vectors.size() / n);
-  for (int step = 0; step < 3; ++step) {
-    trsm("LT", n, count, factor, n, vectors.data(), n);
-    trsm("LN", n, count, factor, n, vectors.data(), n);
-    for (auto v = vectors.begin(); v != vectors.end(); v += n) {
-      for (auto u = vectors.begin(); u != v; u += n) {
-        const double along = std::inner_product(u, u + n, v, 0.0);
-        for (int i = 0; i < n; ++i) v[i] -= along * u[i];
-      }
-      const double norm = std::sqrt(std::inner_product(v, v + n, v, kUnderflow));
-      for (int i = 0; i < n; ++i) v[i] /= norm;
-    }
-  }
+  return finite;
 }
 
 }  // namespace
@@ -60,7 +75,8 @@ MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
 // least (k - 1) t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
 // factorisation test the whole matrix.
 std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
-                                 const Control& control, std::vector<double>* probes) {
+                                 const Control& control, std::vector<double>* factor) {
+  if (!is_valid(dual, problem)) return {};
   const int n = problem.points.n, rank = problem.k - 1;
   const std::size_t stride = n;
   const double weight = std::accumulate(problem.points.w.begin(), problem.points.w.end(), 0.0);
@@ -69,20 +85,24 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
   std::vector<double> g(stride * n);
   if (!build_matrix(problem, dual, root, g.data(), threads, control)) return {};
 
-  const double scale = 1 / dual.unit;  // keeps the squares from underflowing
-  double squares = 0;
+  const double scale = 1 / dual.unit;  // keeps the squares in range
+  double squares = kUnderflow;
   for (int i = 0; i < n; ++i) {
     const double* row = &g[i * stride];
     double sum = row[i] * q[i];
 #pragma omp simd reduction(+ : sum, squares)
-    for (int j = 0; j < i; ++j)
-      sum += row[j] * q[j], a[j] += row[j] * q[i], squares += 2 * (row[j] * scale) * (row[j] * scale);
-    a[i] += sum, squares += (row[i] * scale) * (row[i] * scale);
+    for (int j = 0; j < i; ++j) {
+      sum += row[j] * q[j];
+      a[j] += row[j] * q[i];
+      squares += 2 * (row[j] * scale) * (row[j] * scale);
+    }
+    a[i] += sum;
+    squares += (row[i] * scale) * (row[i] * scale);
   }
-  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0),
-               norm = std::sqrt(squares) * dual.unit;
-  std::vector<double> lift =
-      dual.vectors;  // B = lift lift' raises the least eigenvalues to the largest of them
+  const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0);
+  const double norm = std::sqrt(squares) * dual.unit;
+  // B = lift lift' raises the least eigenvalues to the largest of them.
+  std::vector<double> lift = dual.vectors;
   for (int j = 0; j < rank; ++j)
     for (int i = 0; i < n; ++i)
       lift[j * stride + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
@@ -102,12 +122,13 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
     trace += g[i * stride + i] -= t;
   }
   if (!std::isfinite(trace) || !cholesky_succeeds(n, g.data(), threads, control)) return {};
-  if (probes) iterate_inverse(n, g.data(), *probes);
+  if (factor) *factor = std::move(g);
 
   // A factorisation that succeeds is exact for a matrix within (n + 1) u tr of this one (Demmel; Rump).
   // The other term covers forming the matrix and q.
   const double error = rounding(n + 2.0) * (trace + 8 * (norm + std::abs(t))) + rounding(rank + 8.0) * lifted;
-  return rest + rank * t - (rank + 1) * error - kUnderflow;
+  const double bound = rest + rank * t - (rank + 1) * error - kUnderflow;
+  return std::isfinite(bound) ? std::optional(bound) : std::nullopt;
 }
 
 Evidence DualPoint::evidence() && {

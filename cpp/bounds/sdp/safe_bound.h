@@ -1,4 +1,4 @@
-// Turns any iterate of the ADMM into a bound that holds under rounding.
+// Turns any dual point into a bound that holds under rounding. It trusts only cuts.h and `clique_floor`.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,6 @@
 #include "base/control.h"
 #include "bounds/evidence.h"
 #include "bounds/sdp/cuts.h"
-#include "linalg/dense.h"
 
 namespace mssc {
 
@@ -23,10 +22,10 @@ struct DualPoint {
   Evidence evidence() &&;
 };
 
-// The wanted bound less a margin for rounding, or nothing if the dual point does not support it.
-// With a bound, the vectors in `probes` turn towards the least eigenvectors, found or missed.
+// The wanted bound less a margin for rounding, or nothing if the dual point is malformed or too weak.
+// With a bound, `factor` receives the Cholesky factor that proved it.
 std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
-                                 const Control& control, std::vector<double>* probes = nullptr);
+                                 const Control& control, std::vector<double>* factor = nullptr);
 
 // Row i of the cost matrix sqrt(w_i w_j) |x_i - x_j|^2 / 2, up to the diagonal.
 void cost_row(const Points& points, int i, double* row);

@@ -7,12 +7,6 @@
 namespace mssc {
 namespace {
 
-constexpr int kAttempts = 16;  // for each apex
-constexpr int kStarsPerApex = 10;
-constexpr int kMostUses = 2;          // of one member at one apex
-constexpr double kLeastSpoke = 0.15;  // of the apex's diagonal, for a first member
-constexpr double kLeastGain = 0.02;   // of the apex's diagonal, for one more member
-constexpr int kLargestClique = 16;    // beyond this a cut is too dense for what it gives
 constexpr float kBarred = -1e30f;
 
 // Sets gain = from - row, and returns where it is largest. The index rides in the low bits of the value,
@@ -36,7 +30,7 @@ MSSC_CLONES void find_stars(const Dense<float>& z, int apex, float tolerance, Ra
   std::vector<int> firsts;
   std::vector<std::uint8_t> uses(n);
   spokes[apex] = kBarred;
-  const float least = kLeastSpoke * diagonal;
+  const float least = sdp::kLeastSpoke * diagonal;
   for (int j = 0; j < n; ++j)
     if (spokes[j] > least) firsts.push_back(j);
 
@@ -45,7 +39,7 @@ MSSC_CLONES void find_stars(const Dense<float>& z, int apex, float tolerance, Ra
     int count, members[kLargestStar];
   };
   std::vector<Star> stars;
-  const int attempts = std::min(kAttempts, static_cast<int>(firsts.size()));
+  const int attempts = std::min(sdp::kAttempts, static_cast<int>(firsts.size()));
   for (int attempt = 0; attempt < attempts; ++attempt) {
     std::swap(firsts[attempt], firsts[attempt + random.below(static_cast<int>(firsts.size()) - attempt)]);
     int last = firsts[attempt];
@@ -56,17 +50,17 @@ MSSC_CLONES void find_stars(const Dense<float>& z, int apex, float tolerance, Ra
       const float held = std::exchange(from[last], kBarred);
       const int next = subtract_and_pick(from, z[last], gain.data(), size, mask);
       if (star.count == 1) from[last] = held;
-      if (!(gain[next] > kLeastGain * diagonal)) break;
+      if (!(gain[next] > sdp::kLeastGain * diagonal)) break;
       star.depth += gain[next];
       star.members[star.count++] = last = next;
     }
     if (!(star.depth > tolerance * diagonal)) continue;
     star.depth /= std::sqrt(1 + 0.25f * star.count * (star.count + 1));
     for (int j : std::span(star.members, star.count))
-      if (++uses[j] >= kMostUses) spokes[j] = kBarred;
+      if (++uses[j] >= sdp::kMostUses) spokes[j] = kBarred;
     stars.push_back(star);
   }
-  const auto kept = stars.begin() + std::min<std::size_t>(stars.size(), kStarsPerApex);
+  const auto kept = stars.begin() + std::min<std::size_t>(stars.size(), sdp::kStarsPerApex);
   std::partial_sort(stars.begin(), kept, stars.end(),
                     [](const Star& a, const Star& b) { return a.depth > b.depth; });
   for (auto star = stars.begin(); star != kept; ++star) {
@@ -104,7 +98,7 @@ Cuts separate(const Dense<float>& z, const Problem& problem, double tolerance, R
     Cuts& part = parts[begin / kLanes];
     for (int i = begin; i < end; ++i) {
       find_stars(z, i, static_cast<float>(tolerance), Random(seed, i), part);
-      if (problem.k < kLargestClique) find_clique(z, i, problem.k, floor, part);
+      if (problem.k < sdp::kLargestClique) find_clique(z, i, problem.k, floor, part);
     }
   });
   Cuts found;

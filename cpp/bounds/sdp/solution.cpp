@@ -27,7 +27,10 @@ std::optional<Pair> SdpSolution::branching_pair(const Problem& problem) const {
       const double together = z[i][j], apart = z[i][i] + z[j][j] - 2 * together;
       if (std::min(together, apart) < 1e-3 * std::min(z[i][i], z[j][j])) continue;
       const double weight = w[i] * w[j] / (w[i] + w[j]), score = (together * weight) * (apart * weight);
-      if (score > best && !problem.conflicts.between(i, j)) best = score, pair = Pair{j, i};
+      if (score > best && !problem.conflicts.between(i, j)) {
+        best = score;
+        pair = Pair{j, i};
+      }
     }
   return pair;
 }

@@ -28,6 +28,12 @@ class Subspace {
   const Dense<Real>& basis() const { return basis_; }
   double fixed_value() const { return fixed_value_; }  // the Rayleigh quotient of the fixed vector
 
+  // The operations of the last `refine` and `keep`: large products, tall ones and the small eigenproblem.
+  double step_work() const {
+    const double n = basis_.rows, lanes = image_.stride + residual_.stride, size = independent_.size();
+    return 0.022 * sizeof(Real) * n * lanes * (n + 3 * lanes) + size * size * (150 + 2 * size);
+  }
+
  private:
   void find_residuals(int active, int threads);
   void solve_small_problem();
