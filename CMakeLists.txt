@@ -16,7 +16,7 @@ if(NOT MSVC)
   # These let loops with square roots and selects vectorise. No result changes, as it would with fast-math.
   add_compile_options(-fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wshadow)
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    add_compile_options(-Wno-pass-failed)
+    add_compile_options(-Wno-pass-failed -Wcomma)
   else()
     # Each of these passes keeps some of the loops over lanes from vectorising.
     add_compile_options(-fno-loop-unroll-and-jam -fno-thread-jumps -fno-tree-sink)

@@ -10,6 +10,7 @@ import argparse
 import faulthandler
 import math
 import sys
+import tempfile
 import time
 import warnings
 from collections import Counter
@@ -18,20 +19,24 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import mssc
 from exact import Enumeration
 from families import FAMILIES, Case, draw
-from mssc._input.problem import Problem
+from mssc._certificate import Part
 from mssc._run.options import check_options
-from mssc._run.search import search_job
-from mssc._run.state import State
+from mssc._run.search import WatchedSearch
+from mssc._run.state import from_core
+from mssc.checker.groups import components, pool
+from mssc.checker.problem import Statement
 from report import header, row
 
 # "1-D auto" keeps one column. A "blind" search has no heuristics and a random start, so that a bound
-# that is too high cannot hide behind an optimal incumbent. "stopped" ends after a few nodes.
+# that is too high cannot hide behind an optimal incumbent. "stopped" ends after a few nodes,
+# and is resumed for as many.
 MODES = ["auto", "sdp", "center", "1-D auto", "blind sdp", "blind center", "stopped", "subsets"]
 STATUSES = ["optimal", "stalled", "node_limit", "time_limit", "infeasible"]
 
@@ -74,27 +79,46 @@ def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.R
     settings: dict[str, Any] = {"gap": gap, "method": method, "n_threads": 1, "time_limit": _TIME_LIMIT}
     if mode == "stopped":
         settings["node_limit"] = int(rng.integers(0, 4))
-    if mode != "subsets" and not mode.startswith("blind"):
-        return mssc.solve(**vars(case), **settings, verbose=False)
-
-    options = replace(check_options(**settings), heuristics=mode == "subsets")
-    state = State(Problem(**vars(case)), options, time.monotonic())
-    state.starts.append((rng.permutation(len(case.X)) % case.k).astype(np.int32))
-    reason = state.search(replace(options, **({"node_limit": 0} if mode == "subsets" else _BLIND_LIMITS)))
-    if not len(state.labels):
-        raise TimeoutError(reason)
     if mode == "subsets":
-        _bound_halves(state, rng)
-    return state.result(reason)
+        return _resume_from_parts(case, settings, rng)
+    if mode == "stopped":  # twice, so that the second call checks what the first one claims
+        with tempfile.TemporaryDirectory() as folder:
+            return [mssc.solve(**vars(case), **settings, checkpoint=f"{folder}/run") for _ in range(2)][1]
+    if not mode.startswith("blind"):
+        return mssc.solve(**vars(case), **settings, verbose=False)
+    with mock.patch("mssc._solve.check_options", lambda *a: replace(check_options(*a), heuristics=False)):
+        start = rng.permutation(len(case.X)) % case.k
+        return mssc.solve(**vars(case), **settings | _BLIND_LIMITS, init=start, verbose=False)
 
 
-def _bound_halves(state: State, rng: np.random.Generator) -> None:
-    """A solve takes subsets only of data too large to enumerate, so they are chosen here."""
-    side = rng.integers(2, size=len(state.labels))
-    for rows in (np.flatnonzero(side == half).astype(np.int32) for half in (0, 1)):
-        part = state.problem.scaled.subset(rows) if len(rows) else None
-        if part and len(rows) - len(part.must_link) >= part.k:
-            state.parts.offer(rows, search_job(part, state.options, state.labels[rows]).tree)
+def _resume_from_parts(case: Case, settings: dict[str, Any], rng: np.random.Generator) -> mssc.Result:
+    """A solve takes subsets only of data too large to enumerate. So the weights are split here, at random,
+    and the core adds the parts up when it resumes from them."""
+    whole = mssc.solve(**vars(case), **settings, node_limit=0, verbose=False).certificate
+    weights = np.ones(len(case.X)) if case.sample_weight is None else case.sample_weight
+    group = components(
+        len(weights), np.array(case.must_link + whole.tree.merges.tolist(), int).reshape(-1, 2)
+    )
+    scaled = Statement.parse(case.X, case.k, weights, None, None).scaled(
+        whole.x_exponent, whole.weight_exponent
+    )
+    groups, links = (
+        pool(scaled.X, scaled.weights, group),
+        group[np.array(case.cannot_link, int).reshape(-1, 2)],
+    )
+    first = rng.choice([0, 2**30, 2**30, 2**29, 12345], len(groups.weights))
+    parts = []
+    for shares in (first, 2**30 - first):
+        rows = np.flatnonzero(shares).astype(np.int32)
+        if len(rows) >= case.k:
+            inside = np.searchsorted(rows, links[np.isin(links, rows).all(axis=1)])
+            own = groups.points[rows], groups.weights[rows] * shares[rows] / 2**30, inside[:0], inside, case.k
+            search = WatchedSearch((*own, vars(check_options(**settings)), [], None), dict)
+            search.run(lambda: True)
+            parts.append(Part(rows, from_core(search.core.proof())[0], shares[rows].astype(np.int32)))
+    with tempfile.TemporaryDirectory() as folder:
+        replace(whole, parts=tuple(parts)).save(path := f"{folder}/run")
+        return mssc.solve(**vars(case), **settings, node_limit=0, checkpoint=path, verbose=False)
 
 
 def run(seed: int) -> Report:

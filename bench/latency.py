@@ -10,6 +10,7 @@ import numpy as np
 import mssc
 from mssc import _core
 from mssc._input.problem import Problem
+from mssc._run.options import check_options
 from report import header, row
 
 WAIT = 2.0  # seconds before a solve is stopped
@@ -17,11 +18,10 @@ WAIT = 2.0  # seconds before a solve is stopped
 
 def overhead() -> None:
     X = np.random.default_rng(0).normal(size=(30, 2)) + 10 * (np.arange(30) % 3)[:, None]
-    scaled, settings = Problem(X, 3).scaled, _core.Settings()
-    settings.threads = 1
+    job = *vars(Problem(X, 3).scaled).values(), vars(check_options(n_threads=1)), [], None
 
     def core() -> None:
-        _core.Search(*vars(scaled).values(), settings, lambda *program: (np.empty(0), np.empty(0))).run()
+        _core.Search(job, dict, lambda *program: (np.empty(0), np.empty(0)), None).run()
 
     bare, whole = (
         min(timeit.repeat(f, number=20)) / 20e-6 for f in (core, lambda: mssc.solve(X, 3, n_threads=1))

@@ -1,5 +1,6 @@
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,9 +11,6 @@ import numpy as np
 import pytest
 
 import mssc
-from mssc._certificate import Evidence
-from mssc._run.tree import GrowingTree
-from mssc._storage.spill import EvidenceStore
 from solver_reference import assert_verifies, mixture, noise
 
 STORED = Path(__file__).parent / "data"
@@ -31,7 +29,9 @@ def contents(certificate):
         }
         return tree.merges.tolist(), tree.branches.tolist(), proofs
 
-    parts = [(part.rows.tolist(), of_tree(part.tree)) for part in certificate.parts]
+    parts = [
+        (part.rows.tolist(), np.array(part.shares).tolist(), of_tree(part.tree)) for part in certificate.parts
+    ]
     trees = {"tree": of_tree(certificate.tree), "parts": parts}
     return {**vars(certificate), "labels": certificate.labels.tolist(), **trees}
 
@@ -60,22 +60,6 @@ def test_evidence_beyond_its_share_of_memory_goes_to_disk(branched, tmp_path, mo
         assert contents(copy) == contents(branched.certificate)
 
 
-def test_only_evidence_that_a_leaf_relies_on_is_kept():
-    rng = np.random.default_rng(0)
-    tree, best = GrowingTree(EvidenceStore(0)), {}
-    for step in range(300):
-        leaves = [node for node in range(len(tree)) if tree.is_leaf(node)]
-        if rng.random() < 0.15:
-            tree.split(int(rng.choice(leaves)), 0, 1)
-            continue
-        node, bound = int(rng.choice(leaves)), step + rng.uniform(0, 60)
-        tree.prove(node, Evidence(bound, "constant", {}))
-        best[node] = max(bound, best.get(node, 0))
-        needed = {max(tree.path(leaf), key=lambda node: best.get(node, 0)) for leaf in leaves}
-        assert set(tree.evidence) == needed & set(best)
-        assert tree.lower_bound == min(best.get(node, 0) for node in needed)
-
-
 def test_damage_anywhere_is_detected_or_harmless(tmp_path):
     certificate = mssc.solve(mixture(8, 2, 2), 2, method="center").certificate
     path = tmp_path / "proof"
@@ -90,10 +74,17 @@ def test_damage_anywhere_is_detected_or_harmless(tmp_path):
     assert refused > len(intact) / 6
 
 
-def test_a_later_version_is_refused_by_name(tmp_path):
+@pytest.mark.parametrize(
+    ("index", "complaint"),
+    [
+        ({"version": 4}, "version 4; this mssc reads 1 to 3"),
+        ({"version": 3, "needs": ["shares", "outliers"]}, "needs a later mssc, which knows outliers$"),
+    ],
+)
+def test_a_later_file_is_refused_by_name(index, complaint, tmp_path):
     with zipfile.ZipFile(tmp_path / "proof", "w") as archive:
-        archive.writestr("certificate.json", json.dumps({"format": "mssc-certificate", "version": 3}))
-    with pytest.raises(ValueError, match="version 3; this mssc reads 1 to 2"):
+        archive.writestr("certificate.json", json.dumps({"format": "mssc-certificate"} | index))
+    with pytest.raises(ValueError, match=complaint):
         mssc.Certificate.load(tmp_path / "proof")
 
 
@@ -107,13 +98,21 @@ def test_a_failed_save_leaves_the_old_file(branched, tmp_path):
 @pytest.mark.parametrize(
     ("version", "name"), [(1, "sdp"), (1, "center"), (1, "dp"), (1, "subsets"), (2, "triples")]
 )
-def test_files_of_every_version_keep_verifying(version, name):
+def test_files_of_every_version_verify_and_resume(version, name, tmp_path):
     """Never regenerate these files: users have ones like them."""
     problem = json.loads((STORED / f"version{version}.json").read_text())[name]
     claimed = problem.pop("lower_bound")
     certificate = mssc.Certificate.load(STORED / f"version{version}-{name}.mssc")
     proven = mssc.verify(certificate=certificate, **problem)
     assert claimed * (1 - 1e-7) <= proven.lower_bound <= proven.objective
+    path = shutil.copy(STORED / f"version{version}-{name}.mssc", tmp_path)
+    kept = mssc.solve(**problem, checkpoint=path, time_limit=0)
+    assert kept.lower_bound >= claimed * (1 - 1e-7)
+    kept.certificate.save(path)
+    finished = mssc.solve(**problem, checkpoint=path)
+    assert finished.status == "optimal"
+    for result in (kept, finished):
+        assert_verifies(result=result, **problem)
 
 
 @pytest.mark.parametrize(
@@ -158,14 +157,58 @@ def test_a_damaged_checkpoint_is_refused_and_untouched(damage, branched, tmp_pat
     assert path.read_bytes() == damaged
 
 
-@pytest.mark.parametrize("kind", ["constant", "clique"])
-def test_a_resumed_solve_names_the_relaxation_of_its_checkpoint(kind, branched, tmp_path):
-    tree = branched.certificate.tree
-    leaf = len(tree.branches) * 2
-    others = {node: evidence for node, evidence in tree.evidence.items() if node != leaf}
-    tree = replace(tree, evidence={leaf: Evidence(np.inf, kind, {})} | others)
-    replace(branched.certificate, tree=tree).save(tmp_path / "run")
-    assert mssc.solve(*BRANCHING, checkpoint=tmp_path / "run", node_limit=0).method == branched.method
+def restated(tree, factor):
+    return replace(
+        tree, evidence={node: replace(e, bound=e.bound * factor) for node, e in tree.evidence.items()}
+    )
+
+
+@pytest.mark.parametrize("name", ["sdp", "center", "dp", "subsets"])
+def test_a_checkpoint_is_believed_only_as_far_as_its_evidence_goes(name, tmp_path):
+    problem = json.loads((STORED / "version1.json").read_text())[name]
+    del problem["lower_bound"]
+    honest, path = mssc.Certificate.load(STORED / f"version1-{name}.mssc"), tmp_path / "run"
+
+    def resume(factor):
+        parts = tuple(replace(part, tree=restated(part.tree, factor)) for part in honest.parts)
+        replace(honest, tree=restated(honest.tree, factor), parts=parts).save(path)
+        return mssc.solve(**problem, checkpoint=path, time_limit=0)
+
+    assert resume(1.001).lower_bound <= mssc.verify(certificate=honest, **problem).lower_bound * (1 + 1e-12)
+    with pytest.raises(ValueError, match="claims more than its evidence proves"):
+        resume(100)
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"branches": [(0, 0, 10**9)]}, "row that does not exist"),
+        ({"branches": [(0, -1, 2)]}, "must lie between"),
+        ({"branches": [(3, 0, 1)]}, "node that does not exist"),
+        ({"branches": [(0, 0, 1), (0, 1, 2)]}, "splits a node twice"),
+        ({"merges": [(0, 1)]}, "rows that differ"),
+        ({"merges": [(3, 3)], "branches": [(0, 0, 1)]}, "merges other rows"),
+    ],
+)
+def test_a_checkpoint_with_a_malformed_tree_is_refused(change, complaint, branched, tmp_path):
+    arrays = {name: np.array(rows, np.int32) for name, rows in change.items()}
+    replace(branched.certificate, tree=replace(branched.certificate.tree, evidence={}, **arrays)).save(
+        tmp_path / "run"
+    )
+    with pytest.raises(ValueError, match=complaint):
+        mssc.solve(*BRANCHING, checkpoint=tmp_path / "run")
+
+
+def test_branches_that_contradict_each_other_leave_empty_nodes(tmp_path):
+    X, path = noise(4, 2), tmp_path / "run"
+    plain = mssc.solve(X, 3)
+    branches = np.array([(0, 0, 1), (1, 0, 1), (3, 2, 3), (2, 2, 2)], np.int32)
+    replace(plain.certificate, tree=replace(plain.certificate.tree, branches=branches, evidence={})).save(
+        path
+    )
+    resumed = mssc.solve(X, 3, checkpoint=path)
+    assert (resumed.status, resumed.objective) == ("optimal", pytest.approx(plain.objective))
+    assert_verifies(X, 3, resumed)
 
 
 def test_a_checkpoint_that_cannot_be_written(tmp_path):
@@ -182,9 +225,9 @@ def test_a_checkpoint_that_cannot_be_written(tmp_path):
 
 
 KILLED_MID_SOLVE = """
-import os, signal, sys, numpy, mssc, mssc._run.checkpoint, mssc._run.search, mssc._run.state
+import os, signal, sys, numpy, mssc, mssc._run.checkpoint, mssc._run.search
 mssc._run.checkpoint._LEAST_INTERVAL = 0
-mssc._run.search.TICK = mssc._run.state.TICK = 0.01
+mssc._run.search.TICK = 0.01
 
 def die_once_the_file_has_grown(progress):
     if len(mssc.Certificate.load("run").tree.branches) > int(sys.argv[1]):

@@ -1,4 +1,4 @@
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -9,7 +9,6 @@ from sklearn.datasets import load_iris
 
 import mssc
 from mssc._run import lp
-from mssc._run.tree import GrowingTree
 from solver_reference import (
     METHODS,
     assert_verifies,
@@ -53,15 +52,6 @@ def test_agrees_with_enumeration(method):
     assert infeasible >= 20
 
 
-@pytest.fixture
-def drained(monkeypatch):
-    """All the evidence that the core hands over, including what the certificate later drops."""
-    seen = []
-    prove = GrowingTree.prove
-    monkeypatch.setattr(GrowingTree, "prove", lambda tree, *new: (seen.append(new), prove(tree, *new)))
-    return seen
-
-
 def decisions(tree, node, problem):
     links = [[*problem.get("must_link", ()), *tree.merges], list(problem.get("cannot_link", ()))]
     while node:
@@ -91,7 +81,7 @@ def assert_cuts_allow(labels, weights, k, must_link, arrays):
     return len(arrays["apexes"])
 
 
-def check_nodes(problem, result, drained, labelings):
+def check_nodes(problem, result, labelings):
     """No bound or cut of a node may exclude the best of `labelings` in it. Return the nodes and cuts seen."""
     certificate = result.certificate
     weights = problem.get("sample_weight", np.ones(len(problem["X"])))
@@ -99,40 +89,38 @@ def check_nodes(problem, result, drained, labelings):
         costs(problem["X"], labelings, weights), 2 * certificate.x_exponent + certificate.weight_exponent
     )
     nodes = cuts = 0
-    for node, evidence in drained:
+    for node, evidence in certificate.tree.evidence.items():
         must_link, cannot_link = decisions(certificate.tree, node, problem)
         inside = np.flatnonzero(obeys(labelings, must_link, cannot_link))
         if len(inside):
             best = inside[scaled[inside].argmin()]
             assert evidence.bound <= scaled[best] * ROUNDING, (node, evidence.kind)
-            nodes += node > 0
+            nodes += 1
             if evidence.kind == "sdp":
                 cuts += assert_cuts_allow(labelings[best], weights, problem["k"], must_link, evidence.arrays)
-    drained.clear()
     return np.array([nodes, cuts])
 
 
 @pytest.mark.parametrize("method", ["sdp", "center"])
-def test_no_node_loses_its_own_optimum(method, drained):
+def test_no_node_loses_its_own_optimum(method):
+    """A certificate drops the evidence of inner nodes, so the search is also cut short at several depths."""
     seen = 0
-    for problem in map(tiny_problem, range(1000, 1060)):
+    for problem, node_limit in product(map(tiny_problem, range(1000, 1060)), (1, 3, 9, None)):
         if optimum(**problem) < np.inf:
-            result = solve_from_bad_start(**problem, method=method, n_threads=1)
-            seen += check_nodes(problem, result, drained, partitions(len(problem["X"]), problem["k"]))
-    assert seen[0] >= 50
+            result = solve_from_bad_start(**problem, method=method, n_threads=1, node_limit=node_limit)
+            seen += check_nodes(problem, result, partitions(len(problem["X"]), problem["k"]))
+    assert seen[0] >= 500
     assert seen[1] >= 50 or method == "center"
 
 
 @pytest.mark.parametrize(("method", "other"), [("sdp", "center"), ("center", "sdp")])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_other_methods_optimum_survives_the_search(method, other, seed, drained):
+def test_the_other_methods_optimum_survives_the_search(method, other, seed):
     problem = {"X": noise(40, 2 + seed % 2, seed), "k": 3 + seed, "cannot_link": [(0, 1), (1, 2)][:seed]}
     known = mssc.solve(**problem, method=other)
-    drained.clear()
     result = solve_from_bad_start(**problem, method=method, node_limit=20)
-    # A child that adds nothing to its parent's bound leaves no evidence, so the root's cuts count too.
-    assert check_nodes(problem, result, drained, known.labels[None]).any() or result.nodes == 1
-    assert 0 < result.lower_bound <= known.objective
+    assert check_nodes(problem, result, known.labels[None])[0] >= 1
+    assert 0.8 * known.objective < result.lower_bound <= known.objective
 
 
 @pytest.mark.parametrize(("n", "d", "k"), [(120, 2, 5), (100, 3, 4), (80, 4, 3)])
@@ -145,23 +133,21 @@ def test_each_methods_bound_is_below_the_others_objective(n, d, k):
 
 @pytest.mark.parametrize("twist", [None, "constraints", "outlier"])
 def test_triples_raise_the_bound_on_even_data_and_the_checker_agrees(twist):
-    """Whether the root's gap is wide enough for cuts depends on the draw."""
-    for seed in range(20):
-        rng = np.random.default_rng(seed)
-        X, k, problem = rng.random((1500, 2)), 18, {}
-        if twist == "outlier":
-            X[0] = 1e7
-        if twist == "constraints":
-            pairs = np.argsort(np.square(X - 0.5).sum(axis=1))[:12].reshape(2, 3, 2)
-            problem = {
-                "sample_weight": rng.uniform(1, 3, 1500),
-                "must_link": pairs[0],
-                "cannot_link": pairs[1],
-            }
-        result = mssc.solve(X, k, **problem, node_limit=5, n_threads=2)
-        evidence = result.certificate.tree.evidence
-        if any("tolls" in each.arrays for each in evidence.values()):
-            break
+    """No 18 clusters tile a grid as well as the relaxation's discs do, so its root always needs cuts."""
+    rng = np.random.default_rng(0)
+    X, k, problem = np.indices((36, 36)).reshape(2, -1).T + rng.random((36 * 36, 2)) / 2, 18, {}
+    if twist == "outlier":
+        X[0], k = 1e7, 19
+    if twist == "constraints":
+        pairs = np.argsort(np.square(X - 18).sum(axis=1))[:12].reshape(2, 3, 2)
+        problem = {
+            "sample_weight": rng.uniform(1, 1.5, len(X)),
+            "must_link": pairs[0],
+            "cannot_link": pairs[1],
+        }
+    result = mssc.solve(X, k, **problem, node_limit=5, n_threads=2)
+    evidence = result.certificate.tree.evidence
+    assert all("tolls" in each.arrays for each in evidence.values())
     assert_verifies(X, k, result, **problem)
     assert mssc.solve(X, k, **problem, node_limit=5, n_threads=1).lower_bound == result.lower_bound
     # The prices count on the tolls, so without them the same boxes prove far less.
@@ -236,18 +222,6 @@ def test_osqp_assigns_points_where_greed_dead_ends(linear_programs):
     result = mssc.solve(noise(30, 2), 3, cannot_link=apart, method="sdp")
     assert obeys(result.labels, cannot_link=apart).all()
     assert result.status == "optimal"
-    assert_agrees_with_highs(linear_programs[0])
-
-
-def test_osqp_solves_the_pool_where_the_ascent_stalls(linear_programs):
-    """About one nearly tied problem in a thousand stalls, and which ones do depends on rounding."""
-    for seed in range(525, 10000):
-        X = np.random.default_rng(seed).integers(4, size=(9, 2)) + 1e-6 * noise(9, 2, seed + 1)
-        result = mssc.solve(X, 4, gap=1e-8, method="center", n_threads=1)
-        if linear_programs:
-            break
-    assert result.status == "optimal"
-    assert result.lower_bound <= optimum(X, 4) * ROUNDING
     assert_agrees_with_highs(linear_programs[0])
 
 

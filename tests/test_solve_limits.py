@@ -107,13 +107,26 @@ def test_leaving_a_loop_over_jobs_stops_their_solves():
     assert ended.result(timeout=60).status == "interrupted"
 
 
-@pytest.mark.parametrize("method", METHODS)
+# Each is large enough to use its threads from the start. From 512 points the SDP works in slabs, and from
+# 600 its Cholesky factorisation has wide blocks.
 @pytest.mark.parametrize(
-    ("X", "k"), [([[0, 0], [0, 2], [2, 0], [2, 2]], 2), (GRID[GRID.max(axis=1) < 5], 3), (noise(70, 3), 5)]
+    ("X", "k", "settings", "least_nodes"),
+    [
+        (GRID, 7, {"method": "center", "node_limit": 15}, 15),
+        (noise(20_000, 2), 4, {"method": "center", "node_limit": 1}, 1),
+        (noise(700, 4), 3, {"method": "center", "node_limit": 1}, 1),
+        (noise(40, 400), 4, {"method": "sdp", "node_limit": 15}, 15),
+        (mixture(700, 12, 4, spread=1), 4, {"method": "sdp"}, 1),
+        (mixture(1100, 12, 3, spread=1), 3, {"method": "sdp", "gap": 1e-5}, 1),
+    ],
 )
-def test_the_thread_count_does_not_change_the_labels(X, k, method):
-    one, *others = (mssc.solve(X, k, method=method, n_threads=n, node_limit=30) for n in (1, 2, 3))
-    assert all(np.array_equal(one.labels, other.labels) for other in others)
+def test_the_thread_count_changes_nothing(X, k, settings, least_nodes):
+    one, *others = (mssc.solve(X, k, n_threads=n, **settings) for n in (1, 2, 3))
+    assert (one.method, one.nodes >= least_nodes) == (settings["method"], True)
+    assert_verifies(X, k, one)
+    for other in others:
+        assert np.array_equal(one.labels, other.labels)
+        assert (one.lower_bound, one.nodes) == (other.lower_bound, other.nodes)
 
 
 def labels_for(k):

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 import mssc
-from mssc._input.problem import Problem
-from mssc._run.partition import balanced_subsets
-from solver_reference import assert_verifies, costs, mixture
+from solver_reference import assert_verifies, mixture
 
 X = mixture(900, 20, 3, spread=1)
 CRAMPED = {"memory_limit": 8e6}  # too little for the matrices of 900 points
@@ -33,13 +31,6 @@ def test_subsets_can_meet_a_loose_gap():
     assert (loose.method, loose.status) == ("subsets", "optimal")
 
 
-def test_large_data_without_a_time_limit_ends_when_the_gains_do(monkeypatch):
-    monkeypatch.setattr("mssc._run.subsets._MOST_ROWS", 128)
-    result = mssc.solve(mixture(12_000, 20, 3, spread=1), 3)
-    assert (result.method, result.status) == ("subsets", "stalled")
-    assert result.gap < 0.02
-
-
 def test_subsets_with_weights_and_constraints():
     rng = np.random.default_rng(0)
     pairs = rng.permutation(np.arange(1, 900))[:200].reshape(2, -1, 2)
@@ -59,16 +50,3 @@ def test_a_checkpoint_keeps_the_subsets(result, tmp_path):
     resumed = mssc.solve(X, 3, checkpoint=tmp_path / "run", **CRAMPED)
     assert early.lower_bound < resumed.lower_bound <= result.objective
     assert_verifies(X, 3, resumed)
-
-
-def test_subsets_resemble_the_whole():
-    points = mixture(6000, 10, 3)
-    labels = np.digitize(points[:, 0], np.quantile(points[:, 0], [0.2, 0.5])).astype(np.int32)
-    subsets = balanced_subsets(Problem(points, 3).given, labels, 60, 0, lambda: True)
-    assert np.array_equal(np.sort(np.concatenate(subsets)), np.arange(6000))
-    assert all(np.bincount(labels[rows]).tolist() == [12, 18, 30] for rows in subsets)
-
-    whole = sum(points[labels == label].var(axis=0).sum() * (labels == label).sum() for label in range(3))
-    shuffled = np.random.default_rng(0).permutation(6000).reshape(100, 60)
-    balanced, random = (sum(costs(points[r], labels[r])[0] for r in split) for split in (subsets, shuffled))
-    assert 0 <= whole - balanced < (whole - random) / 5

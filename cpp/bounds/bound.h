@@ -1,87 +1,72 @@
-// What the tree asks of a bound. All costs here are those of the node's own, reduced problem.
+// What the schedule asks of a bound. Work is counted in operations, about 4e9 to a second of one core.
 #pragma once
 
 #include <optional>
 
-#include "bounds/evidence.h"
-#include "heuristic/incumbent.h"
-#include "model/reduction.h"
+#include "bounds/node.h"
+#include "model/spectrum.h"
 
 namespace mssc {
 
-// A relaxation's state at a parent, from which its children start. Losing it only costs time.
-struct WarmStart {
-  virtual ~WarmStart() = default;
-  virtual std::size_t bytes() const = 0;
-  std::vector<int> first_row;  // of the parent's groups
-};
-
-// One node, as a relaxation sees it.
-struct NodeTask {
-  const Reduction& node;
-  const Reduction& root;  // the incumbent clusters this problem's points
-  Incumbent& incumbent;
-  const Control& control;
-  double gap;
-  int depth, threads;
-  Random random;
-  const WarmStart* warm = nullptr;
-  LpSolver solve_lp = {};
-  std::function<void(double, Evidence)> publish = {};
-  double work_limit = kInfinity;  // in multiplications, for a relaxation that may not suit the data
-  double proven = 0;
-
-  const Problem& problem() const { return node.problem; }
-
-  // The incumbent's cost, and what of it is left for this node's points.
-  double total() const { return incumbent.best()->cost + root.constant; }
-  double upper() const { return total() - node.constant; }
-
-  double allowance() const { return gap * total(); }
-
-  // The bound that closes the node.
-  double goal() const;
-
-  bool closed() const { return proven >= goal(); }
-
-  // Records a bound that is safe under rounding.
-  void prove(double bound, Evidence evidence);
-
-  // The incumbent's nearest counterpart at this node. It may break cannot-links or leave clusters empty.
-  Labels incumbent_labels() const;
-
-  bool holds_incumbent() const;
-
-  // A clustering of the node's points, as one of the root's.
-  Labels labels_at_root(const Labels& labels) const;
-
-  // Hands the heuristic a clustering of the node's points, which need not be feasible.
-  void propose(Labels labels);
-
-  // For each group of the warm start's node, the group here that holds it.
-  Labels inherited_groups() const;
-};
-
+// How an attempt on a node ended.
 struct Outcome {
-  bool gave_up = false;           // this relaxation cannot handle the node
-  bool hopeless = false;          // no tree of a size that can be searched would close it
-  std::optional<Pair> pair = {};  // to branch on; none if the solution looks like a clustering
+  bool gave_up = false;   // this bound cannot handle the node
+  bool hopeless = false;  // no tree of a size that can be searched would close it
+  std::optional<Question> question =
+      {};  // on the node's points; none if the solution looks like a clustering
   std::shared_ptr<WarmStart> warm = {};
 };
 
-class Relaxation {
- public:
-  virtual ~Relaxation() = default;
-  virtual const char* name() const = 0;
+// One bound's work on one node. It is paused between any two calls.
+struct Attempt {
+  virtual ~Attempt() = default;
 
-  // Proves what it can, and returns when the node is closed, progress tails off, or the search stops.
-  virtual Outcome solve(NodeTask& task) const = 0;
+  // One round, which reports what it proves to the task. Nothing while there is more to do.
+  virtual std::optional<Outcome> advance() = 0;
 };
 
-// The share of the gap that a bound may leave. The rest is for rounding, and for the checker's.
-constexpr double kGapShare = 0.98;
+// Nodes may call it side by side.
+using Attempter = std::function<std::unique_ptr<Attempt>(NodeTask&)>;
 
-// The finest gap that the search aims for: rounding takes up much of anything less.
-constexpr double kFinestGap = 1e-8;
+inline Attempter in_one_step(std::function<Outcome(NodeTask&)> solve) {
+  struct Step : Attempt {
+    std::function<Outcome()> run;
+    std::optional<Outcome> advance() override { return run(); }
+  };
+  return [solve](NodeTask& task) {
+    auto step = std::make_unique<Step>();
+    step->run = std::bind_front(solve, std::ref(task));
+    return step;
+  };
+}
+
+// What is known of the root. Before the heuristic there is no spectrum, and `upper` is infinite.
+struct Survey {
+  const Problem& problem;
+  const Settings& settings;
+  const Spectrum* spectrum;
+  double upper;  // the incumbent's cost
+};
+
+enum class Stage {
+  kBeforeHeuristic,  // once, at the root: it finds the best clustering by itself
+  kAfterHeuristic,   // once, at the root: it costs next to nothing
+  kNodes,            // it can say how to branch, and `method` can ask for it by name
+  kLastResort,       // at the root, if those give up
+};
+
+struct Bound {
+  const char* name;  // also the kind of its evidence
+  Stage stage;
+  Conditions supports;
+  double (*bytes)(const Problem&) = [](const Problem&) { return 0.0; };  // that one attempt takes
+
+  // The work that one attempt is worth, or 0. `alone` says that no other bound would take the node over.
+  double (*worth)(const Survey&, bool alone);
+  Attempter (*prepare)(const Survey&);
+};
+
+// Each is defined in a folder of its own.
+extern const Bound kLineBound, kSpectralBound, kCenterBound, kSdpBound, kSubsetBound;
 
 }  // namespace mssc

@@ -1,4 +1,4 @@
-#include "bounds/bound.h"
+#include "bounds/node.h"
 
 #include "heuristic/assignment.h"
 

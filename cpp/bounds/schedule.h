@@ -1,36 +1,32 @@
-// Chooses the relaxation, and changes it when the choice proves wrong.
+// Chooses the bounds that suit a problem, and shares a node's work between them.
 #pragma once
 
 #include "bounds/bound.h"
-#include "bounds/settings.h"
-#include "model/spectrum.h"
 
 namespace mssc {
 
-class Portfolio {
+class Schedule {
  public:
-  Portfolio(const Problem& root, const Settings& settings, double upper);
+  // Takes the bounds of these stages that support the problem, suit it, and fit in memory.
+  Schedule(const Survey& survey, std::initializer_list<Stage> stages);
 
-  // Tries the relaxation that last worked, and the others if it gives up. Nodes may call it side by side.
-  // It gives up if all do; otherwise `used` says which answered.
-  Outcome solve(NodeTask& task, const Relaxation*& used) const;
+  // Gives up if every bound does; otherwise `used` says which answered. Nodes may call it side by side.
+  Outcome solve(NodeTask& task, const Bound*& used) const;
 
-  // Later nodes start with this relaxation.
-  void prefer(const Relaxation* relaxation);
+  // Later nodes start with this bound.
+  void prefer(const Bound* bound);
 
-  const Spectrum& spectrum() const { return spectrum_; }
-  const char* name() const { return choices_.empty() ? "spectral" : choices_[0].relaxation->name(); }
   double node_bytes() const { return node_bytes_; }
   bool short_of_memory() const { return short_of_memory_; }
 
  private:
-  struct Choice {
-    std::unique_ptr<Relaxation> relaxation;
+  struct Entry {
+    const Bound* bound;
+    Attempter begin;
     double work_limit;
   };
 
-  Spectrum spectrum_;
-  std::vector<Choice> choices_;
+  std::vector<Entry> entries_;
   double node_bytes_ = 0;
   bool short_of_memory_ = false;
 };

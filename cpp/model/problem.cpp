@@ -12,13 +12,17 @@ Conflicts::Conflicts(int n, std::vector<Pair> pairs) : pairs_(std::move(pairs)) 
   std::sort(pairs_.begin(), pairs_.end());
   pairs_.erase(std::unique(pairs_.begin(), pairs_.end()), pairs_.end());
   starts_.assign(n + 1, 0);
-  for (auto [a, b] : pairs_) ++starts_[a + 1], ++starts_[b + 1];
+  for (auto [a, b] : pairs_)
+    for (int i : {a, b}) ++starts_[i + 1];
   for (int i = 0; i < n; ++i)
     if (starts_[i + 1] > 0) points_.push_back(i);
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   neighbours_.resize(2 * pairs_.size());
   std::vector<int> next = starts_;
-  for (auto [a, b] : pairs_) neighbours_[next[a]++] = b, neighbours_[next[b]++] = a;
+  for (auto [a, b] : pairs_) {
+    neighbours_[next[a]++] = b;
+    neighbours_[next[b]++] = a;
+  }
 }
 
 bool Conflicts::between(int a, int b) const {

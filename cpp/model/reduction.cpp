@@ -71,7 +71,15 @@ double Reduction::lift(double bound) const {
   return positive((constant + displaced(bound, displacement)) * (1 - relative_error) - 1e20 * kUnderflow);
 }
 
-std::vector<Pair> find_duplicates(const Points& rows, int k, const Constraints& constraints) {
+bool Reduction::contradictory() const {
+  return problem.points.n < problem.k ||
+         std::ranges::any_of(problem.conflicts.pairs(), [](Pair pair) { return pair.a == pair.b; });
+}
+
+std::vector<Pair> find_duplicates(const Model& model) {
+  constexpr Conditions kSupported = kCannotLinks;
+  const auto& [rows, k, constraints] = model;
+  if (constraints.conditions() & ~kSupported) return {};
   std::vector<bool> named(rows.n);
   for (const auto* pairs : {&constraints.must_link, &constraints.cannot_link})
     for (auto [a, b] : *pairs) named[a] = named[b] = true;

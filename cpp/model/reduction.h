@@ -1,20 +1,18 @@
 // Must-links shrink a problem: each group of rows becomes one weighted point.
 #pragma once
 
-#include "model/problem.h"
+#include "model/model.h"
 
 namespace mssc {
 
-struct Constraints {
-  std::vector<Pair> must_link, cannot_link;  // pairs of rows
-};
-
 struct Reduction {
-  // No cannot-link may fall inside a group.
   Reduction(const Points& rows, int k, const Constraints& constraints);
 
   // The bound for the rows that follows from a bound for `problem`, whatever was rounded on the way.
   double lift(double bound) const;
+
+  // Whether the links alone rule out every clustering. Nothing else may then be used.
+  bool contradictory() const;
 
   Problem problem;
   Labels group_of;             // for each row; groups are numbered by their lowest row
@@ -25,7 +23,8 @@ struct Reduction {
 };
 
 // Pairs of equal rows that no constraint names, as many as leave k groups. Some optimum keeps them together.
-std::vector<Pair> find_duplicates(const Points& rows, int k, const Constraints& constraints);
+// None under a side condition for which that is not known.
+std::vector<Pair> find_duplicates(const Model& model);
 
 // Moves coordinates towards zero where that rounds nothing, so that centroids round less.
 void remove_offsets(Points& rows);

@@ -1,37 +1,10 @@
-// Converts arrays and releases the GIL. python/mssc/_core.pyi documents each name.
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-
+// The module mssc._core, which python/mssc/_core.pyi documents. It converts values and releases the GIL.
 #include "linalg/lapack.h"
+#include "python/convert.h"
 #include "search/search.h"
-
-namespace py = pybind11;
 
 namespace mssc {
 namespace {
-
-template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
-template <class T>
-std::span<const T> view(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-// An Item is a T, or a struct of several: one row of the array.
-template <class Item, class T>
-std::vector<Item> to_vector(const Array<T>& array) {
-  std::vector<Item> items(array.nbytes() / sizeof(Item));
-  if (!items.empty()) std::memcpy(items.data(), array.data(), items.size() * sizeof(Item));
-  return items;
-}
-
-template <class T, class Item>
-Array<T> to_array(const std::vector<Item>& items) {
-  std::vector<py::ssize_t> shape{static_cast<py::ssize_t>(items.size())};
-  if (!std::is_same_v<T, Item>) shape.push_back(sizeof(Item) / sizeof(T));
-  return Array<T>(shape, reinterpret_cast<const T*>(items.data()));
-}
 
 void load_lapack() {
   const auto load = [](const char* module, const char* name, auto& pointer) {
@@ -45,65 +18,78 @@ void load_lapack() {
   load("scipy.linalg.cython_lapack", "dsyevd", lapack.dsyevd);
 }
 
-// The handle owns nothing, so that it can be copied without the GIL: the Search keeps the function alive.
-LpSolver lp_solver(py::handle function) {
-  return [function](const LinearProgram& lp) {
+// A search, with the Python objects that it calls. Those calls take the GIL, and never hold the tree's lock.
+class HostedSearch : Cluster {
+ public:
+  HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier)
+      : depot(std::move(keep)), solve_lp_(std::move(solve_lp)), carrier_(std::move(carrier)) {
+    const auto x = given[0].cast<Array<double>>();
+    Job job{{{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), to_vector<double>(x),
+              to_vector<double>(given[1])},
+             given[4].cast<int>(),
+             {to_vector<int, Pair>(given[2]), to_vector<int, Pair>(given[3])}},
+            {}};
+    for_each_setting(job.settings,
+                     [&]<class T>(const char* name, T& value) { value = py::cast<T>(given[5][name]); });
+    for (py::handle labels : given[6]) job.starts.push_back(to_vector<int>(labels));
+    if (!given[7].is_none()) job.proof = depot.from_python(given[7]);
+    Cluster* cluster = carrier_.is_none() ? nullptr : this;
+    const py::gil_scoped_release release;
+    search.emplace(std::move(job), std::bind_front(&HostedSearch::call_lp, this), cluster);
+  }
+
+  Depot depot;
+  std::optional<Search> search;
+
+ private:
+  LpSolution call_lp(const LinearProgram& lp) {
     const py::gil_scoped_acquire gil;
     const py::tuple answer =
-        function(to_array<double>(lp.cost), to_array<int>(lp.rows), to_array<int>(lp.columns),
-                 to_array<double>(lp.values), to_array<double>(lp.lower), to_array<double>(lp.upper));
-    return LpSolution{to_vector<double>(answer[0].cast<Array<double>>()),
-                      to_vector<double>(answer[1].cast<Array<double>>())};
-  };
-}
-
-std::unique_ptr<Search> make_search(const Array<double>& x, const Array<double>& w,
-                                    const Array<int>& must_link, const Array<int>& cannot_link, int k,
-                                    Settings settings, const py::object& solve_lp) {
-  Points rows{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), to_vector<double>(x),
-              to_vector<double>(w)};
-  Constraints constraints{to_vector<Pair>(must_link), to_vector<Pair>(cannot_link)};
-  LpSolver solver = lp_solver(solve_lp);
-  const py::gil_scoped_release release;
-  return std::make_unique<Search>(std::move(rows), k, std::move(constraints), std::move(settings),
-                                  std::move(solver));
-}
-
-const char* run(Search& search) {
-  constexpr const char* kNames[] = {"finished",   "too_large",    "infeasible", "time_limit",
-                                    "node_limit", "memory_limit", "interrupted"};
-  const py::gil_scoped_release release;
-  return kNames[static_cast<int>(search.run())];
-}
-
-template <class Read>
-auto locked(Search& search, const Read& read) {
-  const std::lock_guard lock(search.journal().mutex);
-  return read(search.journal());
-}
-
-py::tuple drain(Search& search) {
-  auto [branches, found] = locked(search, [](Journal& journal) {
-    return std::pair(std::exchange(journal.new_branches, {}), std::exchange(journal.new_evidence, {}));
-  });
-  py::list items;
-  for (auto& [node, bound, evidence] : found) {
-    py::dict arrays;
-    for (const auto& [name, array] : std::exchange(evidence.arrays, {}))
-      arrays[name.c_str()] = std::visit(
-          []<class T>(const std::vector<T>& values) -> py::object { return to_array<T>(values); }, array);
-    items.append(py::make_tuple(node, bound, evidence.kind, arrays));
+        solve_lp_(to_array<double>(lp.cost), to_array<int>(lp.rows), to_array<int>(lp.columns),
+                  to_array<double>(lp.values), to_array<double>(lp.lower), to_array<double>(lp.upper));
+    return {to_vector<double>(answer[0]), to_vector<double>(answer[1])};
   }
-  return py::make_tuple(to_array<int>(branches), items);
-}
 
-py::tuple progress(Search& search) {
-  const Progress now = locked(search, [](Journal& journal) { return journal.progress; });
-  return py::make_tuple(now.objective, std::min(now.objective, now.lower_bound), now.nodes, now.open_nodes,
-                        now.method);
-}
+  int slots() override {
+    const py::gil_scoped_acquire gil;
+    return carrier_.attr("slots")().cast<int>();
+  }
+
+  void submit(int ticket, Job job) override {
+    const py::gil_scoped_acquire gil;
+    const auto& [rows, k, links] = job.model;
+    py::dict settings;
+    for_each_setting(job.settings, [&](const char* name, const auto& value) { settings[name] = value; });
+    carrier_.attr("submit")(
+        ticket, py::make_tuple(to_array<double>(rows.x).reshape({rows.n, rows.d}), to_array<double>(rows.w),
+                               to_array<int>(links.must_link), to_array<int>(links.cannot_link), k, settings,
+                               py::make_tuple(to_array<int>(job.starts[0])), depot.to_python(job.proof)));
+  }
+
+  void recall(int ticket) override {
+    const py::gil_scoped_acquire gil;
+    carrier_.attr("recall")(ticket);
+  }
+
+  std::vector<std::pair<int, Report>> finished() override {
+    const py::gil_scoped_acquire gil;
+    using Figures = std::tuple<double, double, std::int64_t, int, std::string>;
+    std::vector<std::pair<int, Report>> reports;
+    for (const auto& [ticket, ending, figures, labels, proof] :
+         carrier_.attr("finished")()
+             .cast<std::vector<std::tuple<int, std::string, Figures, py::object, py::tuple>>>())
+      reports.push_back(
+          {ticket,
+           {static_cast<Ending>(std::ranges::find(kEndings, ending) - kEndings),
+            std::make_from_tuple<Progress>(figures), to_vector<int>(labels), depot.from_python(proof)}});
+    return reports;
+  }
+
+  py::object solve_lp_, carrier_;
+};
 
 py::tuple evaluate_labels(const Array<double>& x, const Array<double>& w, const Array<int>& labels, int k) {
+  const auto view = [](const auto& array) { return std::span(array.data(), array.size()); };
   const Moments moments(view(x), view(w), view(labels), k);
   return py::make_tuple(moments.total_cost(),
                         Array<double>({py::ssize_t{k}, x.shape(1)}, moments.centers.data()));
@@ -116,36 +102,27 @@ void bind(py::module_& module) {
 #else
   module.attr("has_openmp") = false;
 #endif
-  py::class_<Settings>(module, "Settings")
-      .def(py::init())
-      .def_readwrite("gap", &Settings::gap)
-      .def_readwrite("time_limit", &Settings::time_limit)
-      .def_readwrite("node_limit", &Settings::node_limit)
-      .def_readwrite("memory_limit", &Settings::memory_limit)
-      .def_readwrite("method", &Settings::method)
-      .def_readwrite("threads", &Settings::threads)
-      .def_readwrite("seed", &Settings::seed)
-      .def_readwrite("heuristics", &Settings::heuristics);
-  py::class_<Search>(module, "Search")
-      .def(py::init(&make_search), py::keep_alive<1, 8>())
-      .def("offer",
-           [](Search& search, const Array<int>& labels) {
-             locked(search, [&](Journal& journal) { journal.offers.push_back(to_vector<int>(labels)); });
+  using Self = HostedSearch;
+  py::class_<Self>(module, "Search")
+      .def(py::init<const py::tuple&, py::object, py::object, py::object>())
+      .def(
+          "run", [](Self& self) { return kEndings[static_cast<int>(self.search->run())]; },
+          py::call_guard<py::gil_scoped_release>())
+      .def("stop", [](Self& self) { self.search->stop(); })
+      .def("progress",
+           [](Self& self) {
+             const Progress now = self.search->tree().progress();
+             return py::make_tuple(now.objective, now.lower_bound, now.nodes, now.open_nodes, now.method);
            })
-      .def("restore",
-           [](Search& search, const Array<int>& branches, const Array<double>& bounds) {
-             search.restore(Tree(to_vector<Branch>(branches), to_vector<double>(bounds)));
+      .def("drain",
+           [](Self& self) {
+             self.depot.forget_unused();
+             self.depot.drain(self.search->tree().proof());
            })
-      .def("run", &run)
-      .def("stop", &Search::stop)
-      .def("progress", &progress)
-      .def("drain", &drain)
-      .def("labels", [](Search& search) { return to_array<int>(search.labels()); })
-      .def("merges", [](Search& search) { return to_array<int>(search.merges()); })
-      .def("history",
-           [](Search& s) { return to_array<double>(locked(s, [](Journal& j) { return j.history; })); })
-      .def("conflict",
-           [](Search& s) { return to_array<int>(locked(s, [](Journal& j) { return j.conflict; })); });
+      .def("proof", [](Self& self) { return self.depot.to_python(self.search->proof()); })
+      .def("labels", [](Self& self) { return to_array<int>(self.search->labels()); })
+      .def("history", [](Self& self) { return to_array<double>(self.search->tree().history()); })
+      .def("conflict", [](Self& self) { return to_array<int>(self.search->conflict); });
   module.def("evaluate", &evaluate_labels);
 }
 

@@ -1,9 +1,10 @@
 #include "search/search.h"
 
 #include <numeric>
+#include <stdexcept>
 
 #include "base/parallel.h"
-#include "bounds/line/line.h"
+#include "bounds/subsets/safe_bound.h"
 #include "model/coloring.h"
 
 namespace mssc {
@@ -11,17 +12,18 @@ namespace {
 
 constexpr int kSwapsPerCluster = 8;      // before the tree, and again after it
 constexpr double kBatchBytes = 1e9;      // which the nodes of a large batch may hold together
+constexpr double kBranchBytes = 400;     // in the tree, without evidence
 constexpr double kSmallProblem = 12000;  // points times (k + d + 10)
 constexpr double kShortSolve = 0.02;     // seconds
 constexpr int kSortedOnce = 200'000;     // points
 constexpr int kEnumerable = 12;          // points whose clusterings the tree can list
-constexpr int kBlindPoints = 20;         // up to here it branches even if no relaxation helps
+constexpr int kBlindPoints = 20;         // up to here it branches even if no bound helps
 constexpr double kWarmStartBytes = 1 << 30;
 constexpr double kRoundingGap = 1e-6;
 
-Points without_offsets(Points rows) {
-  remove_offsets(rows);
-  return rows;
+Model without_offsets(Model model) {
+  remove_offsets(model.rows);
+  return model;
 }
 
 Constraints with_merges(Constraints constraints, const std::vector<Pair>& merges) {
@@ -44,90 +46,100 @@ Pair any_pair(const Problem& problem) {
     for (int b = a + 1; b < points.n; ++b) {
       const double cost =
           std::min(points.w[a], points.w[b]) * squared_distance(points.row(a), points.row(b), points.d);
-      if (cost > most && !problem.conflicts.between(a, b)) most = cost, pair = {a, b};
+      if (!(cost > most) || problem.conflicts.between(a, b)) continue;
+      most = cost;
+      pair = {a, b};
     }
   return pair;
 }
 
 }  // namespace
 
-Search::Search(Points rows, int k, Constraints constraints, Settings settings, LpSolver solve_lp)
-    : settings_(std::move(settings)),
-      control_(settings_.time_limit),
+Search::Search(Job job, LpSolver solve_lp, Cluster* cluster, const Control* outer)
+    : settings_(std::move(job.settings)),
+      control_(settings_.time_limit, outer),
       solve_lp_(std::move(solve_lp)),
-      rows_(without_offsets(std::move(rows))),
-      merges_(find_duplicates(rows_, k, constraints)),
-      constraints_(with_merges(std::move(constraints), merges_)),
-      root_(rows_, k, constraints_) {
-  settings_.gap = std::max(settings_.gap, kFinestGap);
+      cluster_(cluster),
+      model_(without_offsets(std::move(job.model))),
+      starts_(std::move(job.starts)),
+      merges_(find_duplicates(model_)),
+      constraints_(with_merges(model_.constraints, merges_)),
+      root_(model_.rows, model_.k, constraints_),
+      tree_(root_, settings_.gap = std::max(settings_.gap, kFinestGap), control_) {
+  const bool whole = settings_.scope != "leaves";
+  if (job.proof.branches.empty() && job.proof.claims.empty()) return;
+  // Some optimum obeys either set of merges, but maybe none obeys both.
+  if (whole && job.proof.merges != merges_) throw std::invalid_argument("it merges other rows");
+  for (Claim& claim : job.proof.claims)
+    if (Parts& parts = claim.evidence->parts; !parts.empty()) claim.bound = restore(parts);
+  tree_.restore(job.proof, whole);
+}
+
+// A file holds only the claims inside its parts. Returns what they add up to.
+double Search::restore(Parts& parts) const {
+  const Reduction unclustered({1, 1, {0}, {1}}, 1, {});
+  for (auto& part : parts) {
+    Tree tree(unclustered, 0, control_);
+    tree.restore(part->proof, true);
+    part = std::make_shared<Part>(Part{part->points, part->shares, part->proof, tree.progress().lower_bound});
+  }
+  if (parts[0]->shares.empty()) return safe_bound(model_.rows.n, parts);
+  return root_.lift(safe_bound(root_.problem.points.n, parts));
 }
 
 Ending Search::run() {
-  Ending ending;
   try {
-    ending = explore();
+    return explore();
   } catch (const std::bad_alloc&) {
-    ending = Ending::kMemoryLimit;
+    return Ending::kMemoryLimit;
   }
-  const std::lock_guard lock(journal_.mutex);
-  update_progress();
-  return ending;
 }
 
 Ending Search::explore() {
-  if (solve_directly()) return Ending::kFinished;
-  if (!find_incumbent()) return journal_.conflict.empty() ? stop_reason() : Ending::kInfeasible;
-  portfolio_.emplace(root_.problem, settings_, journal_.best->cost);
-  if (tree_.branches().empty())
-    publish(0, root_.lift(portfolio_->spectrum().bound(root_.problem.k)), {"spectral"});
+  const Problem& problem = root_.problem;
+  if (take_only_clustering()) return Ending::kFinished;
+  try_at_root({problem, settings_, nullptr, kInfinity}, Stage::kBeforeHeuristic);
+  if (!tree_.best()->labels.empty() && tree_.best_open(1).empty()) return Ending::kFinished;
+  if (!find_incumbent()) return conflict.empty() ? stop_reason() : Ending::kInfeasible;
 
-  for (;;) {
-    take_offers();
-    std::unique_lock lock(journal_.mutex);
-    const std::int64_t solved = journal_.progress.nodes;
-    const auto size = std::min(batch_size(solved), settings_.node_limit - solved);
-    const std::vector<int> nodes = tree_.best_open(static_cast<int>(size), cutoff());
-    if (tree_.open_count() == 0) break;
-    journal_.progress.method = portfolio_->name();
-    lock.unlock();
+  const Spectrum spectrum(problem.points);
+  const Survey survey{problem, settings_, &spectrum, tree_.best()->cost};
+  try_at_root(survey, Stage::kAfterHeuristic);
+  Schedule schedule(survey, {Stage::kNodes, Stage::kLastResort});
+  while (!tree_.best_open(1).empty()) {
     if (control_.stopped()) return stop_reason();
-    if (nodes.empty()) return Ending::kNodeLimit;
-    if (tree_.bytes() > settings_.memory_limit) return Ending::kMemoryLimit;
-    solve_batch(nodes);
-    if (gave_up_) return portfolio_->short_of_memory() ? Ending::kMemoryLimit : Ending::kTooLarge;
+    const std::int64_t solved = tree_.progress().nodes;
+    if (solved >= settings_.node_limit) return Ending::kNodeLimit;
+    if (cluster_ && solved >= kFewNodes && cluster_->slots()) {
+      if (!search_on_cluster()) return Ending::kMemoryLimit;
+    } else if (const std::optional<Ending> ending = solve_batch(schedule)) {
+      return *ending;
+    }
   }
   // The gap allows a clustering that is a point or two from the optimum. A last search tends to find it.
-  incumbent(journal_.best, -2, threads_now(), true).search(kSwapsPerCluster * root_.problem.k);
+  incumbent(tree_.best(), -2, threads_now(), true).search(kSwapsPerCluster * problem.k);
   return Ending::kFinished;
 }
 
-// The cases that need no tree: one cluster, as many groups as clusters, and one dimension.
-bool Search::solve_directly() {
-  const Problem& problem = root_.problem;
-  const Points& points = problem.points;
-  const auto take = [&](Labels labels) {
-    adopt(std::make_shared<const Clustering>(evaluate(points, std::move(labels), problem.k)));
-  };
-  if (!tree_.branches().empty()) return false;
-  if (points.n == problem.k) {
-    take(singletons(points.n));
-    publish(0, root_.lift(0), {"constant"});
-    return true;
-  }
-  if (!problem.conflicts.empty()) return false;
-  if (problem.k == 1) {
-    take(Labels(points.n));
-    publish(0, root_.lift(journal_.best->cost * (1 - rounding(3.0 * points.n + points.d + 8))), {"spectral"});
-    return true;
-  }
-  if (points.d > 1 || settings_.method != "auto") return false;
-  LineSolution line = solve_line(points, problem.k, settings_.gap, control_);
-  if (line.labels.empty()) return false;
-  take(std::move(line.labels));
-  publish(0, root_.lift(line.bound), std::move(line.evidence));
-  const std::lock_guard lock(journal_.mutex);
-  journal_.progress.method = "dp";
-  return tree_.lower_bound() >= cutoff();
+// One cluster, or as many groups as clusters.
+bool Search::take_only_clustering() {
+  const auto& [points, k, conflicts] = root_.problem;
+  if (k > 1 && k < points.n) return false;
+  Labels labels = k == 1 ? Labels(points.n) : singletons(k);
+  if (!root_.problem.allows(labels)) return false;
+  adopt(std::make_shared<const Clustering>(evaluate(points, std::move(labels), k)));
+  const double bound = tree_.best()->cost * (1 - rounding(3.0 * points.n + points.d + 8));
+  publish(0, root_.lift(bound), {k == points.n ? "constant" : "spectral"});
+  return true;
+}
+
+void Search::try_at_root(const Survey& survey, Stage stage) {
+  if (tree_.branch_count() > 0) return;
+  Incumbent known = incumbent(tree_.best(), 0, 1, true);
+  NodeTask task{root_, root_, known, control_, settings_.gap, 0, threads_now(), Random(0)};
+  task.publish = std::bind_front(&Search::publish, this, 0);
+  const Bound* used = nullptr;
+  Schedule(survey, {stage}).solve(task, used);
 }
 
 bool Search::find_incumbent() {
@@ -136,85 +148,97 @@ bool Search::find_incumbent() {
   if (problem.points.n > kSortedOnce)
     root_.problem.points.order = spatial_order(problem.points, threads_now());
   heuristic_.emplace(problem, control_, threads_now());
-  take_offers();
-  Incumbent best = incumbent(journal_.best, -1, threads_now(), true);
+  for (const Labels& labels : starts_) offer(labels);
+  Incumbent best = incumbent(tree_.best(), -1, threads_now(), true);
   Random random(settings_.seed);
-  if (journal_.best->cost == kInfinity || (settings_.heuristics && tree_.branches().empty()))
+  const bool fresh = tree_.branch_count() == 0;
+  if (best.best()->cost == kInfinity || (settings_.heuristics && fresh))
     best.accept(heuristic_->start(random, solve_lp_));
-  if (journal_.best->cost == kInfinity) {
+  if (best.best()->cost == kInfinity) {
     Coloring coloring = color(problem, control_);
-    if (coloring.labels.empty()) {
-      const std::lock_guard lock(journal_.mutex);
-      for (int group : coloring.conflict) journal_.conflict.push_back(root_.first_row[group]);
-      return false;
-    }
+    for (int group : coloring.conflict) conflict.push_back(root_.first_row[group]);
+    if (coloring.labels.empty()) return false;
     best.accept(heuristic_->from_labels(std::move(coloring.labels)));
   }
-  if (tree_.branches().empty()) best.search(kSwapsPerCluster * problem.k);
+  if (fresh) best.search(kSwapsPerCluster * problem.k);
   return true;
 }
 
-void Search::take_offers() {
-  std::unique_lock lock(journal_.mutex);
-  const std::vector<Labels> offers = std::exchange(journal_.offers, {});
-  lock.unlock();
+void Search::offer(const Labels& row_labels) {
+  if (row_labels.empty()) return;
   const Problem& problem = root_.problem;
-  for (const Labels& offer : offers) {
-    Labels labels;
-    for (int row : root_.first_row) labels.push_back(offer[row]);
-    Labels copy = labels;
-    const bool feasible = renumber(copy, problem.k) == problem.k && problem.allows(labels);
-    adopt(std::make_shared<const Clustering>(feasible && !settings_.heuristics
-                                                 ? evaluate(problem.points, std::move(labels), problem.k)
-                                                 : heuristic_->from_labels(std::move(labels))));
-  }
+  Labels labels;
+  for (int row : root_.first_row) labels.push_back(row_labels[row]);
+  Labels copy = labels;
+  const bool as_it_is =
+      !settings_.heuristics && renumber(copy, problem.k) == problem.k && problem.allows(labels);
+  adopt(std::make_shared<const Clustering>(as_it_is ? evaluate(problem.points, std::move(labels), problem.k)
+                                                    : heuristic_->from_labels(std::move(labels))));
 }
 
 // Batches grow with the tree, not with the threads, so that any number of them gives the same tree.
-std::int64_t Search::batch_size(std::int64_t solved) const {
-  const double most =
-      std::clamp(std::min(solved / 3.0, kBatchBytes / (portfolio_->node_bytes() + 1)), 32.0, 128.0);
-  return std::clamp<std::int64_t>(solved, 2, static_cast<std::int64_t>(most));
-}
-
-void Search::solve_batch(const std::vector<int>& nodes) {
-  const int count = static_cast<int>(nodes.size());
-  const double limit = static_cast<double>(settings_.memory_limit), each = portfolio_->node_bytes() + 1;
+std::optional<Ending> Search::solve_batch(Schedule& schedule) {
+  const double limit = static_cast<double>(settings_.memory_limit), each = schedule.node_bytes() + 1;
+  const double room = limit - kBranchBytes * tree_.branch_count();
+  if (room < 0) return Ending::kMemoryLimit;
+  const std::int64_t solved = tree_.progress().nodes;
+  const auto most =
+      static_cast<std::int64_t>(std::clamp(std::min(solved / 3.0, kBatchBytes / each), 32.0, 128.0));
+  const std::vector<int> leaves =
+      tree_.best_open(std::min(std::clamp<std::int64_t>(solved, 2, most), settings_.node_limit - solved));
+  const int count = static_cast<int>(leaves.size());
   const int workers =
       static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, threads_now())));
-  const auto best = journal_.best;
+  const auto best = tree_.best();
   std::vector<NodeResult> results(count);
   parallel_for(count, workers, [&](int i) {
-    results[i] = solve_node(nodes[i], best, workers > 1 ? 1 : threads_now(), count == 1);
+    if (control_.stopped()) return;
+    results[i] = solve_node(leaves[i], schedule, best, workers > 1 ? 1 : threads_now(), count == 1);
   });
-  for (int i = 0; i < count; ++i) settle(nodes[i], results[i]);
-  const std::lock_guard lock(journal_.mutex);
-  tree_.trim_warm_starts(
-      std::min(kWarmStartBytes, (limit - std::min(limit / 2, count * each) - tree_.bytes()) / 4));
+
+  std::optional<Ending> ending;
+  for (int i = 0; i < count; ++i) {
+    const auto& [fate, outcome, found, used] = results[i];
+    if (!found) continue;
+    adopt(found);
+    if (used) schedule.prefer(used);
+    if (fate == Fate::kClosed) tree_.close(leaves[i]);
+    if (fate == Fate::kSplit) tree_.split(leaves[i], *outcome.question, outcome.warm);
+    if (fate == Fate::kGaveUp) ending = schedule.short_of_memory() ? Ending::kMemoryLimit : Ending::kGaveUp;
+    tree_.count_solved(fate != Fate::kGaveUp);
+  }
+  tree_.trim_warm_starts(std::min(kWarmStartBytes, (room - std::min(limit / 2, count * each)) / 4));
+  return ending;
 }
 
-Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> best, int threads,
-                                      bool alone) {
-  NodeResult result;
-  if (control_.stopped()) return result;
+// A node that is `alone` in its batch may call the host, and shows its finds at once.
+Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
+                                      std::shared_ptr<const Clustering> best, int threads, bool alone) {
   Constraints decisions = constraints_;
-  const int depth = tree_.add_decisions(id, decisions), k = root_.problem.k;
+  const int depth = tree_.add_decisions(id, decisions), k = model_.k;
   std::optional<Reduction> reduced;
-  const Reduction& node = depth == 0 ? root_ : reduced.emplace(rows_, k, decisions);
+  const Reduction& node = depth == 0 ? root_ : reduced.emplace(model_.rows, k, decisions);
   Incumbent known = incumbent(std::move(best), id, threads, alone);
   const auto warm = tree_.warm_start(id);
   NodeTask task{node,      root_, known, control_, settings_.gap, depth, threads, Random(~settings_.seed, id),
                 warm.get()};
+  task.publish = std::bind_front(&Search::publish, this, id);
   if (alone) task.solve_lp = solve_lp_;
-  task.publish = [&](double bound, Evidence evidence) { publish(id, bound, std::move(evidence)); };
+  if (depth == 0) {
+    task.run_jobs = std::bind_front(&Search::run_jobs, this);
+    task.parts = tree_.root_parts();
+  }
 
-  result.fate = NodeResult::kClosed;
-  if (node.problem.points.n == k) {
+  NodeResult result{Fate::kClosed, {}, nullptr};
+  if (node.contradictory()) {
+    publish(id, kInfinity, {"constant"});
+  } else if (node.problem.points.n == k) {
     known.accept(evaluate(root_.problem.points, task.labels_at_root(singletons(k)), k));
   } else if (std::vector<int> clique = find_clique(node.problem); !clique.empty()) {
     publish(id, kInfinity, {"clique", {{"points", std::move(clique)}}});
   } else if (!task.closed()) {
-    decide(task, portfolio_->solve(task, result.relaxation), result);
+    result.outcome = schedule.solve(task, result.used);
+    result.fate = decide(task, result.outcome);
   }
   // The cost inside the groups can be enough, and needs no other evidence.
   if (node.lift(0) > node.lift(task.proven) * (1 - 1e-15)) publish(id, node.lift(0), {"constant"});
@@ -223,96 +247,88 @@ Search::NodeResult Search::solve_node(int id, std::shared_ptr<const Clustering> 
 }
 
 // A node that is closed short of its goal keeps its bound, and the search ends without a proof.
-void Search::decide(const NodeTask& task, Outcome outcome, NodeResult& result) {
+Search::Fate Search::decide(const NodeTask& task, Outcome& outcome) {
   const int n = task.problem().points.n;
+  if (task.closed() || outcome.hopeless) return Fate::kClosed;
+  if (task.control.stopped()) return Fate::kOpen;
+  if (outcome.gave_up && n > kBlindPoints) return Fate::kGaveUp;
   // With nothing fractional to branch on, a tiny shortfall is most likely rounding. A few levels more tell.
   const double missing = (task.goal() - task.proven) / task.total();
-  const bool down_to_rounding =
-      !outcome.pair && n > kEnumerable && missing <= (task.depth < 10 ? kFinestGap : kRoundingGap);
-  if (task.closed() || outcome.hopeless) {
-    result.fate = NodeResult::kClosed;
-  } else if (task.control.stopped()) {
-    result.fate = NodeResult::kOpen;
-  } else if (outcome.gave_up && n > kBlindPoints) {
-    result.fate = NodeResult::kGaveUp;
-  } else if (down_to_rounding) {
-    result.fate = NodeResult::kClosed;
-  } else {
-    const Pair pair = outcome.pair ? *outcome.pair : any_pair(task.problem());
-    if (outcome.warm) outcome.warm->first_row = task.node.first_row;
-    result.fate = NodeResult::kSplit;
-    result.rows = {task.node.first_row[pair.a], task.node.first_row[pair.b]};
-    result.warm = std::move(outcome.warm);
-  }
+  if (!outcome.question && n > kEnumerable && missing <= (task.depth < 10 ? kFinestGap : kRoundingGap))
+    return Fate::kClosed;
+  if (!outcome.question) outcome.question = SameCluster{any_pair(task.problem())};
+  std::visit([&](auto& question) { question = question.renumbered(task.node.first_row); }, *outcome.question);
+  if (outcome.warm) outcome.warm->first_row = task.node.first_row;
+  return Fate::kSplit;
 }
 
-void Search::settle(int id, const NodeResult& result) {
-  if (!result.best) return;
-  adopt(result.best);
-  if (result.relaxation) portfolio_->prefer(result.relaxation);
-  gave_up_ |= result.fate == NodeResult::kGaveUp;
-  const std::lock_guard lock(journal_.mutex);
-  if (result.fate == NodeResult::kClosed) tree_.close(id);
-  if (result.fate == NodeResult::kSplit && tree_.bound(id) < cutoff()) {
-    tree_.split(id, result.rows, result.warm);
-    journal_.new_branches.push_back(tree_.branches().back());
-  }
-  journal_.progress.method = portfolio_->name();
-  journal_.progress.nodes += result.fate != NodeResult::kGaveUp;
-  update_progress();
+bool Search::search_on_cluster() {
+  const auto make = [&] {
+    Job job{model_, settings_, {labels()}};
+    const Progress now = tree_.progress();
+    job.settings.scope = "leaves";
+    job.settings.time_limit = control_.time_left();
+    job.settings.node_limit -= now.nodes;
+    if (now.method == kSdpBound.name) job.settings.method = now.method;  // no need to try the others again
+    return job;
+  };
+  return search_on(*cluster_, tree_, make, std::bind_front(&Search::offer, this), control_);
+}
+
+std::vector<Report> Search::run_jobs(int count, const std::function<Job(int)>& make) {
+  std::vector<Report> reports(count);
+  const std::vector<int> left = cluster_ ? run_on(*cluster_, make, reports, control_) : singletons(count);
+  parallel_for(static_cast<int>(left.size()), settings_.threads, [&](int i) {
+    if (control_.stopped()) return;
+    Search search(make(left[i]), {}, nullptr, &control_);
+    const Ending ending = search.run();
+    reports[left[i]] = {ending, search.tree().progress(), search.labels(), search.proof()};
+  });
+  return reports;
 }
 
 Incumbent Search::incumbent(std::shared_ptr<const Clustering> best, int stream, int threads, bool announce) {
-  return {settings_.heuristics ? &*heuristic_ : nullptr, std::move(best), Random(settings_.seed, stream + 3),
-          threads, [this, announce](auto found) {
+  return {settings_.heuristics && heuristic_ ? &*heuristic_ : nullptr, std::move(best),
+          Random(settings_.seed, stream + 3), threads, [this, announce](auto found) {
             if (announce) adopt(std::move(found));
           }};
 }
 
-void Search::publish(int node, double bound, Evidence evidence) {
-  const std::lock_guard lock(journal_.mutex);
-  if (!(bound > tree_.bound(node))) return;
-  tree_.raise(node, bound);
-  std::erase_if(journal_.new_evidence, [&](const NodeEvidence& old) { return old.node == node; });
-  journal_.new_evidence.push_back({node, bound, std::move(evidence)});
-  update_progress();
-}
-
 void Search::adopt(std::shared_ptr<const Clustering> found) {
-  const std::lock_guard lock(journal_.mutex);
-  if (!(found->cost < journal_.best->cost)) return;
-  journal_.best = std::move(found);
-  update_progress();
+  if (!(found->cost < tree_.best()->cost)) return;
+  // The centroids of must-link groups are rounded, so the cost that counts comes from the rows.
+  const double objective =
+      root_.constant > 0 ? evaluate(model_.rows, of_rows(found->labels), model_.k).cost : found->cost;
+  tree_.adopt(std::move(found), objective);
 }
 
-void Search::update_progress() {
-  Progress& progress = journal_.progress;
-  progress.objective = journal_.best->cost + root_.constant;
-  progress.lower_bound = tree_.lower_bound();
-  progress.open_nodes = tree_.open_count();
-  journal_.record(control_.seconds());
+void Search::publish(int node, double bound, Evidence evidence) {
+  tree_.prove({node, bound, std::make_shared<Evidence>(std::move(evidence))});
 }
 
 // Starting a team of threads can take longer than a small solve. No result depends on their number.
 int Search::threads_now() const {
   const Points& points = root_.problem.points;
-  const bool small = points.n * (root_.problem.k + points.d + 10.0) < kSmallProblem;
+  const bool small = points.n * (model_.k + points.d + 10.0) < kSmallProblem;
   return small && control_.seconds() < kShortSolve ? 1 : settings_.threads;
 }
 
-double Search::cutoff() const {
-  return (journal_.best->cost + root_.constant) * (1 - kGapShare * settings_.gap);
+Labels Search::of_rows(const Labels& labels) const {
+  Labels result(labels.empty() ? 0 : root_.group_of.size());
+  for (std::size_t row = 0; row < result.size(); ++row) result[row] = labels[root_.group_of[row]];
+  return result;
 }
 
-Labels Search::labels() {
-  std::unique_lock lock(journal_.mutex);
-  const auto best = journal_.best;
-  lock.unlock();
-  if (best->labels.empty()) return {};
-  Labels labels(rows_.n);
-  for (int row = 0; row < rows_.n; ++row) labels[row] = best->labels[root_.group_of[row]];
-  renumber(labels, root_.problem.k);
+Labels Search::labels() const {
+  Labels labels = of_rows(tree_.best()->labels);
+  renumber(labels, model_.k);
   return labels;
+}
+
+Proof Search::proof() const {
+  Proof proof = tree_.proof();
+  proof.merges = merges_;
+  return proof;
 }
 
 }  // namespace mssc

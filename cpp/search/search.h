@@ -1,66 +1,67 @@
-// Best-first branch and bound over pairs of rows.
+// Best-first branch and bound: from a model to an incumbent, and then through the tree's open leaves.
 #pragma once
 
 #include "bounds/schedule.h"
-#include "search/journal.h"
+#include "search/cluster.h"
 
 namespace mssc {
 
-enum class Ending { kFinished, kTooLarge, kInfeasible, kTimeLimit, kNodeLimit, kMemoryLimit, kInterrupted };
-
 class Search {
  public:
-  // The must-links leave at least k groups, and no cannot-link falls inside one.
-  Search(Points rows, int k, Constraints constraints, Settings settings, LpSolver solve_lp);
+  // The must-links leave at least k groups, and no cannot-link falls inside one. The job's proof is believed.
+  explicit Search(Job job, LpSolver solve_lp = {}, Cluster* cluster = nullptr,
+                  const Control* outer = nullptr);
 
-  void restore(Tree tree) { tree_ = std::move(tree); }
   Ending run();
 
   // These may be called while another thread runs the search.
   void stop() { control_.interrupt(); }
-  Journal& journal() { return journal_; }
-  Labels labels();
-  const std::vector<Pair>& merges() const { return merges_; }
+  const Tree& tree() const { return tree_; }
+  Labels labels() const;  // of the rows, in order of first appearance; empty without a clustering
+  Proof proof() const;
+
+  std::vector<int> conflict;  // after Ending::kInfeasible, the rows at fault
 
  private:
+  enum class Fate { kOpen, kClosed, kGaveUp, kSplit };
   struct NodeResult {
-    enum { kOpen, kClosed, kGaveUp, kSplit } fate = kOpen;
-    Pair rows = {};
-    std::shared_ptr<const WarmStart> warm;
+    Fate fate = Fate::kOpen;
+    Outcome outcome;
     std::shared_ptr<const Clustering> best;
-    const Relaxation* relaxation = nullptr;
+    const Bound* used = nullptr;
   };
 
+  double restore(Parts& parts) const;
   Ending explore();
-  bool solve_directly();
+  bool take_only_clustering();
+  void try_at_root(const Survey& survey, Stage stage);
   bool find_incumbent();
-  void take_offers();
-  std::int64_t batch_size(std::int64_t solved) const;
-  void solve_batch(const std::vector<int>& nodes);
-  NodeResult solve_node(int id, std::shared_ptr<const Clustering> best, int threads, bool alone);
-  static void decide(const NodeTask& task, Outcome outcome, NodeResult& result);
-  void settle(int id, const NodeResult& result);
+  void offer(const Labels& row_labels);
+  std::optional<Ending> solve_batch(Schedule& schedule);
+  NodeResult solve_node(int id, const Schedule& schedule, std::shared_ptr<const Clustering> best, int threads,
+                        bool alone);
+  static Fate decide(const NodeTask& task, Outcome& outcome);
+  bool search_on_cluster();
+  std::vector<Report> run_jobs(int count, const std::function<Job(int)>& make);
 
   Incumbent incumbent(std::shared_ptr<const Clustering> best, int stream, int threads, bool announce);
-  void publish(int node, double bound, Evidence evidence);
   void adopt(std::shared_ptr<const Clustering> found);
-  void update_progress();  // with the journal locked
-  double cutoff() const;
+  void publish(int node, double bound, Evidence evidence);
+  Labels of_rows(const Labels& labels) const;
   int threads_now() const;
   Ending stop_reason() const { return control_.interrupted() ? Ending::kInterrupted : Ending::kTimeLimit; }
 
   Settings settings_;
   Control control_;
   LpSolver solve_lp_;
-  Points rows_;
+  Cluster* cluster_;
+  Model model_;
+  std::vector<Labels> starts_;
   std::vector<Pair> merges_;
-  Constraints constraints_;  // the user's, and the merges
+  Constraints constraints_;  // the model's, and the merges
   Reduction root_;
+  Tree tree_;
   std::optional<Heuristic> heuristic_;
-  std::optional<Portfolio> portfolio_;
-  Tree tree_;  // changed only with the journal locked
-  Journal journal_;
-  bool gave_up_ = false;
 };
 
 }  // namespace mssc

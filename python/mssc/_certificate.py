@@ -1,12 +1,20 @@
-"""The proof of a lower bound, as plain values. docs/certificates.md says what they mean."""
+"""The proof of a lower bound, as plain values and as a file. docs/certificates.md says what they mean."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._storage.archive import DAMAGE, Archive, write_archive
+from ._storage.spill import Arrays, Keep
+
+_FORMAT = "mssc-certificate"
+_VERSION = 3  # each version only adds to the one before, so one reader serves all
+_FEATURES = {"shares"}  # what a file may list under "needs"
+_SCALARS = {"k": int, "problem_hash": str, "x_exponent": int, "weight_exponent": int}
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +23,7 @@ class Evidence:
 
     bound: float  # the solver's claim, for the scaled problem; a checker recomputes it
     kind: str
-    arrays: Mapping[str, NDArray[Any]]  # flat; each look-up may read from disk
+    arrays: Arrays  # flat; each look-up may read from disk
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +37,11 @@ class Tree:
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A bound for some of the rows. The bounds of disjoint parts add up."""
+    """A bound for some of the root's groups, each with a share of its weight. The parts' bounds add up."""
 
     rows: NDArray[np.int32]  # ascending
     tree: Tree  # its row numbers are positions in `rows`
+    shares: NDArray[np.int32] | None = None  # out of 2**30. None: `rows` are whole rows, not groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +62,73 @@ class Certificate:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. A file already at `path` is replaced only once the new one is complete."""
-        from ._storage.archive import write_certificate
+        trees = [self.tree, *(part.tree for part in self.parts)]
+        index = {"format": _FORMAT, "version": _VERSION} | {name: getattr(self, name) for name in _SCALARS}
+        index["needs"] = ["shares"] * any(part.shares is not None for part in self.parts)
+        index["trees"] = [
+            [{"node": node, "kind": e.kind, "arrays": list(e.arrays)} for node, e in tree.evidence.items()]
+            for tree in trees
+        ]
+        write_archive(path, index, self._arrays(trees))
 
-        write_certificate(self, path)
+    def _arrays(self, trees: list[Tree]) -> Iterator[tuple[str, NDArray[Any]]]:
+        yield "labels", self.labels
+        for number, part in enumerate(self.parts, 1):
+            yield f"{number}/rows", part.rows
+            if part.shares is not None:
+                yield f"{number}/shares", part.shares
+        for number, tree in enumerate(trees):
+            yield f"{number}/merges", tree.merges
+            yield f"{number}/branches", tree.branches
+            yield f"{number}/bounds", np.array([evidence.bound for evidence in tree.evidence.values()], float)
+            for node, evidence in tree.evidence.items():
+                yield from ((f"{number}/{node}/{name}", array) for name, array in evidence.arrays.items())
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Certificate":
         """Read a file that `save` wrote. It runs no code, and raises ValueError if the file is damaged."""
-        from ._storage.archive import read_certificate
+        return read_certificate(path, lambda arrays: arrays)
 
-        return read_certificate(path)
+
+def read_certificate(path: str | os.PathLike[str], keep: Keep) -> Certificate:
+    with open(path, "rb") as file:
+        try:
+            with Archive(file) as archive:
+                index = archive.index()
+                if index["format"] != _FORMAT:
+                    raise ValueError(f"its format is {index['format']!r}")
+                if index["version"] not in range(1, _VERSION + 1):
+                    refusal = f"has format version {index['version']!r}; this mssc reads 1 to {_VERSION}"
+                elif unknown := sorted({*index["needs"]} - _FEATURES if index["version"] > 2 else ()):
+                    refusal = f"needs a later mssc, which knows {', '.join(unknown)}"
+                else:
+                    return _read(archive, index, keep)
+        except DAMAGE as error:
+            refusal = f"is damaged or is not an mssc certificate ({error})"
+    raise ValueError(f"{path} {refusal}")
+
+
+def _read(archive: Archive, index: dict[str, Any], keep: Keep) -> Certificate:
+    trees = [_read_tree(archive, number, entries, keep) for number, entries in enumerate(index["trees"])]
+    shared = "shares" in index.get("needs", ())
+    parts = tuple(
+        Part(archive.integers(f"{i}/rows"), tree, archive.integers(f"{i}/shares") if shared else None)
+        for i, tree in enumerate(trees[1:], 1)
+    )
+    scalars = {name: _field(index, name, kind) for name, kind in _SCALARS.items()}
+    return Certificate(labels=archive.integers("labels"), tree=trees[0], parts=parts, **scalars)
+
+
+def _read_tree(archive: Archive, number: int, entries: list[dict[str, Any]], keep: Keep) -> Tree:
+    evidence = {}
+    for entry, bound in zip(entries, archive.array(f"{number}/bounds"), strict=True):
+        node = _field(entry, "node", int)
+        arrays = {name: archive.array(f"{number}/{node}/{name}") for name in entry["arrays"]}
+        evidence[node] = Evidence(float(bound), _field(entry, "kind", str), keep(arrays))
+    return Tree(archive.integers(f"{number}/merges", 2), archive.integers(f"{number}/branches", 3), evidence)
+
+
+def _field(entry: dict[str, Any], name: str, kind: type) -> Any:
+    if type(entry[name]) is not kind:
+        raise ValueError(f"{name} is {entry[name]!r}")
+    return entry[name]

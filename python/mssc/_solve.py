@@ -2,24 +2,21 @@
 
 import os
 import time
-import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from contextlib import closing, nullcontext
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from ._input.problem import Problem
 from ._result import Progress, Result, final_progress
+from ._run.checkpoint import Checkpoint
+from ._run.cluster import Carrier
 from ._run.display import progress_display
 from ._run.interrupts import DeferredInterrupt, interrupt_with
-from ._run.jobs import ClusterError, job_stopped
+from ._run.jobs import job_stopped
 from ._run.options import check_hooks, check_options
 from ._run.state import State
-from ._run.subsets import bound_by_subsets
-from ._run.subtrees import search_on_cluster
-
-if TYPE_CHECKING:
-    from ._run.checkpoint import Checkpoint
 
 
 def solve(
@@ -67,7 +64,7 @@ def solve(
         The best clustering found and a valid lower bound, whichever limit ended the solve.
 
     Raises:
-        ValueError, TypeError: An argument is wrong, or the checkpoint is damaged or for another problem.
+        ValueError, TypeError: An argument is wrong, or the checkpoint is unsound or for another problem.
         InfeasibleError: The constraints allow no k non-empty clusters.
         TimeoutError: The solve was stopped before it found a clustering that meets the constraints.
         KeyboardInterrupt: On Ctrl-C. Its `result` holds the best so far, or None.
@@ -78,17 +75,44 @@ def solve(
     state = State(Problem(X, k, sample_weight, must_link, cannot_link), options, started)
     if init is not None:
         state.starts.append(state.problem.check_start(init))
-    file = None
-    if checkpoint is not None:
-        from ._run.checkpoint import Checkpoint
+    with nullcontext() if executor is None else closing(Carrier(executor)) as carrier:
+        file = None if checkpoint is None else Checkpoint(checkpoint, state, carrier)
+        if file is None:
+            state.begin(None, carrier)
+        return _watch(state, file, verbose, callback)
 
-        file = Checkpoint(checkpoint, state)
+
+def _watch(
+    state: State, file: Checkpoint | None, verbose: bool | None, callback: Callable[[Progress], object] | None
+) -> Result:
+    """Run the search, and serve Ctrl-C, the display, the callback and the checkpoint meanwhile."""
+    stopping = False
+
+    def report(progress: Progress) -> bool:
+        show(progress)
+        try:
+            return bool(callback and callback(progress))
+        except KeyboardInterrupt:
+            interrupt.caught = True
+            return True
+
+    def keep_going() -> bool:
+        nonlocal stopping
+        stopping = stopping or interrupt.caught or job_stopped() or report(state.progress())
+        if file and not stopping:
+            file.write_if_due()
+        return not stopping
+
     with DeferredInterrupt() as interrupt, progress_display(verbose) as show:
-        watcher = _Watcher(interrupt, show, callback, file)
-        reason = watcher.run(state, executor)
-        result = state.result(reason) if len(state.labels) else None
-        if result is not None:
-            watcher.report(final_progress(result, state.open_nodes))
+        try:
+            reason = state.run(keep_going)
+        except KeyboardInterrupt:  # the second Ctrl-C
+            interrupt.caught, reason = True, "interrupted"
+        finally:
+            if file:
+                file.write()
+        if result := state.result(reason):
+            report(final_progress(result, state.progress().open_nodes))
     if interrupt.caught:
         raise interrupt_with(result)
     if result is None:
@@ -96,58 +120,3 @@ def solve(
             f"the solve ended ({reason}) before it found a clustering that meets the constraints"
         )
     return result
-
-
-def _prove(state: State, executor: Any) -> str:
-    """Raise the bound as far as the limits allow, and return why that ended."""
-    try:
-        reason = state.search(state.remaining()) if executor is None else search_on_cluster(state, executor)
-        no_room_for_root = reason == "too_large" or (reason == "memory_limit" and not state.tree.branches)
-        if no_room_for_root and len(state.labels):
-            reason = bound_by_subsets(state, executor)
-    except ClusterError as error:
-        warnings.warn(f"{error}; the solve goes on without it", RuntimeWarning, stacklevel=4)
-        return _prove(state, None)
-    return state.stop_reason if reason == "interrupted" and state.stop_reason else reason
-
-
-class _Watcher:
-    """Serves Ctrl-C, the display, the callback and the checkpoint while a solve runs."""
-
-    def __init__(
-        self,
-        interrupt: DeferredInterrupt,
-        show: Callable[[Progress], None],
-        callback: Callable[[Progress], object] | None,
-        checkpoint: "Checkpoint | None",
-    ) -> None:
-        self._interrupt = interrupt
-        self._show = show
-        self._callback = callback
-        self._checkpoint = checkpoint
-
-    def run(self, state: State, executor: Any) -> str:
-        state.watch = self._wants_to_stop
-        try:
-            return _prove(state, executor)
-        except KeyboardInterrupt:  # the second Ctrl-C
-            self._interrupt.caught = True
-            return "interrupted"
-        finally:
-            if self._checkpoint:
-                self._checkpoint.write()
-
-    def report(self, progress: Progress) -> bool:
-        self._show(progress)
-        try:
-            return bool(self._callback and self._callback(progress))
-        except KeyboardInterrupt:
-            self._interrupt.caught = True
-            return True
-
-    def _wants_to_stop(self, state: State) -> bool:
-        if self._interrupt.caught or job_stopped() or self.report(state.progress()):
-            return True
-        if self._checkpoint:
-            self._checkpoint.write_if_due()
-        return False

@@ -27,7 +27,10 @@ inline double cost(const Points& points, const Labels& labels, int k) {
     for (int t = 0; t < points.d; ++t) {
       double weight = 0, sum = 0;
       for (int i = 0; i < points.n; ++i)
-        if (labels[i] == c) weight += points.w[i], sum += points.w[i] * points.row(i)[t];
+        if (labels[i] == c) {
+          weight += points.w[i];
+          sum += points.w[i] * points.row(i)[t];
+        }
       if (weight == 0) return kInfinity;
       for (int i = 0; i < points.n; ++i)
         if (labels[i] == c) total += points.w[i] * std::pow(points.row(i)[t] - sum / weight, 2);

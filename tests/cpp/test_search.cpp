@@ -36,10 +36,9 @@ Settings settings_for(const std::string& method, double gap = 1e-4) {
 }
 
 Answer solve(const Case& given, const Settings& settings) {
-  Search search(given.points, given.k, given.constraints, settings,
-                [](const LinearProgram&) { return LpSolution{}; });
+  Search search({{given.points, given.k, given.constraints}, settings});
   const Ending ending = search.run();
-  return {ending, search.labels(), search.journal().progress};
+  return {ending, search.labels(), search.tree().progress()};
 }
 
 // `known` is the cost of some clustering, and most telling when it is the optimum.

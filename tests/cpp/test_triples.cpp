@@ -1,6 +1,9 @@
 // The center bound's cuts, against every subset of a few points.
 #include <doctest/doctest.h>
 
+#include <numeric>
+
+#include "bounds/center/ascent.h"
 #include "bounds/center/box_search.h"
 #include "bounds/center/levelling.h"
 #include "bounds/center/mean_shift.h"
@@ -80,6 +83,66 @@ TEST_CASE("the box search finds the best gain under tolls, and never less") {
     }
     const BoxGoal informed{priced.best_gain(nullptr), 0, 1e-6, kInfinity, kInfinity};
     CHECK(search_boxes(priced.dual, informed, 1, Control(60))->bound >= exact - 4e-6);
+  }
+}
+
+TEST_CASE("the box search refuses prices and triples for which its bound would be false") {
+  const std::function<void(Dual&)> faults[] = {
+      [](Dual& dual) { dual.price[0] = -1; },
+      [](Dual& dual) { dual.price[0] = std::nan(""); },
+      [](Dual& dual) { dual.price[0] = kInfinity; },
+      [](Dual& dual) { dual.price[kPoints] = 1; },  // a spare slot, which no center collects
+      [](Dual& dual) { dual.triples[0].toll = -1; },
+      [](Dual& dual) { dual.triples[0].points[0] = 1; },
+      [](Dual& dual) { dual.triples[0].points[0] = 3; },
+      [](Dual& dual) { dual.triples[0].points[0] = 9; },
+      [](Dual& dual) { dual.triples[0].points[0] = kPoints; }};
+  for (const auto& spoil : faults) {
+    Priced priced(0);
+    spoil(priced.dual);
+    CHECK_FALSE(search_boxes(priced.dual, {0, 0, 1, kInfinity, kInfinity}, 1, Control(60)));
+  }
+}
+
+TEST_CASE("the pool's linear program values a step as the gains do") {
+  for (int seed = 0; seed < 20; ++seed) {
+    Priced priced(seed);
+    Dual& dual = priced.dual;
+    dual.triples.clear();
+    std::ranges::fill(dual.scale, 1);
+    for (int i = 0; i < 4; ++i)
+      dual.pool.push_back({{dual.problem.points.row(i), dual.problem.points.row(i + 1)}});
+    measure_columns(Field(dual), dual.pool, 1);
+    const auto bound = [&] { return dual.bound(std::ranges::max(dual.pool, {}, &Column::gain).gain); };
+    const double before = bound(), radius = 0.5;
+    double promised = 0;
+    // Random rises of the prices, with the least hinges and the least best gain that the rows allow.
+    const auto solver = [&](const LinearProgram& lp) {
+      std::vector<double> x(lp.cost.size());
+      for (int s = 0; s < kPoints; ++s) x[s] = priced.random.uniform();
+      const auto activity = [&](int row) {
+        double sum = 0;
+        for (std::size_t e = 0; e < lp.values.size(); ++e)
+          sum += lp.rows[e] == row ? lp.values[e] * x[lp.columns[e]] : 0;
+        return sum;
+      };
+      for (std::size_t e = 0; e < lp.values.size(); ++e)
+        if (lp.columns[e] > kPoints)
+          x[lp.columns[e]] += positive(lp.lower[lp.rows[e]] - activity(lp.rows[e]));
+      for (std::size_t e = 0; e < lp.values.size(); ++e)
+        if (lp.columns[e] == kPoints) x[kPoints] += positive(activity(lp.rows[e]) - lp.upper[lp.rows[e]]);
+      promised = -radius * std::inner_product(x.begin(), x.end(), lp.cost.begin(), 0.0);
+      return LpSolution{x, std::vector<double>(lp.lower.size(), 1)};
+    };
+    REQUIRE(ascend_by_lp(dual, radius, solver));
+    CHECK(bound() - before == doctest::Approx(promised));
+    for (const Column& column : dual.pool) {
+      double gain = 0;
+      for (int i = 0; i < kPoints; ++i) gain += positive(dual.term(i, column.center.data()));
+      for (int j : column.excluded)
+        gain -= positive(dual.term(dual.exclusion.points[j], column.center.data()));
+      CHECK(column.gain == doctest::Approx(gain));
+    }
   }
 }
 

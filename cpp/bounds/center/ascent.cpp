@@ -11,7 +11,6 @@
 namespace mssc {
 namespace {
 
-constexpr double kTrust = 0.3;   // the most that a price rises in one call, relative
 constexpr int kGrain = 1 << 13;  // slots
 constexpr float kNever = -1e30f;
 

@@ -7,14 +7,6 @@
 
 namespace mssc {
 
-constexpr double kHingeWidth = 3;  // in its point's scale times the smoothing
-
-struct Pace {
-  double stiffness;  // of the shares, in a mean cluster's cost times the smoothing
-  double proximal;   // the weight of staying near the present prices
-  int steps;         // of L-BFGS
-};
-
 // One proximal step on a smoothed form of the bound. It updates the prices, the tolls, and the columns'
 // shares and gains. `smoothing` is relative to the points' scales; the result is biased by about its square.
 // Returns the work done, in multiplications.

@@ -47,8 +47,10 @@ int longest_side(const double* low, const double* high, int d) {
   double longest = 0;
   for (int t = 0; t < d; ++t) {
     const double middle = (low[t] + high[t]) / 2;
-    if (high[t] - low[t] > longest && low[t] < middle && middle < high[t])
-      longest = high[t] - low[t], side = t;
+    if (high[t] - low[t] > longest && low[t] < middle && middle < high[t]) {
+      longest = high[t] - low[t];
+      side = t;
+    }
   }
   return side;
 }
@@ -79,7 +81,9 @@ class Part {
     visit(context_.lists, {0, 0, nothing.data()}, low_.data(), aligned, 0);
     settle_work();
     levels = static_cast<int>(scratch_.size());
-    marks_.reset(), places_.reset(), scratch_.clear();
+    marks_.reset();
+    places_.reset();
+    scratch_.clear();
   }
 
   std::vector<int> boxes;
@@ -203,8 +207,11 @@ class Part {
     const double excess = side == kLeaf ? 0 : bound - threshold();
     const int conflict = lists.conflicts ? conflicts_.worth_splitting(bound - gain, excess) : -1;
     if (side == kLeaf && conflict < 0) return close(bound);
-    if (kept <= (blocks > kLongList ? 0.5 : kKeptShare) * blocks)
-      stack = shrink(lists, stack), settled = sure, origin = box.middle;
+    if (kept <= (blocks > kLongList ? 0.5 : kKeptShare) * blocks) {
+      stack = shrink(lists, stack);
+      settled = sure;
+      origin = box.middle;
+    }
     boxes.push_back(conflict >= 0 ? d_ + conflict : side);
     for (int half = 0; half < 2; ++half) {
       if (conflict >= 0) {
@@ -265,10 +272,26 @@ Aligned<double> list_terms(const Dual& dual) {
   return terms;
 }
 
+// Whether the bound's proof applies to these prices and tolls.
+bool is_valid(const Dual& dual) {
+  const auto proper = [](double value) { return value >= 0 && value < kInfinity; };
+  for (int slot = 0; slot < dual.blocks.slots(); ++slot)
+    if (slot < dual.blocks.n ? !proper(dual.price[slot]) : dual.price[slot] != 0) return false;
+  std::vector<bool> taken(dual.blocks.n);
+  for (int i : dual.exclusion.points) taken[i] = true;
+  for (const auto& [points, toll] : dual.triples)
+    for (int i : points) {
+      if (!proper(toll) || i < 0 || i >= dual.blocks.n || taken[i]) return false;
+      taken[i] = true;
+    }
+  return true;
+}
+
 }  // namespace
 
 std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
                                      const Control& control) {
+  if (!is_valid(dual)) return {};
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d, k = dual.problem.k;
   std::vector<double> low(d), high(d);

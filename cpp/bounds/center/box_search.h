@@ -24,7 +24,8 @@ struct BoxProof {
   double work;
 };
 
-// Nothing if it ran out of work or was stopped.
+// The trusted part of the center bound. It takes any prices, triples and goal. Nothing if they are malformed,
+// or if it ran out of work or was stopped.
 std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
                                      const Control& control);
 

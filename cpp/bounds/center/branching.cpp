@@ -7,8 +7,6 @@
 namespace mssc {
 namespace {
 
-constexpr Pace kTrialPace{0.55, 0.05, 20};
-
 double outlook_under(Constraints decision, const Problem& problem, const CenterStart& start,
                      const NodeTask& task) {
   const std::vector<Pair>& inherited = problem.conflicts.pairs();

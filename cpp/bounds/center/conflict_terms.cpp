@@ -17,19 +17,22 @@ bool ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
     for (int t = 0; t < points.d; ++t) {
       const double below = box.low[t] - x[t], above = x[t] - box.high[t];
       const double outside = positive(greater(below, above)), across = lesser(below, above);
-      near += outside * outside, far += across * across;
+      near += outside * outside;
+      far += across * across;
     }
     const double most = price - w * near, least = price - w * far;
     if (most <= 0) continue;
     in_reach = true;
-    most_[j] = most, least_[j] = positive(least);
+    most_[j] = most;
+    least_[j] = positive(least);
     const double central = squared_distance(x, box.middle, points.d),
                  slope = least >= 0 ? w : w * (most / (most - least));
     chords.value += least >= 0 ? price - w * central : slope * (far - central);
     chords.weight += slope;
     for (int t = 0; t < points.d; ++t) {
       chords.pull[t] += slope * (x[t] - box.middle[t]);
-      up[t] += w * positive(x[t] - box.low[t]), down[t] += w * positive(box.high[t] - x[t]);
+      up[t] += w * positive(x[t] - box.low[t]);
+      down[t] += w * positive(box.high[t] - x[t]);
     }
   }
   // What is given up covers every cannot-link, so it weighs at least as much as any packing of them.
@@ -37,7 +40,9 @@ bool ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
   packed_ = 0;
   for (auto [a, b] : dual_.exclusion.graph.pairs()) {
     const double shared = lesser(unpacked_[a], unpacked_[b]);
-    unpacked_[a] -= shared, unpacked_[b] -= shared, packed_ += shared;
+    unpacked_[a] -= shared;
+    unpacked_[b] -= shared;
+    packed_ += shared;
   }
   chords.value -= packed_;
   return in_reach;
@@ -61,7 +66,10 @@ int ConflictTerms::worth_splitting(double error, double excess) {
     const auto [a, b] = pairs[e];
     if (!(terms_[a] > 0 && terms_[b] > 0)) continue;
     ++live;
-    if (std::abs(terms_[a] - terms_[b]) > widest) widest = std::abs(terms_[a] - terms_[b]), clearest = e;
+    if (std::abs(terms_[a] - terms_[b]) > widest) {
+      widest = std::abs(terms_[a] - terms_[b]);
+      clearest = e;
+    }
   }
   // Deciding many pairs one by one is exponential, unless one side closes at once or halving cannot help.
   if (live <= 4 || widest > 0.5 * excess) return clearest;

@@ -4,6 +4,7 @@
 
 #include "bounds/center/exclusion.h"
 #include "bounds/center/triples.h"
+#include "bounds/center/tuning.h"
 
 namespace mssc {
 

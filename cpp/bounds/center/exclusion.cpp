@@ -14,7 +14,8 @@ std::pair<double, unsigned> best_subset(unsigned open, const unsigned* neighbour
   const int first = std::countr_zero(open);
   const unsigned rest = open & (open - 1);
   auto with = best_subset(rest & ~neighbours[first], neighbours, weights);
-  with.first += weights[first], with.second |= 1u << first;
+  with.first += weights[first];
+  with.second |= 1u << first;
   return rest & neighbours[first] ? std::max(with, best_subset(rest, neighbours, weights)) : with;
 }
 
@@ -40,8 +41,10 @@ double Exclusion::resolve(const std::vector<double>& terms, std::vector<int>& dr
     place[a] = 0;
     for (std::size_t next = 0; next < component.size(); ++next)
       for (int j : graph.of(component[next]))
-        if (terms[j] > 0 && place[j] < 0)
-          place[j] = static_cast<int>(component.size()), component.push_back(j);
+        if (terms[j] > 0 && place[j] < 0) {
+          place[j] = static_cast<int>(component.size());
+          component.push_back(j);
+        }
 
     if (component.size() <= kLargestExact) {
       unsigned neighbours[kLargestExact] = {};

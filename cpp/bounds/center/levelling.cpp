@@ -5,7 +5,6 @@
 namespace mssc {
 namespace {
 
-constexpr int kPasses = 3;  // a pass falls short where a term reaches zero
 constexpr double kOvershoot = 1.02;
 
 // Each point that the center collects must give up at least its share, by weight, of the excess.
@@ -30,7 +29,10 @@ Levelling::Levelling(Dual& dual, const std::vector<Column>& candidates, double t
     for (const Column& column : *columns)
       if (column.gain > level_) known.push_back(column);
   lower(std::move(known));
-  if (!(guess() > unlevelled)) dual.price = own_prices_, level_ = top_ = top;
+  if (!(guess() > unlevelled)) {
+    dual.price = own_prices_;
+    level_ = top_ = top;
+  }
 }
 
 void Levelling::lower(std::vector<Column> columns) {
@@ -39,7 +41,7 @@ void Levelling::lower(std::vector<Column> columns) {
     const Field field(dual_);
     measure_columns(field, columns, threads_);
     std::erase_if(columns, [&](const Column& column) { return !(column.gain > level_); });
-    if (pass == kPasses) break;
+    if (pass == kLevellingPasses) break;
     // Each thread takes a run of blocks. The result does not depend on where they are cut.
     const Blocks& blocks = dual_.blocks;
     const int threads = threads_for(1.0 * columns.size() * blocks.n, threads_);

@@ -24,7 +24,8 @@ MSSC_INLINE void sum_terms(const Dual& dual, const std::vector<int>& near, Colum
     for (int t = 0; t < d; ++t)
       MSSC_LANES(i) sums[t * kLanes + i] += taken[i] * (x[t * kLanes + i] - center[t]);
   }
-  column.gain = lane_sum(gain), column.weight = lane_sum(weight);
+  column.gain = lane_sum(gain);
+  column.weight = lane_sum(weight);
   for (int t = 0; t < d; ++t) pull[t] = lane_sum(sums + t * kLanes);
 }
 
@@ -75,7 +76,10 @@ int MeanShift::climb(Column& column, int steps, double least_gain) {
   for (int step = 0;; ++step) {
     collect(column);
     double squares = 0;
-    for (double& pull : pull_) pull /= column.weight, squares += pull * pull;
+    for (double& pull : pull_) {
+      pull /= column.weight;
+      squares += pull * pull;
+    }
     if (step == steps || !(column.weight > 0 && squares * column.weight > least_gain)) return step;
     for (std::size_t t = 0; t < pull_.size(); ++t) column.center[t] += pull_[t];
   }

@@ -6,11 +6,6 @@
 #include "bounds/center/mean_shift.h"
 
 namespace mssc {
-namespace {
-
-constexpr int kMostSteps = 10;  // of mean shift
-
-}  // namespace
 
 std::vector<Column> starting_points(const Dual& dual, double climbs, Random& random) {
   const Points& points = dual.problem.points;
@@ -39,7 +34,7 @@ std::vector<Column> find_columns(const Dual& dual, std::vector<Column> starts, d
       if (shift.climb(column, 1, 0.01 * resolution) == 0) return;
       starts[count + i] = column;
     }
-    shift.climb(column, kMostSteps, 0.03 * resolution);
+    shift.climb(column, kMostShifts, 0.03 * resolution);
   });
   std::erase_if(starts, [](const Column& column) { return !(column.gain > 0); });
   return starts;

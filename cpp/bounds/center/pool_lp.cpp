@@ -37,7 +37,9 @@ bool ascend_by_lp(Dual& dual, double radius, const LpSolver& solve_lp) {
         lp.upper[row] -= term[s];
       } else if (term[s] > -size[s]) {
         const int hinge = lp.add_variable(0, 0, kInfinity), above = lp.add_row(term[s], kInfinity);
-        lp.set(row, hinge, 1), lp.set(above, hinge, 1), lp.set(above, s, -size[s]);
+        lp.set(row, hinge, 1);
+        lp.set(above, hinge, 1);
+        lp.set(above, s, -size[s]);
       }
     }
   }

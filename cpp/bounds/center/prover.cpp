@@ -22,13 +22,17 @@ Evidence CenterProver::evidence(std::vector<int> boxes) const {
   for (int slot : dual_.blocks.slot_of) prices.push_back(dual_.price[slot]);
   std::vector<int> conflicts, triples;
   for (auto [a, b] : dual_.problem.conflicts.pairs()) conflicts.insert(conflicts.end(), {a, b});
-  for (const auto& [points, toll] : dual_.triples)
-    triples.insert(triples.end(), points.begin(), points.end()), tolls.push_back(toll);
+  for (const auto& [points, toll] : dual_.triples) {
+    triples.insert(triples.end(), points.begin(), points.end());
+    tolls.push_back(toll);
+  }
   Evidence result{"center", {{"basis", frame_.basis()}, {"conflicts", conflicts}}};
   result.arrays["multipliers"] = std::move(prices);
   result.arrays["boxes"] = std::move(boxes);
-  if (!tolls.empty())
-    result.arrays["triples"] = std::move(triples), result.arrays["tolls"] = std::move(tolls);
+  if (!tolls.empty()) {
+    result.arrays["triples"] = std::move(triples);
+    result.arrays["tolls"] = std::move(tolls);
+  }
   return result;
 }
 

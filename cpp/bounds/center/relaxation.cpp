@@ -1,7 +1,7 @@
-#include "bounds/center/relaxation.h"
-
+// The set-partitioning bound, by a dual ascent over centers. docs/bounds.md has the method and a glossary.
 #include <algorithm>
 
+#include "bounds/center/ascent.h"
 #include "bounds/center/branching.h"
 #include "bounds/center/mean_shift.h"
 #include "bounds/center/pool.h"
@@ -13,38 +13,32 @@
 namespace mssc {
 namespace {
 
-constexpr int kCoarseBlocks = 1000;     // a problem with more starts from a coarse copy
-constexpr int kMostSurprises = 40;      // box searches that find better centers than expected
-constexpr int kRetries = 3;             // of a search that should have closed the node
-constexpr double kHopelessPoints = 50;  // a branch gains about one point's cost: this many take 2^50 nodes
-constexpr int kFewestHopeless = 8000;   // points
-constexpr int kTrials = 5;              // pairs that are tried before branching, where nodes are dear
-constexpr int kRoundsBetweenCuts = 3;
-
-// Cuts pay where a gap is the sum of many local ones, each of which would double the tree. They rule out the
-// box search's mean test, which more dimensions need.
-bool suits_cuts(const Problem& problem) {
-  return problem.k >= 16 && problem.points.d <= 4 && problem.points.n <= 30000;
-}
-
 double greatest_gain(const std::vector<Column>& columns) {
   double top = 0;
   for (const Column& column : columns) top = std::max(top, column.gain);
   return top;
 }
 
-// Runs the ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
-class NodeSolver {
+// What a round does besides its step.
+enum class Phase {
+  kAscending,  // nothing
+  kReporting,  // a proof that cannot close the node, but shows progress and finds centers
+  kClosing,    // the guess is past the goal, so a proof should close the node
+  kStalled,    // the ascent has stopped short of the goal: a last proof, then cuts or a branch
+};
+
+// The ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
+class Ascent : public Attempt {
  public:
-  NodeSolver(NodeTask& task, const Problem& framed, const Frame* frame)
-      : task_(task), dual_(framed, task.threads), trend_(task), k_(framed.k) {
+  Ascent(NodeTask& task, Problem framed, const Frame* frame)
+      : task_(task), framed_(std::move(framed)), dual_(framed_, task.threads), trend_(task), k_(framed_.k) {
     if (frame) prover_.emplace(task, dual_, *frame);
-    if (const auto* parent = dynamic_cast<const CenterStart*>(task.warm)) {
-      parent->hand_to(dual_, task.inherited_groups(), task.node.constant - parent->constant);
-      inexactness_ = parent->inexactness;
-      warm_ = true, cutting_ = !parent->triples.empty();
-      next_proof_ = tactics().first_warm_proof;
-    } else if (dual_.blocks.count > std::max(kCoarseBlocks, 60 * k_)) {
+    if (parent_) {
+      parent_->hand_to(dual_, task.inherited_groups(), task.node.constant - parent_->constant);
+      inexactness_ = parent_->inexactness;
+      if (!parent_->triples.empty()) tactics_ = &kCutting;
+      next_proof_ = tactics_->first_warm_proof;
+    } else if (dual_.blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * k_)) {
       start_from_coarse_copy();
     } else {
       start_at_centers(dual_, incumbent_centers(), task.upper());
@@ -52,56 +46,50 @@ class NodeSolver {
     measure_columns(Field(dual_), dual_.pool, task.threads);
   }
 
-  Outcome run() {
-    for (round_ = 1; !task_.control.stopped(); ++round_) {
-      std::vector<Column> candidates = climb_from(starting_points(dual_, tactics().climbs, task_.random));
-      measure(candidates);
-      const Verdict verdict = examine(candidates);
-      if (verdict == kDone) return {};
-      if (verdict == kGaveUp) return {.gave_up = !task_.control.stopped()};
-      seek_incumbent();
-      if (verdict == kExhausted && !start_cutting()) {
-        if (try_lp()) continue;
-        return branch(std::move(candidates));
-      }
-      step(std::move(candidates));
+  std::optional<Outcome> advance() override {
+    if (task_.control.stopped()) return Outcome{};
+    ++round_;
+    std::vector<Column> candidates = climb_from(starting_points(dual_, tactics_->climbs, task_.random));
+    measure(candidates);
+    const Verdict verdict = examine(candidates);
+    if (verdict == Verdict::kDone) return Outcome{};
+    if (verdict == Verdict::kProofFailed) return Outcome{.gave_up = !task_.control.stopped()};
+    seek_incumbent();
+    if (verdict == Verdict::kExhausted && !start_cutting()) {
+      if (try_lp()) return {};
+      return branch(std::move(candidates));
     }
+    step(std::move(candidates));
     return {};
   }
 
  private:
-  enum Verdict { kGoOn, kDone, kExhausted, kGaveUp };
+  enum class Verdict { kGoOn, kDone, kExhausted, kProofFailed };
 
-  const Tactics& tactics() const { return cutting_ ? kCutting : kPlain; }
-  double resolution() const { return tactics().resolution * inexactness_ * task_.upper() / k_; }
+  bool has_cuts() const { return tactics_ == &kCutting; }
+  double resolution() const { return tactics_->resolution * inexactness_ * task_.upper() / k_; }
   double point_cost() const { return task_.total() / dual_.blocks.n; }
   bool is_hopeless() const {
     return dual_.blocks.n > kFewestHopeless && trend_.shortfall() > kHopelessPoints * point_cost();
   }
-  Centers incumbent_centers() const {
-    return evaluate(dual_.problem.points, task_.incumbent_labels(), k_).centers;
-  }
+  Centers incumbent_centers() const { return evaluate(framed_.points, task_.incumbent_labels(), k_).centers; }
 
   void start_from_coarse_copy() {
     const Reduction coarse(dual_.blocks.coarsen(), k_, {});
     const Heuristic heuristic(coarse.problem, task_.control, task_.threads);
     const auto first = std::make_shared<const Clustering>(heuristic.from_centers(incumbent_centers()));
     Incumbent incumbent(&heuristic, first, Random(task_.random.next()), task_.threads);
-    NodeTask task{coarse,
-                  coarse,
-                  incumbent,
-                  task_.control,
-                  std::max(task_.gap, 1e-5),
-                  0,
-                  task_.threads,
-                  Random(task_.random.next())};
-    NodeSolver solver(task, coarse.problem, nullptr);
-    solver.run();
-    if (incumbent.best()->cost < first->cost * (1 - 1e-5))
-      task_.propose(nearest_centers(dual_.problem.points, incumbent.best()->centers));
-    start_at_coarse(dual_, solver.dual_, incumbent_centers());
-    inexactness_ = std::max(solver.inexactness_, task_.gap);
-    next_rounding_ = 8, next_proof_ = 4;
+    const double gap = std::max(task_.gap, kCoarseGap);
+    NodeTask task{coarse, coarse, incumbent,     task_.control,
+                  gap,    0,      task_.threads, Random(task_.random.next())};
+    Ascent ascent(task, coarse.problem, nullptr);
+    while (!ascent.advance()) continue;
+    if (incumbent.best()->cost < first->cost * (1 - kCoarseGap))
+      task_.propose(nearest_centers(framed_.points, incumbent.best()->centers));
+    start_at_coarse(dual_, ascent.dual_, incumbent_centers());
+    inexactness_ = std::max(ascent.inexactness_, task_.gap);
+    next_rounding_ = kCoarseFirstRounding;
+    next_proof_ = kCoarseFirstProof;
   }
 
   // Climbs from the starts, and from where the last proof found high gains.
@@ -118,64 +106,81 @@ class NodeSolver {
   }
 
   Verdict examine(const std::vector<Column>& candidates) {
-    const bool settled = trend_.outlook_has_settled(warm_ ? tactics().warm : tactics().cold);
-    if (cutting_ && trend_.real_gap() > 0 && !settled && round_ < next_proof_) return kGoOn;
+    // Levelling is dear under cuts, so it waits until its result could matter.
+    if (has_cuts() && trend_.deficit() > 0 && !outlook_has_settled() && round_ < next_proof_)
+      return Verdict::kGoOn;
     Levelling prices(dual_, candidates, top_, task_.threads);
     trend_.revise(prices.guess());
-    const bool hopeful = trend_.hopeful();
-    const bool stuck =
-        !hopeful && ((settled && outlook_is_credible()) ||
-                     trend_.guesses_have_stalled(cutting_ ? 12 : 8, inexactness_ * task_.upper()));
-    if (!prover_) return stuck || trend_.shortfall() < -0.5 * task_.allowance() ? kDone : kGoOn;
-    if (!hopeful && !stuck && round_ < next_proof_) return kGoOn;
-    if (!prove(prices, hopeful, hopeful ? kRetries : stuck ? tactics().retries : 0)) return kGaveUp;
-    if (task_.closed()) return kDone;
-    return (stuck || hopeful) && exhausted(stuck) ? kExhausted : kGoOn;
+    const Phase now = phase();
+    if (!prover_)
+      return now == Phase::kStalled || trend_.shortfall() < -task_.allowance() / 2 ? Verdict::kDone
+                                                                                   : Verdict::kGoOn;
+    if (now == Phase::kAscending) return Verdict::kGoOn;
+    if (!prove(prices, now)) return Verdict::kProofFailed;
+    if (task_.closed()) return Verdict::kDone;
+    if (now == Phase::kReporting) return Verdict::kGoOn;
+    if (now == Phase::kStalled && proof_confirms_guess()) return Verdict::kExhausted;
+    return ++misses_ > (prover_->was_surprised() ? kMostSurprises : kMostMisses) ? Verdict::kExhausted
+                                                                                 : Verdict::kGoOn;
+  }
+
+  Phase phase() const {
+    if (trend_.guess_is_past_goal()) return Phase::kClosing;
+    if (outlook_has_settled() && outlook_is_credible()) return Phase::kStalled;
+    if (trend_.guesses_have_stalled(tactics_->stall_window, inexactness_ * task_.upper()))
+      return Phase::kStalled;
+    return round_ < next_proof_ ? Phase::kAscending : Phase::kReporting;
+  }
+
+  bool outlook_has_settled() const {
+    return trend_.outlook_has_settled(parent_ ? tactics_->warm : tactics_->cold);
   }
 
   // A cold start and new cuts both shake the pool, and its outlook means little until the guess is near it.
-  // Nor is it enough to give up on.
+  // Nor is an outlook enough to give up on.
   bool outlook_is_credible() const {
     if (is_hopeless()) return false;
-    if (cutting_) return trend_.shortfall() < 3 * std::max(trend_.real_gap(), task_.allowance());
-    return warm_ || trend_.shortfall() < 2.5 * trend_.real_gap();
+    if (has_cuts()) return trend_.shortfall() < kCutTrust * std::max(trend_.deficit(), task_.allowance());
+    return parent_ || trend_.shortfall() < kColdTrust * trend_.deficit();
   }
 
-  // Searches the boxes, to close the node if `hopeful`. Centers that spoil a search are levelled, for up to
-  // `retries` more. False if a search cannot finish.
-  bool prove(Levelling& prices, bool hopeful, int retries) {
+  // Searches the boxes. Centers that spoil a search are levelled for another. False if one cannot finish.
+  bool prove(Levelling& prices, Phase now) {
     const double allowance = task_.allowance();
-    const double slack =
-        hopeful ? 0.1 * allowance : tactics().slack * std::abs(trend_.shortfall()) + 0.01 * allowance;
+    const double slack = now == Phase::kClosing
+                             ? kClosingSlack * allowance
+                             : tactics_->slack * std::abs(trend_.shortfall()) + 0.01 * allowance;
     std::vector<Column> levelled;
-    for (;; --retries) {
-      if (!prover_->prove(prices, slack, 2.5 * lag_)) return false;
+    for (int retries = now == Phase::kClosing   ? kClosingRetries
+                       : now == Phase::kStalled ? tactics_->retries
+                                                : 0;
+         ; --retries) {
+      if (!prover_->prove(prices, slack, kReportedLag * lag_)) return false;
       if (retries == 0 || task_.closed() || !prover_->was_surprised()) break;
       std::vector<Column> found = climb_from({});
       for (const Column& column : found) levelled.push_back({column.center});
       prices.lower(std::move(found));
       trend_.revise(prices.guess());
-      if (hopeful && trend_.shortfall() > 0) break;
+      if (now == Phase::kClosing && trend_.shortfall() > 0) break;
     }
     std::ranges::move(levelled, std::back_inserter(prover_->found));
     // The search also finds centers that mean shift misses, so it gets a steady share of the work.
-    next_proof_ =
-        round_ + 1 + static_cast<int>(std::min<double>(1.5 * prover_->last_work() / ascent_work_, round_));
+    const double rounds = kAscentPerProof * prover_->last_work() / step_work_;
+    next_proof_ = round_ + 1 + static_cast<int>(std::min<double>(rounds, round_));
     return true;
   }
 
-  // After a proof that fell short: whether it confirms what the ascent believed, or keeps failing to.
-  bool exhausted(bool stuck) {
+  // On many points a branch gains little, so the proof has to come closer to the guess first.
+  bool proof_confirms_guess() const {
     const double tolerance = (dual_.blocks.n > 3000 ? 0.25 : 0.6) * std::abs(trend_.shortfall());
-    const bool confirmed = task_.proven > trend_.guess() - tolerance - 0.05 * task_.allowance();
-    return (stuck && confirmed) || ++surprises_ > (prover_->was_surprised() ? kMostSurprises : 3);
+    return task_.proven > trend_.guess() - tolerance - 0.05 * task_.allowance();
   }
 
-  // The smoothing shrinks with the gap, but no faster than the pool catches up.
+  // The smoothing shrinks with the shortfall, but no faster than the pool catches up.
   void step(std::vector<Column> candidates) {
-    const Tactics& now = tactics();
+    const Tactics& now = *tactics_;
     const bool last = trend_.outlook_is_past_goal();
-    if (cutting_ && !last && round_ % kRoundsBetweenCuts == 0)
+    if (has_cuts() && !last && round_ % kRoundsBetweenCuts == 0)
       renew_triples(dual_, kHingeWidth * std::sqrt(inexactness_), task_.random);
     const double upper = task_.upper(), shortfall = trend_.shortfall();
     const double finest = 0.02 * task_.gap * std::min(1.0, 1e4 * task_.gap);
@@ -185,80 +190,76 @@ class NodeSolver {
         std::min((shortfall + task_.allowance()) / upper, (last ? now.last_decay : now.decay) * inexactness_);
     inexactness_ = std::min(inexactness_, std::max(least, wanted));
     renew_pool(dual_, std::move(candidates), top_, resolution(), now.most_idle);
-    ascent_work_ = ascend(dual_, std::sqrt(inexactness_), last ? now.last_pace : now.pace, upper,
-                          task_.threads, task_.control);
-    task_.work_limit -= ascent_work_;
+    step_work_ = ascend(dual_, std::sqrt(inexactness_), last ? now.last_pace : now.pace, upper, task_.threads,
+                        task_.control);
+    task_.work_limit -= step_work_;
   }
 
+  // Cuts pay where a deficit is the sum of many local ones, each of which would double the tree. They rule
+  // out the box search's mean test, which more dimensions need.
   bool start_cutting() {
-    const double points = trend_.real_gap() / point_cost();
-    if (cutting_ || !suits_cuts(dual_.problem) || !(points > 2 && points < 2 * kHopelessPoints)) return false;
-    inexactness_ = 0.25 * trend_.real_gap() / task_.total();
+    const double points = trend_.deficit() / point_cost();
+    if (has_cuts() || !(points > kLeastCutDeficit && points < 2 * kHopelessPoints)) return false;
+    if (k_ < kLeastCutClusters || framed_.points.d > kMostCutDimensions || framed_.points.n > kMostCutPoints)
+      return false;
+    inexactness_ = kCutInexactness * trend_.deficit() / task_.total();
     trend_.restart();
-    return cutting_ = true;
+    tactics_ = &kCutting;
+    return true;
   }
 
   void seek_incumbent() {
     if (round_ < next_rounding_ || trend_.shortfall() < 0) return;
-    next_rounding_ = round_ + tactics().rounds_between_roundings + round_ / 10;
-    task_.propose(nearest_centers(dual_.problem.points, CenterSolution(dual_).round(task_.random)));
-    task_.incumbent.search(task_.depth == 0 ? std::min(round_ / 2, 12) * k_ : k_ / 2);
+    next_rounding_ = round_ + tactics_->rounds_between_roundings + round_ / 10;
+    task_.propose(nearest_centers(framed_.points, CenterSolution(dual_).round(task_.random)));
+    task_.incumbent.search(task_.depth == 0 ? std::min(round_ / 2, kMostSwapsPerCluster) * k_ : k_ / 2);
   }
 
   // Smoothing leaves a bias, which matters when next to nothing is missing. The LP has none.
   bool try_lp() {
-    return trend_.shortfall() <= 1e-6 * task_.total() && ++lp_calls_ <= 3 &&
-           ascend_by_lp(dual_, 1e-3, task_.solve_lp);
+    return trend_.shortfall() <= kLpShortfall * task_.total() && ++lp_calls_ <= kMostLps &&
+           ascend_by_lp(dual_, kLpRadius, task_.solve_lp);
   }
 
   Outcome branch(std::vector<Column> candidates) {
     if (is_hopeless()) return {.hopeless = true};
     // The children need not find the last proof's centers again.
     std::ranges::move(climb_from({}), std::back_inserter(candidates));
-    renew_pool(dual_, std::move(candidates), top_, resolution(), tactics().most_idle);
-    const double inexactness = cutting_
-                                   ? 0.16 * std::max(trend_.real_gap(), task_.allowance()) / task_.total()
-                                   : std::max(inexactness_, 0.6 * trend_.shortfall() / task_.total());
+    renew_pool(dual_, std::move(candidates), top_, resolution(), tactics_->most_idle);
+    const double inexactness =
+        has_cuts() ? kCutChildInexactness * std::max(trend_.deficit(), task_.allowance()) / task_.total()
+                   : std::max(inexactness_, kChildInexactness * trend_.shortfall() / task_.total());
     const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
-    const int trials = cutting_ && trend_.real_gap() > point_cost() ? kTrials : 1;
+    const int trials = has_cuts() && trend_.deficit() > point_cost() ? kTrials : 1;
     const std::vector<Pair> pairs = CenterSolution(dual_).branching_pairs(trials, task_.random);
     if (pairs.empty()) return {.warm = start};
-    return {.pair = best_by_trial(pairs, dual_.problem, *start, task_), .warm = start};
+    return {.question = SameCluster{best_by_trial(pairs, framed_, *start, task_)}, .warm = start};
   }
 
   NodeTask& task_;
+  const Problem framed_;
   Dual dual_;
   Trend trend_;
-  std::optional<CenterProver> prover_;
   int k_;
-  bool warm_ = false, cutting_ = false;
-  double ascent_work_ = 1;
-  double inexactness_ = 0.3;  // the relative error that the smoothing may cause
+  std::optional<CenterProver> prover_;
+  const CenterStart* parent_ = dynamic_cast<const CenterStart*>(task_.warm);  // null for a cold start
+  const Tactics* tactics_ = &kPlain;
+  double step_work_ = 1;
+  double inexactness_ = kFirstInexactness;  // the relative error that the smoothing may cause
   double top_ = 0, lag_ = 0;  // the best gain seen, and what the pool's lack of that center hides
-  int round_ = 0, next_rounding_ = 3, next_proof_ = 14, surprises_ = 0, lp_calls_ = 0;
-};
-
-class CenterRelaxation : public Relaxation {
- public:
-  explicit CenterRelaxation(Frame frame) : frame_(std::move(frame)) {}
-  const char* name() const override { return "center"; }
-  Outcome solve(NodeTask& task) const override {
-    const Problem& problem = task.problem();
-    const Problem framed{frame_.project(problem.points), problem.k, problem.conflicts};
-    return NodeSolver(task, framed, &frame_).run();
-  }
-
- private:
-  Frame frame_;
+  int round_ = 0, next_rounding_ = kFirstRounding, next_proof_ = kFirstProof, misses_ = 0, lp_calls_ = 0;
 };
 
 }  // namespace
 
-double center_bytes(const Problem& problem) { return problem.points.n * (400.0 + 64.0 * problem.points.d); }
-
-std::unique_ptr<Relaxation> make_center_relaxation(const Points& root, const Spectrum& spectrum,
-                                                   double allowance) {
-  return std::make_unique<CenterRelaxation>(Frame(root, spectrum, allowance));
+Attempter prepare_ascent(const Survey& survey) {
+  const auto frame = std::make_shared<const Frame>(survey.problem.points, *survey.spectrum,
+                                                   survey.settings.gap * survey.upper);
+  return [frame](NodeTask& task) {
+    const Problem& problem = task.problem();
+    return std::make_unique<Ascent>(
+        task, Problem{frame->project(problem.points), problem.k, problem.conflicts}, frame.get());
+  };
 }
 
 }  // namespace mssc

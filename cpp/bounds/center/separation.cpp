@@ -7,8 +7,6 @@
 namespace mssc {
 namespace {
 
-constexpr double kFaded = 0.3;  // a toll, in hinge widths
-constexpr float kLeastViolation = 0.04f;
 constexpr float kBarred = 10;  // more than any score can make up for
 
 using Choice = SoftChoice<float>;
@@ -24,8 +22,10 @@ class Coverage {
         flags_(padded(dual.blocks.count)) {
     const Blocks& blocks = dual.blocks;
     Aligned<double> highest(blocks.slots()), unit(blocks.slots());
-    for (int s = 0; s < blocks.n; ++s)
-      highest[s] = dual.price[s] + width * dual.scale[s] / 2, unit[s] = 1 / (width * dual.scale[s]);
+    for (int s = 0; s < blocks.n; ++s) {
+      highest[s] = dual.price[s] + width * dual.scale[s] / 2;
+      unit[s] = 1 / (width * dual.scale[s]);
+    }
     const Aligned<double> reach = dual.reach(highest);
     starts_.push_back(0);
     for (const Column& column : dual.pool) {
@@ -49,7 +49,8 @@ class Coverage {
 
   // The best third point for two, and the share of the clusters that then hold two or more.
   std::pair<int, float> third(int a, int b, const std::vector<float>& barred) {
-    gather(a, 0), gather(b, 1);
+    gather(a, 0);
+    gather(b, 1);
     float both = 0;
     for (int j : touched_) both += shares_[j] * Choice::paid(chances_[j][0], chances_[j][1], 0);
     spread([](float x, float y) { return Choice::paid(x, y, 1) - Choice::paid(x, y, 0); });
@@ -60,8 +61,10 @@ class Coverage {
   float paid(const Slots& slots) {
     for (int p = 0; p < 3; ++p) gather(slots[p], p);
     float sum = 0;
-    for (int j : touched_)
-      sum += shares_[j] * Choice::paid(chances_[j][0], chances_[j][1], chances_[j][2]), chances_[j] = {};
+    for (int j : touched_) {
+      sum += shares_[j] * Choice::paid(chances_[j][0], chances_[j][1], chances_[j][2]);
+      chances_[j] = {};
+    }
     touched_.clear();
     return sum;
   }
@@ -123,7 +126,10 @@ class Coverage {
     score_[a] = score_[b] = 0;
     float least[kLanes], scores[kLanes] = {};
     int slots[kLanes];
-    MSSC_LANES(i) least[i] = aim, slots[i] = -1;
+    MSSC_LANES(i) {
+      least[i] = aim;
+      slots[i] = -1;
+    }
     for (int block : near_) {
       float* __restrict score = &score_[block * kLanes];
       const float* penalty = &barred[block * kLanes];
@@ -131,8 +137,10 @@ class Coverage {
         const float here = score[i], miss = std::abs(here - aim) + penalty[i], before = least[i],
                     kept = scores[i];
         const int slot = slots[i];
-        slots[i] = miss < before ? block * kLanes + i : slot, scores[i] = miss < before ? here : kept;
-        least[i] = lesser(miss, before), score[i] = 0;
+        slots[i] = miss < before ? block * kLanes + i : slot;
+        scores[i] = miss < before ? here : kept;
+        least[i] = lesser(miss, before);
+        score[i] = 0;
       }
     }
     const auto best = std::min_element(least, least + kLanes) - least;
@@ -164,7 +172,8 @@ std::vector<std::pair<float, Slots>> find_violated(const Dual& dual, double widt
     for (int step = 0; step < 6; ++step) {
       const auto [third, more] = coverage.third(slots[0], slots[1], barred);
       if (third < 0 || more < paid + 1e-3f) break;
-      slots = {slots[1], third, slots[0]}, paid = more;
+      slots = {slots[1], third, slots[0]};
+      paid = more;
     }
     if (paid > 1 && (paid = coverage.paid(slots)) > 1 + kLeastViolation) found.push_back({paid, slots});
   }
@@ -177,7 +186,7 @@ std::vector<std::pair<float, Slots>> find_violated(const Dual& dual, double widt
 void renew_triples(Dual& dual, double width, Random& random) {
   const Blocks& blocks = dual.blocks;
   std::erase_if(dual.triples, [&](const Triple& triple) {
-    const bool faded = triple.toll < kFaded * width * dual.scale[blocks.slot_of[triple.points[0]]];
+    const bool faded = triple.toll < kFadedToll * width * dual.scale[blocks.slot_of[triple.points[0]]];
     if (faded) dual.waive(triple);
     return faded;
   });

@@ -45,9 +45,11 @@ SmoothedTolls::SmoothedTolls(Dual& dual, const Aligned<float>& width, const Alig
   for (const Triple& triple : dual.triples) {
     Cut& cut = cuts_.emplace_back();
     for (int p = 0; p < 3; ++p) cut.slots[p] = dual.blocks.slot_of[triple.points[p]];
-    cut.width = width[cut.slots[0]], cut.stride = stride[cut.slots[0]];
+    cut.width = width[cut.slots[0]];
+    cut.stride = stride[cut.slots[0]];
     const float toll = triple.toll == 0 ? kFirstToll : static_cast<float>(triple.toll / (cut.width * upper));
-    cut.toll = cut.first_toll = toll, cut.start = toll < 0.5f ? std::sqrt(2 * toll) - 0.5f : toll;
+    cut.toll = cut.first_toll = toll;
+    cut.start = toll < 0.5f ? std::sqrt(2 * toll) - 0.5f : toll;
   }
   list_entries(highest);
   threads_ = threads_for(40 * entries(), threads);
@@ -76,8 +78,14 @@ void SmoothedTolls::list_entries(const Aligned<double>& highest) {
   for (const auto& entries : reached)
     for (const Entry& entry : entries) ++cuts_[entry.triple].end;
   int size = 0;
-  for (Cut& cut : cuts_) cut.begin = size, size += padded(cut.end), cut.end = cut.begin;
-  columns_.assign(size, columns), terms_.assign(3 * size, kFar), choices_.resize(5 * size);
+  for (Cut& cut : cuts_) {
+    cut.begin = size;
+    size += padded(cut.end);
+    cut.end = cut.begin;
+  }
+  columns_.assign(size, columns);
+  terms_.assign(3 * size, kFar);
+  choices_.resize(5 * size);
   for (int j = 0; j < columns; ++j)
     for (const Entry& entry : reached[j]) {
       const int at = cuts_[entry.triple].end++;
@@ -97,7 +105,10 @@ MSSC_CLONES void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& cha
       const Choice x(t0, t1, t2, toll);
       const float less0 = Choice::taken(t0) - x.a, less1 = Choice::taken(t1) - x.b,
                   less2 = Choice::taken(t2) - x.c, paid = Choice::paid(x.a, x.b, x.c);
-      out[i] = less0, out[kLanes + i] = less1, out[2 * kLanes + i] = less2, out[3 * kLanes + i] = paid;
+      out[i] = less0;
+      out[kLanes + i] = less1;
+      out[2 * kLanes + i] = less2;
+      out[3 * kLanes + i] = paid;
       out[4 * kLanes + i] =
           width * (toll * paid + less0 * (t0 + 0.5f - x.a - less0 / 2) +
                    less1 * (t1 + 0.5f - x.b - less1 / 2) + less2 * (t2 + 0.5f - x.c - less2 / 2));
@@ -141,8 +152,10 @@ MSSC_CLONES void SmoothedTolls::sum_choices(const Cut& cut, double* of_prices, d
     const int* columns = &columns_[first];
     MSSC_LANES(i) {
       const float share = shares[columns[i]];
-      sums[0][i] += share * choices[i], sums[1][i] += share * choices[kLanes + i];
-      sums[2][i] += share * choices[2 * kLanes + i], sums[3][i] += share * choices[3 * kLanes + i];
+      sums[0][i] += share * choices[i];
+      sums[1][i] += share * choices[kLanes + i];
+      sums[2][i] += share * choices[2 * kLanes + i];
+      sums[3][i] += share * choices[3 * kLanes + i];
     }
   }
   const float unit = cut.width * cut.stride;

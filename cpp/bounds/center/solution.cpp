@@ -18,7 +18,8 @@ MSSC_CLONES void add_losses(const double* term, double share, Losses& apart, Los
 #pragma omp simd
     for (std::size_t b = 0; b < kCandidates; ++b) {
       const double low = lesser(term[a], term[b]), high = greater(term[a], term[b]);
-      apart[a][b] += share * positive(low), together[a][b] += share * positive(lesser(high, -low));
+      apart[a][b] += share * positive(low);
+      together[a][b] += share * positive(lesser(high, -low));
     }
   }
 }
@@ -49,7 +50,8 @@ Centers CenterSolution::round(Random& random) const {
   for (int taken = 0; taken < dual_.problem.k;) {
     if (queue.empty()) {
       const double* x = points.row(random.below(points.n));
-      centers.insert(centers.end(), x, x + points.d), ++taken;
+      centers.insert(centers.end(), x, x + points.d);
+      ++taken;
       continue;
     }
     const auto [stale, j] = queue.top();
@@ -62,7 +64,8 @@ Centers CenterSolution::round(Random& random) const {
       continue;
     }
     for (int i : members_[j]) collected[i] = std::max(collected[i], dual_.term(i, center));
-    centers.insert(centers.end(), center, center + points.d), ++taken;
+    centers.insert(centers.end(), center, center + points.d);
+    ++taken;
   }
   return centers;
 }
@@ -112,7 +115,10 @@ std::vector<std::pair<double, Pair>> CenterSolution::scored_pairs(Random& random
     for (int a = 0; a < count; ++a) {
       std::swap(points[a], points[a + random.below(static_cast<int>(points.size()) - a)]);
       for (int other : columns_at[points[a]])
-        if (!listed[other]) listed[other] = true, columns.push_back(support_[other]);
+        if (!listed[other]) {
+          listed[other] = true;
+          columns.push_back(support_[other]);
+        }
     }
     scored.push_back(best_pair(std::span(points).first(count), columns));
   }

@@ -46,8 +46,9 @@ void start_at_centers(Dual& dual, const Centers& centers, double upper) {
   std::vector<double> loss(k, kUnderflow), cost(k), weight(k);
   for (int slot = 0; slot < blocks.n; ++slot) {
     const auto [c, first, second] = nearest[slot];
-    loss[c] += blocks.w[slot] * (second - first), cost[c] += blocks.w[slot] * first,
-        weight[c] += blocks.w[slot];
+    loss[c] += blocks.w[slot] * (second - first);
+    cost[c] += blocks.w[slot] * first;
+    weight[c] += blocks.w[slot];
   }
   // The right gain is less than any center's loss and more than a new one could save.
   std::vector<double> sorted = loss;
@@ -87,7 +88,10 @@ void start_at_coarse(Dual& dual, const Dual& coarse, const Centers& centers) {
 
 CenterStart::CenterStart(const Dual& dual, double node_constant, double next_inexactness)
     : triples(dual.triples), pool(dual.pool), constant(node_constant), inexactness(next_inexactness) {
-  for (int slot : dual.blocks.slot_of) price.push_back(dual.price[slot]), scale.push_back(dual.scale[slot]);
+  for (int slot : dual.blocks.slot_of) {
+    price.push_back(dual.price[slot]);
+    scale.push_back(dual.scale[slot]);
+  }
 }
 
 void CenterStart::hand_to(Dual& dual, const Labels& groups, double spread) const {
@@ -103,7 +107,11 @@ void CenterStart::hand_to(Dual& dual, const Labels& groups, double spread) const
   for (int i : dual.exclusion.points) taken[i] = true;
   for (Triple triple : triples) {
     bool free = true;
-    for (int& i : triple.points) i = groups[i], free &= !taken[i], taken[i] = true;
+    for (int& i : triple.points) {
+      i = groups[i];
+      free &= !taken[i];
+      taken[i] = true;
+    }
     if (free) {
       dual.triples.push_back(triple);
     } else {

@@ -29,8 +29,10 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
         const double most = price - w * near[i], least = price - w * far[i];
         const double live = most > 0 ? w : 0, inside = least >= 0 ? live : 0, open = live - inside;
         const double slope = open * (most / (most - least + kUnderflow));
-        value[0][i] += inside > 0 ? price - w * central[i] : 0, value[1][i] += slope * (far[i] - central[i]);
-        weight[0][i] += slopes[b][0][i] = inside, weight[1][i] += slopes[b][1][i] = slope;
+        value[0][i] += inside > 0 ? price - w * central[i] : 0;
+        value[1][i] += slope * (far[i] - central[i]);
+        weight[0][i] += slopes[b][0][i] = inside;
+        weight[1][i] += slopes[b][1][i] = slope;
         undecided[i] += open > 0 ? 1 : 0;
         marks[(first + b) * kLanes + i] = open - inside;
       }
@@ -45,15 +47,20 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
       double inside[kLanes] = {}, open[kLanes] = {};
       for (int b = 0; b < count; ++b) {
         const double *x = terms.data + (first + b) * size + t * kLanes, middle = box.middle[t];
-        MSSC_LANES(i)
-        inside[i] += slopes[b][0][i] * (x[i] - middle), open[i] += slopes[b][1][i] * (x[i] - middle);
+        MSSC_LANES(i) {
+          inside[i] += slopes[b][0][i] * (x[i] - middle);
+          open[i] += slopes[b][1][i] * (x[i] - middle);
+        }
       }
-      sure.pull[t] += lane_sum(inside), chords.pull[t] += lane_sum(open);
+      sure.pull[t] += lane_sum(inside);
+      chords.pull[t] += lane_sum(open);
     }
   }
   for (int t = 0; t < D; ++t) sure.pull[t] += lane_sum(pull[0][t]), chords.pull[t] += lane_sum(pull[1][t]);
-  sure.value += lane_sum(value[0]), sure.weight += lane_sum(weight[0]);
-  chords.value += lane_sum(value[1]), chords.weight += lane_sum(weight[1]);
+  sure.value += lane_sum(value[0]);
+  sure.weight += lane_sum(weight[0]);
+  chords.value += lane_sum(value[1]);
+  chords.weight += lane_sum(weight[1]);
   return static_cast<int>(lane_sum(undecided));
 }
 
@@ -89,10 +96,12 @@ MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* cente
       const double* x = terms.data + b * size + t * kLanes;
       MSSC_LANES(i) {
         const double w = positive(marks[b * kLanes + i]);
-        above[i] += w * positive(x[i] - low), below[i] += w * positive(high - x[i]);
+        above[i] += w * positive(x[i] - low);
+        below[i] += w * positive(high - x[i]);
       }
     }
-    up[t] += lane_sum(above), down[t] += lane_sum(below);
+    up[t] += lane_sum(above);
+    down[t] += lane_sum(below);
   }
   return lane_sum(gain);
 }
@@ -105,7 +114,8 @@ MSSC_CLONES int keep_marked(const double* data, int blocks, std::size_t size, co
 #pragma omp simd reduction(| : marked)
     for (int i = 0; i < kLanes; ++i) marked |= static_cast<unsigned>(marks[b * kLanes + i] > 0) << i;
     if (std::popcount(marked) == kLanes) {
-      out = std::copy_n(data + b * size, size, out), ++whole;
+      out = std::copy_n(data + b * size, size, out);
+      ++whole;
     } else {
       for (; marked; marked &= marked - 1) places[count++] = b * kLanes + std::countr_zero(marked);
     }

@@ -26,7 +26,8 @@ struct Ranges {
       MSSC_LANES(i) {
         const double below = low - x[i], above = x[i] - high;
         const double outside = positive(greater(below, above)), across = lesser(below, above);
-        near[i] += outside * outside, far[i] += across * across;
+        near[i] += outside * outside;
+        far[i] += across * across;
         central[i] += (x[i] - middle) * (x[i] - middle);
       }
     }

@@ -2,35 +2,44 @@
 #pragma once
 
 #include "bounds/bound.h"
-#include "bounds/center/tactics.h"
+#include "bounds/center/tuning.h"
 
 namespace mssc {
 
-// The guess is the bound if no center is better than the known ones. The outlook is the bound if all gained
-// the mean. Neither proves anything, but the outlook settles long before the guess.
+// The guess is what the prices would prove if no center gained more than the known ones. The outlook is what
+// they would prove if the pool's centers all gained their mean. It settles on the relaxation's value long
+// before the guess does, and so tells early whether a node must branch. Neither proves anything.
 class Trend {
  public:
   explicit Trend(const NodeTask& task) : task_(task) {}
 
-  void add(double outlook, double guess) { outlooks_.push_back(outlook), guesses_.push_back(guess); }
+  void add(double outlook, double guess) {
+    outlooks_.push_back(outlook);
+    guesses_.push_back(guess);
+  }
   void revise(double guess) { guesses_.back() = guess; }
-  void restart() { outlooks_ = {outlooks_.back()}, guesses_ = {guesses_.back()}; }
+  void restart() {
+    outlooks_ = {outlooks_.back()};
+    guesses_ = {guesses_.back()};
+  }
 
   double guess() const { return guesses_.back(); }
+  // What the guess lacks of the goal.
   double shortfall() const { return task_.goal() - guess(); }
 
   // What the outlook lacks of the goal and of the room that a proof needs.
-  double real_gap() const { return task_.goal() + kRoom * task_.allowance() - outlooks_.back(); }
+  double deficit() const { return task_.goal() + kRoom * task_.allowance() - outlooks_.back(); }
 
-  bool hopeful() const { return shortfall() < -kSurplus * task_.allowance(); }
-  bool outlook_is_past_goal() const { return real_gap() < -kSurplus * task_.allowance(); }
+  bool guess_is_past_goal() const { return shortfall() < -kSurplus * task_.allowance(); }
+  bool outlook_is_past_goal() const { return deficit() < -kSurplus * task_.allowance(); }
 
   bool outlook_has_settled(Patience patience) const {
-    if (std::ssize(outlooks_) < patience.rounds + 2 || !(real_gap() > 0)) return false;
-    return outlooks_.back() - outlooks_.end()[-1 - patience.rounds] < patience.share * real_gap();
+    if (std::ssize(outlooks_) < patience.rounds + 2 || !(deficit() > 0)) return false;
+    return outlooks_.back() - outlooks_.end()[-1 - patience.rounds] < patience.share * deficit();
   }
 
-  // `bias` is the error that the smoothing may still cause.
+  // Whether the recent rounds closed under a tenth of what is left, and that is not just noise or `bias`, the
+  // error that the smoothing may still cause.
   bool guesses_have_stalled(int least_window, double bias) const {
     const int rounds = static_cast<int>(guesses_.size()), window = std::max(least_window, rounds / 6);
     if (rounds < 2 * window) return false;
@@ -43,10 +52,6 @@ class Trend {
   }
 
  private:
-  static constexpr double kSurplus = 0.12;    // of the allowance: the room that a box search needs
-  static constexpr double kRoom = 0.2;        // and that with the noise in the gains
-  static constexpr int kPatientRounds = 150;  // after these, slow progress ends a node even if it is unsteady
-
   const NodeTask& task_;
   std::vector<double> outlooks_, guesses_;
 };

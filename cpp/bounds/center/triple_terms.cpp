@@ -45,8 +45,10 @@ MSSC_CLONES int classify(TripleTerms triples, int d, const Box& box, Quadratic& 
       const double looseness = x0 * (1 - x0) * r0 + x1 * (1 - x1) * r1 + x2 * (1 - x2) * r2;
       const double open = looseness > 1e-12 * positive(greater(greater(m0, m1), m2)) ? 1 : 0;
       undecided[i] += marks[i] = open;
-      value[0][i] += (1 - open) * middle, weight[0][i] += (1 - open) * (s0 + s1 + s2);
-      value[1][i] += open * middle, weight[1][i] += open * (s0 + s1 + s2);
+      value[0][i] += (1 - open) * middle;
+      weight[0][i] += (1 - open) * (s0 + s1 + s2);
+      value[1][i] += open * middle;
+      weight[1][i] += open * (s0 + s1 + s2);
     }
     for (int t = 0; t < d; ++t) {
       const double *x = block + t * kLanes, middle = box.middle[t];
@@ -54,13 +56,17 @@ MSSC_CLONES int classify(TripleTerms triples, int d, const Box& box, Quadratic& 
       MSSC_LANES(i) {
         const double pull = slope[0][i] * (x[i] - middle) + slope[1][i] * (x[size + i] - middle) +
                             slope[2][i] * (x[2 * size + i] - middle);
-        settled[i] = (1 - marks[i]) * pull, open[i] = marks[i] * pull;
+        settled[i] = (1 - marks[i]) * pull;
+        open[i] = marks[i] * pull;
       }
-      sure.pull[t] += lane_sum(settled), chords.pull[t] += lane_sum(open);
+      sure.pull[t] += lane_sum(settled);
+      chords.pull[t] += lane_sum(open);
     }
   }
-  sure.value += lane_sum(value[0]), sure.weight += lane_sum(weight[0]);
-  chords.value += lane_sum(value[1]), chords.weight += lane_sum(weight[1]);
+  sure.value += lane_sum(value[0]);
+  sure.weight += lane_sum(weight[0]);
+  chords.value += lane_sum(value[1]);
+  chords.weight += lane_sum(weight[1]);
   return static_cast<int>(lane_sum(undecided));
 }
 

@@ -37,7 +37,10 @@ MSSC_INLINE double deduct_in(const Tolls& tolls, const double* center, const std
       MSSC_LANES(i)
       sum[i] += dropped[0][i] * (x[i] - c) + dropped[1][i] * (x[size + i] - c) +
                 dropped[2][i] * (x[2 * size + i] - c);
-      if (!D) pull[t] -= lane_sum(sum), std::fill_n(sum, kLanes, 0.0);
+      if (!D) {
+        pull[t] -= lane_sum(sum);
+        std::fill_n(sum, kLanes, 0.0);
+      }
     }
   }
   for (int t = 0; t < D; ++t) pull[t] -= lane_sum(pulls[t]);
@@ -72,7 +75,8 @@ Tolls::Tolls(const std::vector<Triple>& triples, const Blocks& blocks, const Ali
       const int slot = blocks.slot_of[triples[s].points[p]];
       for (int t = 0; t < d_; ++t)
         lane[p * size + t * kLanes] = blocks.block(slot / kLanes)[t * kLanes + slot % kLanes];
-      lane[p * size + d_ * kLanes] = prices[slot], lane[p * size + (d_ + 1) * kLanes] = blocks.w[slot];
+      lane[p * size + d_ * kLanes] = prices[slot];
+      lane[p * size + (d_ + 1) * kLanes] = blocks.w[slot];
       radius[p] = std::sqrt(prices[slot] / blocks.w[slot]);
     }
     for (int t = 0; t < d_; ++t) {

@@ -29,12 +29,18 @@ struct Wide {
 
 class Intervals {
  public:
-  Intervals(const Points& points, const std::vector<int>& order) : high_(points.n + 1), low_(points.n + 1) {
+  explicit Intervals(const Points& points) : order(points.n), high_(points.n + 1), low_(points.n + 1) {
+    std::vector<std::pair<double, int>> keyed(points.n);
+    for (int i = 0; i < points.n; ++i) keyed[i] = {points.x[i], i};
+    std::sort(keyed.begin(), keyed.end());
+    for (int i = 0; i < points.n; ++i) order[i] = keyed[i].second;
     const double origin = points.x[order[points.n / 2]];
     Wide weight, first, second;
     for (int i = 0; i < points.n; ++i) {
       const Wide x = Wide::sum(points.x[order[i]], -origin), w{points.w[order[i]]}, moment = w * x;
-      weight = weight + w, first = first + moment, second = second + moment * x;
+      weight = weight + w;
+      first = first + moment;
+      second = second + moment * x;
       high_[i + 1] = {weight.high, first.high, second.high};
       low_[i + 1] = {weight.low, first.low, second.low};
       extent_ = std::max(extent_, std::abs(x.high));
@@ -47,9 +53,12 @@ class Intervals {
   // The same line, cut only at every so many points.
   Intervals coarse(int step) const {
     Intervals copy;
-    for (int i = 0; i < size() + step; i += step)
-      copy.high_.push_back(high_[std::min(i, size())]), copy.low_.push_back(low_[std::min(i, size())]);
-    copy.extent_ = extent_, copy.wide_ = wide_;
+    for (int i = 0; i < size() + step; i += step) {
+      copy.high_.push_back(high_[std::min(i, size())]);
+      copy.low_.push_back(low_[std::min(i, size())]);
+    }
+    copy.extent_ = extent_;
+    copy.wide_ = wide_;
     return copy;
   }
 
@@ -79,6 +88,8 @@ class Intervals {
     const double magnitude = extent_ * (spread_ + (exact_weights_ ? 0 : extent_ * high_.back().w));
     return ((wide_ ? 0 : rounding(16)) + rounding(4) * rounding(count_ + 64.0)) * magnitude;
   }
+
+  std::vector<int> order;  // the points, ascending
 
  private:
   struct Sums {

@@ -1,17 +1,18 @@
+// One dimension, where clusters are intervals.
 // With a penalty for each cluster in place of their number, the best split is a shortest path whose
 // lengths obey the Monge inequality. Some penalty gives exactly k clusters, and the path's potentials
 // prove the bound. The time does not depend on k.
-#include "bounds/line/line.h"
-
 #include <algorithm>
 #include <numeric>
 
-#include "bounds/line/intervals.h"
+#include "bounds/bound.h"
+#include "bounds/line/safe_bound.h"
 
 namespace mssc {
 namespace {
 
-constexpr int kCoarsening = 16;
+constexpr int kCoarsening = 16;      // points in one, for a first guess of the penalty
+constexpr double kErrorShare = 0.2;  // of the gap: more rounding than this calls for wider sums
 
 struct Path {
   std::vector<int> cuts;  // from 0 to n
@@ -46,8 +47,10 @@ MSSC_CLONES Path shortest_path(const Intervals& line, double penalty, std::vecto
     queue.push_back({j, high});
   }
   Path path{{n}};
-  for (int j = n; j > 0; j = previous[j])
-    path.cuts.push_back(previous[j]), path.cost += line.cost(previous[j], j);
+  for (int j = n; j > 0; j = previous[j]) {
+    path.cuts.push_back(previous[j]);
+    path.cost += line.cost(previous[j], j);
+  }
   std::reverse(path.cuts.begin(), path.cuts.end());
   return path;
 }
@@ -87,58 +90,39 @@ Path best_path(const Intervals& line, int k, double& penalty, std::vector<double
   return {};
 }
 
-// The most by which a step between potentials exceeds its cost, for ends in [first, last] whose best
-// starts lie in [low, high].
-double largest_excess(const Intervals& line, const std::vector<double>& potential, int first, int last,
-                      int low, int high) {
-  if (first > last) return 0;
-  const int end = (first + last) / 2;
-  int best = low;
-  double least = kInfinity;
-  for (int i = low; i <= std::min(high, end - 1); ++i)
-    if (const double value = potential[i] + line.cost(i, end); value < least) least = value, best = i;
-  return std::max({potential[end] - least, largest_excess(line, potential, first, end - 1, low, best),
-                   largest_excess(line, potential, end + 1, last, best, high)});
-}
+// It finds the best clustering too. Extreme outliers or weights can leave the bound short of its cost.
+Outcome solve(NodeTask& task) {
+  const Points& points = task.problem().points;
+  const int k = task.problem().k;
+  Intervals line(points);
+  double penalty = 0;
+  std::vector<double> potential;
+  Path path = best_path(line, k, penalty, potential, task.control);
+  if (path.clusters() != k || !(k * error_factor(line) * line.error() < kErrorShare * task.gap * path.cost)) {
+    line.double_precision();
+    if (path.clusters() != k || !(k * line.error() < path.cost)) penalty = 0;
+    path = best_path(line, k, penalty, potential, task.control);
+  }
+  if (path.clusters() != k) return {.gave_up = true};
+  // Rounding grows with the penalty, and one more cluster cannot save more than the whole cost.
+  if (penalty > path.cost) shortest_path(line, positive(path.cost), potential);
 
-std::vector<int> sorted_order(const std::vector<double>& x) {
-  std::vector<std::pair<double, int>> keyed(x.size());
-  for (std::size_t i = 0; i < x.size(); ++i) keyed[i] = {x[i], static_cast<int>(i)};
-  std::sort(keyed.begin(), keyed.end());
-  std::vector<int> order(x.size());
-  std::transform(keyed.begin(), keyed.end(), order.begin(), [](auto entry) { return entry.second; });
-  return order;
+  Labels labels(points.n);
+  for (int c = 0; c < k; ++c)
+    for (int i = path.cuts[c]; i < path.cuts[c + 1]; ++i) labels[line.order[i]] = c;
+  task.incumbent.accept(evaluate(points, std::move(labels), k));
+  const double bound = safe_bound(line, potential, k);
+  task.prove(bound, {"dp", {{"potentials", std::move(potential)}, {"order", std::move(line.order)}}});
+  return {.gave_up = !task.closed()};
 }
 
 }  // namespace
 
-LineSolution solve_line(const Points& points, int k, double gap, const Control& control) {
-  const int n = points.n;
-  std::vector<int> order = sorted_order(points.x);
-  Intervals line(points, order);
-  double penalty = 0;
-  std::vector<double> potential;
-  // Each level of the final check can lose twice the error of one value.
-  const double losses = 2 * std::log2(n) + 4;
-  Path path = best_path(line, k, penalty, potential, control);
-  if (path.clusters() != k || !(k * losses * line.error() < 0.2 * gap * path.cost)) {
-    line.double_precision();
-    if (path.clusters() != k || !(k * line.error() < path.cost)) penalty = 0;
-    path = best_path(line, k, penalty, potential, control);
-  }
-  if (path.clusters() != k) return {};
-  // Rounding grows with the penalty, and one more cluster cannot save more than the whole cost.
-  if (penalty > path.cost) shortest_path(line, positive(path.cost), potential);
-
-  LineSolution solution;
-  solution.labels.resize(n);
-  for (int c = 0; c < k; ++c)
-    for (int i = path.cuts[c]; i < path.cuts[c + 1]; ++i) solution.labels[order[i]] = c;
-  const auto [lowest, highest] = std::minmax_element(potential.begin(), potential.end());
-  const double error = losses * (line.error() + rounding(8) * (*highest - *lowest));
-  solution.bound = potential[n] - k * (largest_excess(line, potential, 1, n, 0, n - 1) + error);
-  solution.evidence = {"dp", {{"potentials", std::move(potential)}, {"order", std::move(order)}}};
-  return solution;
-}
+const Bound kLineBound{
+    .name = "dp",
+    .stage = Stage::kBeforeHeuristic,
+    .supports = 0,
+    .worth = [](const Survey& survey, bool) { return survey.problem.points.d == 1 ? kInfinity : 0; },
+    .prepare = [](const Survey&) { return in_one_step(solve); }};
 
 }  // namespace mssc

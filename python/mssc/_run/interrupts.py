@@ -16,7 +16,7 @@ def interrupt_with(result: object) -> KeyboardInterrupt:
 class DeferredInterrupt:
     """Inside the block, Ctrl-C is noted in `caught` and not raised. A second one is raised at once.
 
-    Raised anywhere, it could lose branches on their way from the core to the certificate.
+    Raised anywhere, it could lose evidence on its way from the core to the certificate.
     """
 
     def __init__(self) -> None:

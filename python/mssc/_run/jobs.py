@@ -23,7 +23,6 @@ class Job:
 
     stopped: Callable[[], bool]
     memory_limit: int
-    remote: bool
 
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
@@ -55,7 +54,7 @@ def _run_on_worker(event_name: str, function: Callable[..., T], arguments: tuple
     memory = default_memory_limit()
     if worker.memory_manager.memory_limit:
         memory = min(memory, worker.memory_manager.memory_limit // 2)
-    return _run(Job(Event(event_name).is_set, memory // worker.state.nthreads, True), function, arguments)
+    return _run(Job(Event(event_name).is_set, memory // worker.state.nthreads), function, arguments)
 
 
 class ClusterError(RuntimeError):
@@ -99,7 +98,7 @@ class Workers:
         event: Any
         if self._client is None:
             event = threading.Event()
-            job = Job(event.is_set, default_memory_limit() // self._threads, False)
+            job = Job(event.is_set, default_memory_limit() // self._threads)
             future = self._pool.submit(_run, job, function, arguments)
         else:
             from distributed import Event

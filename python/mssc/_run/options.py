@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ _MAX_THREADS = max(64, os.cpu_count() or 1)  # OpenMP ends the process if it can
 
 @dataclass(frozen=True)
 class Options:
-    """The fields of `_core.Settings`."""
+    """The settings of `_core.Search`."""
 
     gap: float
     time_limit: float
@@ -29,12 +29,7 @@ class Options:
     threads: int
     seed: int
     heuristics: bool = True
-
-    def within_job(self) -> "Options":
-        """One thread, and on a cluster no more than this job's share of its worker's memory."""
-        job = current_job.get()
-        memory = min(self.memory_limit, job.memory_limit) if job and job.remote else self.memory_limit
-        return replace(self, threads=1, memory_limit=memory)
+    scope: str = "whole"
 
 
 def check_hooks(callback: Any, checkpoint: Any, executor: Any) -> None:

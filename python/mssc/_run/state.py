@@ -1,26 +1,23 @@
-"""All that one solve knows, whichever search found it."""
+"""What the core knows of a solve, in the caller's units."""
 
 import math
 import sys
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._certificate import Certificate
+from .._certificate import Certificate, Evidence, Part, Tree
 from .._input.problem import UNDERFLOW, Problem
 from .._result import HISTORY, InfeasibleError, Progress, Result, Status, relative_gap
 from .._storage.spill import EvidenceStore
-from .jobs import TICK
 from .options import Options
-from .parts import Parts
 from .search import WatchedSearch
-from .tree import GrowingTree
 
 _EVIDENCE_SHARE = 8  # one part in this many of the memory limit; evidence beyond it goes to disk
 _MOST_EVIDENCE = 2**28  # bytes, because a result keeps them after the solve
@@ -29,169 +26,138 @@ _TOO_WIDE = (
     "the cost underflows beside the range of X or the largest sample_weight: "
     "they span too many orders of magnitude for double precision; remove the far outliers"
 )
-_GRACE = 3 * TICK  # for jobs that meet the time limit by themselves to hand in their work
 
 
 class State:
-    """Labels, objectives and bounds are those of the scaled problem until `progress` and `result`."""
-
     def __init__(self, problem: Problem, options: Options, started: float) -> None:
         self.problem = problem
-        self.options = options
-        self._evidence_budget = min(options.memory_limit // _EVIDENCE_SHARE, _MOST_EVIDENCE)
-        self.store = EvidenceStore(self._evidence_budget)
-        self.tree = GrowingTree(self.store)
-        self.parts = Parts(self.store)
         self.starts: list[NDArray[np.int32]] = []
-        self.labels: NDArray[np.int32] = np.empty(0, np.int32)
-        self.objective = math.inf
-        self.nodes = self.open_nodes = 0
-        self.method = "direct"
-        self.stop_reason: str | None = None
-        self.watch: Callable[[State], bool] = lambda state: False  # runs every tick; true interrupts
-        self._started = self._watched = started
-        self._history: list[tuple[float, float, float, float]] = []
+        self._options = options
+        self._started = started
+        self._spent = self.runtime  # of the time limit, which does not count the checking of a checkpoint
+        self._evidence_budget = min(options.memory_limit // _EVIDENCE_SHARE, _MOST_EVIDENCE)
+        self.keep = EvidenceStore(self._evidence_budget).keep
 
     @property
     def runtime(self) -> float:
         return time.monotonic() - self._started
 
-    @property
-    def lower_bound(self) -> float:
-        return min(self.objective, max(self.tree.lower_bound, self.parts.lower_bound))
-
-    @property
-    def gap(self) -> float:
-        return relative_gap(self.objective, self.lower_bound)
-
-    def remaining(self) -> Options:
-        """The options, less what has been spent."""
-        options = self.options
-        return replace(
-            options,
-            time_limit=max(0.0, options.time_limit - self.runtime),
-            node_limit=max(0, options.node_limit - self.nodes),
-            memory_limit=options.memory_limit - self._evidence_budget,
+    def begin(self, saved: Certificate | None = None, carrier: Any = None) -> None:
+        """Set the search up, from a certificate whose claims have been checked."""
+        options, scaled = self._options, self.problem.scaled
+        settings = vars(options) | {
+            "time_limit": options.time_limit - self._spent,
+            "memory_limit": options.memory_limit - self._evidence_budget,
+        }
+        proof = None if saved is None else _to_core(saved.tree, saved.parts)
+        self._begun = self.runtime
+        job = (
+            scaled.X,
+            scaled.weights,
+            scaled.must_link,
+            scaled.cannot_link,
+            scaled.k,
+            settings,
+            self.starts,
+            proof,
         )
+        self._search = WatchedSearch(job, self.keep, carrier)
+        self._core = self._search.core
 
-    def keep_going(self) -> bool:
-        """To be asked at least once a tick."""
-        if self.stop_reason is None and time.monotonic() >= self._watched + TICK / 2:
-            self._watched = time.monotonic()
-            if self.watch(self):
-                self.stop_reason = "interrupted"
-            elif self.runtime > self.options.time_limit + _GRACE:
-                self.stop_reason = "time_limit"
-        return self.stop_reason is None
-
-    def note_progress(self) -> None:
-        row = (self.runtime, self.objective, self.lower_bound, self.nodes)
-        if not self._history or row[1:3] != self._history[-1][1:3]:
-            self._history.append(row)
-
-    def adopt(self, objective: float, labels: NDArray[np.int32]) -> None:
-        self.objective, self.labels = objective, labels
-        if objective < _LEAST_COST:
-            self._refuse_unless_exact(_TOO_WIDE)
-
-    def search(self, options: Options) -> str:
-        """Search the tree on this machine, and return why that ended."""
-        starts = [self.labels] if len(self.labels) else self.starts
-        search = WatchedSearch(self.problem.scaled, options, self.tree, starts)
-        nodes_before = self.nodes
-
-        def update() -> None:
-            objective, _, nodes, self.open_nodes, method = search.core.progress()
-            self.nodes = nodes_before + nodes
-            if method != "direct":
-                self.method = method
-            if objective < self.objective:
-                self.adopt(objective, search.core.labels())
-
-        def tick() -> bool:
-            update()
-            return self.keep_going()
-
-        try:
-            reason = search.run(tick)
-        finally:
-            update()
+    def run(self, keep_going: Callable[[], bool]) -> str:
+        reason = self._search.run(keep_going)
         if reason == "infeasible":
-            rows = self.problem.input_rows(search.core.conflict())
+            rows = self.problem.input_rows(self._core.conflict())
             raise InfeasibleError(f"the cannot-links need more than k={self.problem.k} clusters", rows)
-        offset = (search.started - self._started, 0, 0, nodes_before)
-        self._history += map(tuple, (search.core.history() + offset).tolist())
         return reason
 
     def progress(self) -> Progress:
-        objective, bound = self.problem.unscale([self.objective, self.lower_bound]).tolist()
-        method = "subsets" if self.parts.lower_bound > self.tree.lower_bound else self.method
-        return Progress(objective, bound, self.gap, self.nodes, self.open_nodes, self.runtime, method)
+        objective, bound, nodes, open_nodes, method = self._core.progress()
+        if objective < _LEAST_COST:
+            self._refuse_unless_exact(_TOO_WIDE)
+        figures = self.problem.unscale([objective, bound]).tolist()
+        return Progress(
+            figures[0], figures[1], relative_gap(objective, bound), nodes, open_nodes, self.runtime, method
+        )
 
     @cached_property
     def problem_hash(self) -> str:
         return self.problem.hash()
 
-    def clustering(self) -> tuple[float, NDArray[np.int32], NDArray[np.float64]]:
-        """The incumbent's cost, labels and centers, for the input."""
-        present = self.problem.present
-        objective, centers = _core.evaluate(present.X, present.weights, self.labels, present.k)
-        if objective < sys.float_info.min:
-            self._refuse_unless_exact(UNDERFLOW)
-        return objective, *self.problem.label_all_rows(self.labels, centers)
+    def _clustering(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """The incumbent's labels and centers, for the input. Both are empty if there is none."""
+        present, labels = self.problem.present, self._core.labels()
+        if not len(labels):
+            return labels, np.empty(0)
+        return self.problem.label_all_rows(
+            labels, _core.evaluate(present.X, present.weights, labels, present.k)[1]
+        )
 
     def _refuse_unless_exact(self, complaint: str) -> None:
         """A vanishing cost is right only if each cluster is one repeated point."""
-        X = self.problem.present.X
-        _, first_rows = np.unique(self.labels, return_index=True)
-        if not np.array_equal(X, X[first_rows[self.labels]]):
+        X, labels = self.problem.present.X, self._core.labels()
+        _, first_rows = np.unique(labels, return_index=True)
+        if not np.array_equal(X, X[first_rows[labels]]):
             raise ValueError(complaint)
 
-    def certificate(self, labels: NDArray[np.int32]) -> Certificate:
-        problem = self.problem
-        parts = tuple(self.parts)
-        exponents = problem.x_exponent, problem.weight_exponent
+    def certificate(self, labels: NDArray[np.int32] | None = None) -> Certificate:
+        labels = self._clustering()[0] if labels is None else labels.copy()
+        problem, proof = self.problem, from_core(self._core.proof())
         return Certificate(
-            labels.copy(), problem.k, self.problem_hash, *exponents, self.tree.snapshot(), parts
+            labels, problem.k, self.problem_hash, problem.x_exponent, problem.weight_exponent, *proof
         )
 
-    def result(self, reason: str) -> Result:
-        objective, labels, centers = self.clustering()
-        if objective == 0:
+    def result(self, reason: str) -> Result | None:
+        """None without a clustering."""
+        now = self.progress()
+        if now.objective == math.inf:
+            return None
+        if now.objective < sys.float_info.min:
+            self._refuse_unless_exact(UNDERFLOW)
+        labels, centers = self._clustering()
+        if now.objective == 0:
             _warn_if_centers_coincide(centers)
-        progress = self.progress()
         # A subnormal bound may have been rounded up.
-        bound = min(progress.lower_bound, objective) if progress.lower_bound >= sys.float_info.min else 0.0
-        bound = self.problem.safe_bound(bound, objective)
-        gap = relative_gap(objective, bound)
-        if gap <= self.options.gap:
-            status = Status.OPTIMAL
-        else:
-            status = Status.STALLED if reason in ("finished", "too_large") else Status(reason)
-        certificate = self.certificate(labels)
-        runtime = self.runtime
-        history = self._history_up_to((runtime, objective, bound, self.nodes))
+        bound = now.lower_bound if now.lower_bound >= sys.float_info.min else 0.0
+        bound = self.problem.safe_bound(bound, now.objective)
+        gap = relative_gap(now.objective, bound)
+        short = Status.STALLED if reason in ("finished", "gave_up") else Status(reason)
+        status = Status.OPTIMAL if gap <= self._options.gap else short
+        certificate, runtime = self.certificate(labels), self.runtime
+        rows = self._core.history()
+        rows[:, 0] += self._begun
+        rows[:, 1:3] = self.problem.unscale(rows[:, 1:3])
+        rows[:, 2] = rows[:, 2].clip(
+            max=bound
+        )  # what the input's rounding takes off the result holds here too
+        history = np.array([*map(tuple, rows.tolist()), (runtime, now.objective, bound, now.nodes)], HISTORY)
         return Result(
             labels,
             centers,
-            objective,
+            now.objective,
             bound,
             gap,
             status,
-            self.nodes,
+            now.nodes,
             runtime,
-            progress.method,
+            now.method,
             history,
             certificate,
         )
 
-    def _history_up_to(self, last: tuple[float, float, float, int]) -> NDArray[np.void]:
-        """Made monotone, because each search reports from its own start and with its own rounding."""
-        history = np.array([*(row for row in self._history if row[1] < math.inf), last], HISTORY)
-        objectives, bounds = history["objective"][:-1], history["lower_bound"][:-1]
-        objectives[:] = np.maximum(np.minimum.accumulate(self.problem.unscale(objectives)), last[1])
-        bounds[:] = np.minimum(np.maximum.accumulate(self.problem.unscale(bounds)), last[2])
-        return history
+
+def from_core(proof: "_core.Proof") -> tuple[Tree, tuple[Part, ...]]:
+    merges, branches, claims, parts = proof
+    tree = Tree(merges, branches, {claim[0]: Evidence(*claim[1:]) for claim in claims})
+    return tree, tuple(
+        Part(rows, from_core(own)[0], shares if len(shares) else None) for rows, shares, own in parts
+    )
+
+
+def _to_core(tree: Tree, parts: tuple[Part, ...] = ()) -> "_core.Proof":
+    claims = [(node, each.bound, each.kind, each.arrays) for node, each in sorted(tree.evidence.items())]
+    listed = [(part.rows, () if part.shares is None else part.shares, _to_core(part.tree)) for part in parts]
+    return tree.merges, tree.branches, claims, listed
 
 
 def _warn_if_centers_coincide(centers: NDArray[np.float64]) -> None:
@@ -200,4 +166,4 @@ def _warn_if_centers_coincide(centers: NDArray[np.float64]) -> None:
         message = (
             f"only {distinct} of the k={len(centers)} centers are distinct, because X has duplicate points"
         )
-        warnings.warn(message, stacklevel=4)
+        warnings.warn(message, stacklevel=5)

@@ -2,13 +2,14 @@
 
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._certificate import Evidence, Tree
+Arrays = Mapping[str, NDArray[Any]]
+Keep = Callable[[Arrays], Arrays]  # gives what is held in place of some evidence's arrays
 
 _LEAST_FILE = 2**26  # bytes
 
@@ -31,8 +32,8 @@ class _SpillFile:
         return np.array(np.memmap(self._file, dtype, "r", offset, size)) if size else np.empty(0, dtype)
 
 
-class _SpilledArrays(Mapping[str, NDArray[Any]]):
-    def __init__(self, file: _SpillFile, arrays: Mapping[str, NDArray[Any]]) -> None:
+class _SpilledArrays(Arrays):
+    def __init__(self, file: _SpillFile, arrays: Arrays) -> None:
         self._file = file
         self._places = {name: (file.write(array), array.dtype, array.size) for name, array in arrays.items()}
 
@@ -49,34 +50,35 @@ class _SpilledArrays(Mapping[str, NDArray[Any]]):
         return dict, (dict(self),)
 
 
-def _bytes_in_memory(evidence: Evidence) -> int:
-    if isinstance(evidence.arrays, _SpilledArrays):
-        return 0
-    return sum(array.nbytes for array in evidence.arrays.values())
+class _HeldArrays(dict[str, NDArray[Any]]):
+    """Gives its room back when the last reference to it goes."""
+
+    def __init__(self, arrays: Arrays, store: "EvidenceStore", size: int) -> None:
+        super().__init__(arrays)
+        self._store, self._size = store, size
+        store.room -= size
+
+    def __del__(self) -> None:
+        self._store.room += self._size
+
+    __reduce__ = _SpilledArrays.__reduce__  # type: ignore[assignment]
 
 
 class EvidenceStore:
     def __init__(self, budget: int) -> None:
-        self._room = budget
+        self.room = budget
         self._file: _SpillFile | None = None
         self._written = self._next_file_at = 0
 
-    def keep(self, evidence: Evidence) -> Evidence:
-        """The evidence itself while the budget lasts, else a copy that reads its arrays from disk."""
-        size = _bytes_in_memory(evidence)
-        if size <= self._room:
-            self._room -= size
-            return evidence
+    def keep(self, arrays: Arrays) -> Arrays:
+        """The arrays themselves while the budget lasts, else a copy that reads them from disk."""
+        if isinstance(arrays, _HeldArrays | _SpilledArrays):
+            return arrays
+        size = sum(array.nbytes for array in arrays.values())
+        if size <= self.room:
+            return _HeldArrays(arrays, self, size)
         if self._file is None or self._written > self._next_file_at:
             # Starting new files lets old ones vanish once all their evidence has been replaced.
             self._file, self._next_file_at = _SpillFile(), self._written * 9 // 8 + _LEAST_FILE
         self._written += size
-        return Evidence(evidence.bound, evidence.kind, _SpilledArrays(self._file, evidence.arrays))
-
-    def release(self, evidence: Evidence) -> None:
-        """Give back the room of what `keep` returned."""
-        self._room += _bytes_in_memory(evidence)
-
-    def release_tree(self, tree: Tree) -> None:
-        for evidence in tree.evidence.values():
-            self.release(evidence)
+        return _SpilledArrays(self._file, arrays)

@@ -5,7 +5,10 @@ It shares no code with the solver's bounds, on purpose. docs/certificates.md giv
 
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +18,7 @@ from .._input.points import hold_points
 from .arrays import require
 from .problem import Statement
 from .rounding import UNDERFLOW, after_moving
-from .tree import parts_bound, tree_bound
+from .tree import checked_claims, proven_bound
 
 __all__ = ["Verification", "verify"]
 
@@ -58,12 +61,9 @@ def verify(
     stated = Statement.parse(points.values, k, sample_weight, must_link, cannot_link)
     require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
     require(certificate.problem_hash == stated.digest(), "it is for other data, weights or constraints")
-    try:
-        with np.errstate(all="raise", under="ignore"):
-            objective = stated.cost(certificate.labels)
-            bound = _lower_bound(stated, certificate)
-    except (FloatingPointError, OverflowError) as error:
-        raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
+    with _in_range():
+        objective = stated.cost(certificate.labels)
+        bound = _lower_bound(stated, certificate)
     if objective < sys.float_info.min:
         exact = points.cost_is_zero(np.ravel(certificate.labels), stated.weights)
         return Verification(objective, 0.0, 0.0 if exact else 1.0)
@@ -72,10 +72,26 @@ def verify(
     return Verification(objective, bound, (objective - bound) / objective)
 
 
+def confirm(given: Any, certificate: Certificate) -> Certificate:
+    """A checkpoint as far as it may be believed. `given` has the checked arguments of the solve."""
+    stated = Statement.parse(given.X, given.k, given.weights, given.must_link, given.cannot_link)
+    with _in_range():
+        return checked_claims(stated.scaled(certificate.x_exponent, certificate.weight_exponent), certificate)
+
+
+@contextmanager
+def _in_range() -> Iterator[None]:
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            yield
+    except (FloatingPointError, OverflowError) as error:
+        raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
+
+
 def _lower_bound(stated: Statement, certificate: Certificate) -> float:
     a, b = certificate.x_exponent, certificate.weight_exponent
     problem = stated.scaled(a, b)
-    scaled = max(tree_bound(problem, certificate.tree), parts_bound(problem, certificate.parts))
+    scaled = proven_bound(problem, certificate)
     bound = math.ldexp(max(0.0, scaled - UNDERFLOW), -int(2 * a + b))
     # Scaling back is exact, except into the subnormals, where it may round up.
     return bound if bound > sys.float_info.min else math.nextafter(bound, 0.0)

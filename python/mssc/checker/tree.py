@@ -1,51 +1,115 @@
 """Branching trees and subsets: from the bounds of nodes to a bound on every clustering."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from .._certificate import Evidence, Part, Tree
+from .._certificate import Certificate, Evidence, Part, Tree
 from .arrays import Arrays, Ints, integers, reals, require, table
 from .center import center_bound
 from .groups import Groups, components, pool
 from .line import line_bound
 from .problem import Problem
-from .rounding import after_moving, gamma
+from .rounding import TINY, UNDERFLOW, after_moving, gamma
 from .sdp import sdp_bound
 from .spectrum import spectral_bound
 
-
-def parts_bound(problem: Problem, parts: Iterable[Part]) -> float:
-    """Every clustering splits each part into at most k clusters, so the bounds of disjoint parts add up."""
-    used = np.zeros(len(problem.X), bool)
-    bounds = []
-    for part in parts:
-        rows = integers(part.rows, "the rows of a part", 0, len(used))
-        require(len(rows) and (np.diff(rows) > 0).all(), "the rows of a part must ascend")
-        require(not used[rows].any(), "its parts overlap")
-        used[rows] = True
-        bounds.append(tree_bound(problem.restricted(rows), part.tree))
-    return math.fsum(bounds) * (1 - gamma(4))
+_WHOLE_SHARE = 2**30
+_OVERSTATED = 1.01  # the solver's claims and this checker's figures differ by rounding only
 
 
-def tree_bound(problem: Problem, tree: Tree) -> float:
+def proven_bound(problem: Problem, certificate: Certificate) -> float:
+    """The greater of the tree's bound and the sum of the parts'."""
+    bound = _tree_bound(problem, certificate.tree)
+    if not certificate.parts:
+        return bound
+    groups, parts = _split(problem, certificate)
+    total = math.fsum(_tree_bound(own, part.tree) for own, part in parts)
+    return max(bound, _with_groups(problem, groups, total * (1 - gamma(8))))
+
+
+def checked_claims(problem: Problem, certificate: Certificate) -> Certificate:
+    """The certificate with no claim above what its evidence proves. One that is far above is an error."""
+
+    def lowered(own: Problem, tree: Tree) -> Tree:
+        evidence = {}
+        for node, bound in _node_bounds(own, tree):
+            if node is not None and (each := tree.evidence.get(node)):
+                require(
+                    each.bound <= _OVERSTATED * bound + UNDERFLOW, "it claims more than its evidence proves"
+                )
+                evidence[node] = replace(each, bound=min(each.bound, bound - UNDERFLOW))
+        return replace(tree, evidence=evidence)
+
+    parts = tuple(
+        replace(part, tree=lowered(own, part.tree)) for own, part in _split(problem, certificate)[1]
+    )
+    return replace(certificate, tree=lowered(problem, certificate.tree), parts=parts)
+
+
+def _split(problem: Problem, certificate: Certificate) -> tuple[Groups, Iterator[tuple[Problem, Part]]]:
+    """The points that the parts divide, and each part with its problem.
+
+    For fixed centers the cost is linear in the weights, so the bounds add up if no weight is overspent.
+    """
+    groups, whole = Groups(problem.X, problem.weights), problem
+    if shared := any(part.shares is not None for part in certificate.parts):
+        group = components(
+            len(problem.X), np.concatenate([problem.must_link, _merges(problem, certificate.tree)])
+        )
+        groups = pool(problem.X, problem.weights, group)
+        whole = Problem(
+            groups.points, groups.weights, problem.must_link[:0], group[problem.cannot_link], problem.k
+        )
+        require(len(whole.X) >= problem.k, "its merges leave too few groups")
+
+    def parts() -> Iterator[tuple[Problem, Part]]:
+        spent = np.zeros(len(whole.X), np.int64)
+        for part in certificate.parts:
+            rows = integers(part.rows, "the rows of a part", 0, len(spent))
+            require(len(rows) and (np.diff(rows) > 0).all(), "the rows of a part must ascend")
+            shares = (
+                integers(part.shares, "shares", 1, _WHOLE_SHARE + 1, size=len(rows))
+                if shared
+                else _WHOLE_SHARE
+            )
+            spent[rows] += shares
+            require(spent[rows].max() <= _WHOLE_SHARE, "its parts overlap")
+            own = whole.restricted(rows)
+            yield replace(own, weights=np.maximum(own.weights * (shares / _WHOLE_SHARE), TINY)), part
+
+    return groups, parts()
+
+
+def _tree_bound(problem: Problem, tree: Tree) -> float:
     """The least bound of any leaf. Each branch has both children, so the leaves cover every clustering."""
+    least = math.inf
+    for node, bound in _node_bounds(problem, tree):
+        if node is None:
+            return 0.0
+        least = min(least, bound)
+    return least
+
+
+def _node_bounds(problem: Problem, tree: Tree) -> Iterator[tuple[int | None, float]]:
+    """The nodes that the leaves rely on, with what their evidence proves. None stands for no evidence."""
     n = len(problem.X)
     root = np.concatenate([problem.must_link, _merges(problem, tree)])
     branches = _branches(tree, n)
     group = components(n, root)
     if group.max() < problem.k:
-        return pool(problem.X, problem.weights, group).constant
-    bound = math.inf
-    for node in _relied_on(tree, branches):
-        if node is None:
-            return 0.0
+        yield 0, pool(problem.X, problem.weights, group).constant
+        return
+    relied_on = _relied_on(tree, branches)
+    if None in relied_on:
+        yield None, 0.0
+    for node in filter(relied_on.__contains__, tree.evidence):
         together, apart = _decisions(branches, node)
         group = components(n, np.concatenate([root, together]))
         links = group[np.concatenate([problem.cannot_link, apart])]
-        bound = min(bound, _node_bound(problem, group, links, tree.evidence[node]))
-    return bound
+        yield node, _node_bound(problem, group, links, tree.evidence[node])
 
 
 def _merges(problem: Problem, tree: Tree) -> Ints:
@@ -98,8 +162,12 @@ def _node_bound(problem: Problem, group: Ints, links: Ints, evidence: Evidence) 
     groups = pool(problem.X, problem.weights, group)
     between = _KINDS[evidence.kind](groups, links, problem.k, dict(evidence.arrays))
     require(not math.isnan(between), "its numbers are out of range")
-    # The groups' weights are rounded sums, which changes every cost by at most this factor.
-    return groups.constant + after_moving(between * (1 - gamma(len(group) + 4)), groups.drift)
+    return _with_groups(problem, groups, between)
+
+
+def _with_groups(problem: Problem, groups: Groups, between: float) -> float:
+    """From a bound for the groups to one for the rows. Their weights are rounded sums, hence the factor."""
+    return groups.constant + after_moving(between * (1 - gamma(len(problem.X) + 4)), groups.drift)
 
 
 def _clique_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float:

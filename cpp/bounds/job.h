@@ -1,0 +1,49 @@
+// A search as a value, so that it can run on another thread or machine: what goes out, and what comes back.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "bounds/evidence.h"
+
+namespace mssc {
+
+struct Settings {
+  double gap = 1e-4;                      // relative, at least 0
+  double time_limit = kInfinity;          // seconds
+  std::int64_t node_limit = INT64_MAX;    // nodes solved
+  std::int64_t memory_limit = 4LL << 30;  // bytes
+  std::string method = "auto";            // or the name of a bound
+  std::string scope = "whole";            // or, as a job of another search, "leaves" or "subset"
+  int threads = 1;
+  std::uint64_t seed = 0;
+  bool heuristics = true;  // tests turn them off, so that a wrong bound cannot hide behind a good incumbent
+};
+
+struct Job {
+  Model model;
+  Settings settings;
+  std::vector<Labels> starts = {};  // labels of the rows, which need not be feasible
+  Proof proof = {};                 // to go on from. Under "leaves", only those with a claim are searched.
+};
+
+enum class Ending { kFinished, kGaveUp, kInfeasible, kTimeLimit, kNodeLimit, kMemoryLimit, kInterrupted };
+
+struct Progress {
+  double objective = kInfinity, lower_bound = 0;
+  std::int64_t nodes = 0;
+  int open_nodes = 1;
+  std::string method = "direct";
+};
+
+struct Report {
+  Ending ending = Ending::kInterrupted;
+  Progress progress = {};
+  Labels labels = {};
+  Proof proof = {};
+};
+
+// Runs the jobs make(0) to make(count - 1), side by side.
+using JobRunner = std::function<std::vector<Report>(int count, const std::function<Job(int)>& make)>;
+
+}  // namespace mssc

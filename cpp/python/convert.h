@@ -1,0 +1,116 @@
+// Values between the core and Python. python/mssc/_core.pyi documents their forms.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include <cstring>
+
+#include "bounds/job.h"
+
+namespace mssc {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+// An Item is a T, or a struct of several: one row of the array.
+template <class T, class Item = T>
+std::vector<Item> to_vector(py::handle values) {
+  const auto array = values.cast<Array<T>>();
+  std::vector<Item> items(array.nbytes() / sizeof(Item));
+  if (!items.empty()) std::memcpy(items.data(), array.data(), items.size() * sizeof(Item));
+  return items;
+}
+
+template <class T, class Item>
+Array<T> to_array(const std::vector<Item>& items) {
+  std::vector<py::ssize_t> shape{static_cast<py::ssize_t>(items.size())};
+  if (!std::is_same_v<T, Item>) shape.push_back(sizeof(Item) / sizeof(T));
+  return Array<T>(shape, reinterpret_cast<const T*>(items.data()));
+}
+
+template <class Visit>
+void for_each_setting(Settings& settings, const Visit& visit) {
+  visit("gap", settings.gap);
+  visit("time_limit", settings.time_limit);
+  visit("node_limit", settings.node_limit);
+  visit("memory_limit", settings.memory_limit);
+  visit("method", settings.method);
+  visit("scope", settings.scope);
+  visit("threads", settings.threads);
+  visit("seed", settings.seed);
+  visit("heuristics", settings.heuristics);
+}
+
+constexpr const char* kEndings[] = {"finished",   "gave_up",      "infeasible", "time_limit",
+                                    "node_limit", "memory_limit", "interrupted"};
+
+// Holds the arrays of the evidence that the core still points to, in whatever form `keep` gives them.
+class Depot {
+ public:
+  explicit Depot(py::object keep) : keep_(std::move(keep)) {}
+
+  // Takes the arrays of new evidence out of the core.
+  void drain(const Proof& proof) {
+    for (const auto& [node, bound, evidence] : proof.claims) {
+      for (const auto& part : evidence->parts) drain(part->proof);
+      if (held_.contains(evidence)) continue;
+      py::dict arrays;
+      for (const auto& [name, array] : std::exchange(evidence->arrays, {}))
+        arrays[name.c_str()] = std::visit(
+            []<class T>(const std::vector<T>& values) -> py::object { return to_array<T>(values); }, array);
+      held_[evidence] = keep_(arrays);
+    }
+  }
+  void forget_unused() {
+    std::vector<py::object>
+        unused;  // letting go runs Python, and so other threads, which must not see the loop
+    for (auto& [evidence, arrays] : held_)
+      if (evidence.use_count() == 1) unused.push_back(std::move(arrays));
+    std::erase_if(held_, [](const auto& entry) { return !entry.second; });
+  }
+
+  py::tuple to_python(const Proof& proof) {
+    drain(proof);
+    std::vector<std::array<int, 3>> branches;
+    for (const auto& [node, question] : proof.branches) {
+      const Pair rows = std::get<SameCluster>(question).rows;
+      branches.push_back({node, rows.a, rows.b});
+    }
+    py::list claims, parts;
+    for (const auto& [node, bound, evidence] : proof.claims) {
+      if (evidence->parts.empty())
+        claims.append(py::make_tuple(node, bound, evidence->kind, held_[evidence]));
+      for (const auto& part : evidence->parts)
+        parts.append(
+            py::make_tuple(to_array<int>(part->points), to_array<int>(part->shares), to_python(part->proof)));
+    }
+    return py::make_tuple(to_array<int>(proof.merges), to_array<int>(branches), claims, parts);
+  }
+
+  Proof from_python(const py::tuple& given) {
+    Proof proof{to_vector<int, Pair>(given[0]), {}, {}};
+    for (const auto& [node, a, b] : to_vector<int, std::array<int, 3>>(given[1]))
+      proof.branches.push_back({node, SameCluster{{a, b}}});
+    for (const auto& [node, bound, kind, arrays] :
+         given[2].cast<std::vector<std::tuple<int, double, std::string, py::object>>>()) {
+      proof.claims.push_back({node, bound, std::make_shared<Evidence>(Evidence{kind})});
+      held_[proof.claims.back().evidence] = keep_(arrays);
+    }
+    Parts parts;
+    for (const auto& [points, shares, tree] : given[3].cast<std::vector<std::array<py::object, 3>>>())
+      parts.push_back(
+          std::make_shared<Part>(Part{to_vector<int>(points), to_vector<int>(shares), from_python(tree), 0}));
+    if (!parts.empty())
+      proof.claims.push_back({0, 0, std::make_shared<Evidence>(Evidence{"subsets", {}, parts})});
+    return proof;
+  }
+
+ private:
+  py::object keep_;
+  std::unordered_map<std::shared_ptr<Evidence>, py::object> held_;
+};
+
+}  // namespace mssc
