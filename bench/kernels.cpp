@@ -93,7 +93,7 @@ void cut_kernels(int n, Rate machine) {
   const Problem problem = samples::problem_of(samples::mixture(n, 3, kClusters, 2, random), kClusters);
   const Dense<float> z = blurred(problem.points);
   Cuts cuts;
-  const double separating = least_seconds([&] { cuts = separate(z, problem, 1e-2, random, 1); });
+  const double separating = least_seconds([&] { cuts = separate(z, problem, true, random, 1); });
   double rows = 0, terms = 0;
   for (int c = 0; c < cuts.size(); ++c) {
     rows += cuts[c].members.size();
@@ -105,9 +105,13 @@ void cut_kernels(int n, Rate machine) {
   for (int i = 0; i < n; ++i)
     for (int j = 0; j <= i; ++j) states[0].set(i, j, z[i][j]), states[1].set(i, j, 0.9f * z[i][j]);
   CutPool<float> pool(problem);
-  pool.assign(cuts);
+  pool.renew(cuts, cost, StiffDiagonal<float>(n));
   int turn = 0;
-  const double sweeping = least_seconds([&] { pool.project(states[++turn % 2], cost, 1, reflected, 1); });
+  const double sweeping = least_seconds([&] {
+    ++turn;
+    for (int band = 0; band < blocks_for(n); ++band) pool.load(states[turn % 2], 1, band);
+    pool.project(reflected, 1);
+  });
   report("Cut sweep, float", n, sweeping, terms * (sizeof(int) + 2 * sizeof(float)), machine);
 }
 

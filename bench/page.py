@@ -1,6 +1,8 @@
 """Writes the benchmarks page, its plot and its CSV file from what the sections left in the work folder."""
 
+import io
 import json
+import re
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -26,17 +28,11 @@ def _records(path: Path) -> pd.DataFrame:
     return pd.DataFrame(map(json.loads, path.read_text().splitlines()))
 
 
-def _print_machines(runs: dict[str, dict[str, Any]]) -> None:
-    machines = dict.fromkeys(run["machine"] for run in runs.values())
-    for machine in machines:
-        names = ", ".join(name for name, run in runs.items() if run["machine"] == machine)
-        print(f"- Machine{f' for {names}' if len(machines) > 1 else ''}: {machine}.")
-
-
 def _print_section(name: str, section: Section, run: dict[str, Any], work: Path) -> None:
     print(f"\n## {section.title}\n")
     for caveat in run["caveats"]:
         print(f"**{caveat}**\n")
+    print(f"<!-- {run['machine']} -->\n")
     output = work / f"{name}.out"
     if not isinstance(section, Measured):
         print(f"`python bench/{run['command']}`. {section.about}\n\n{output.read_text().strip()}")
@@ -45,19 +41,26 @@ def _print_section(name: str, section: Section, run: dict[str, Any], work: Path)
 
 
 def write_page(sections: dict[str, Section], work: Path, docs: Path) -> None:
-    done = [name for name in sections if (work / f"{name}.json").exists()]
-    runs = {name: json.loads((work / f"{name}.json").read_text()) for name in done}
-    frames = {name: _records(work / f"{name}.out") for name in done if isinstance(sections[name], Measured)}
+    """A section that has no results in `work` stays as it is on the page and in the CSV file."""
+    runs = {path.stem: json.loads(path.read_text()) for path in work.glob("*.json") if path.stem in sections}
+    page, table = docs / "benchmarks.md", docs / "benchmarks.csv"
+    blocks = page.read_text(encoding="utf-8").split("\n## ")[1:] if page.exists() else []
+    texts = {block.partition("\n")[0]: f"\n## {block}" for block in blocks}
+    frames = dict(list(pd.read_csv(table).set_index("section").groupby("section"))) if table.exists() else {}
+    for name, run in runs.items():
+        with redirect_stdout(io.StringIO()) as text:
+            _print_section(name, sections[name], run, work)
+        texts[sections[name].title] = text.getvalue()
+        if isinstance(sections[name], Measured):
+            frames[name] = _records(work / f"{name}.out")
+    body = "".join(texts.get(section.title, "") for section in sections.values())
+    machines = "".join(
+        f"\n- Machine: {machine}." for machine in dict.fromkeys(re.findall("<!-- (.*) -->", body))
+    )
+    picture = "\n\n![Seconds against the number of points](images/scaling.png)\n"
     (docs / "images").mkdir(parents=True, exist_ok=True)
-    with (docs / "benchmarks.md").open("w", encoding="utf-8") as page, redirect_stdout(page):
-        print(_INTRODUCTION)
-        _print_machines(runs)
-        if missing := [name for name in sections if name not in done]:
-            print(f"- Not run: {', '.join(missing)}.")
-        if any(map(len, frames.values())):
-            records = pd.concat(frames, names=["section"]).reset_index("section")
-            records.to_csv(docs / "benchmarks.csv", index=False, float_format="%.10g")
-            survey.plot(records, docs / "images" / "scaling.png")
-            print("\n![Seconds against the number of points](images/scaling.png)")
-        for name in done:
-            _print_section(name, sections[name], runs[name], work)
+    page.write_text(_INTRODUCTION + machines + picture + body, encoding="utf-8")
+    if frames := {name: frames[name] for name in sections if name in frames}:
+        records = pd.concat(frames, names=["section", "row"]).reset_index("section")
+        records.to_csv(table, index=False, float_format="%.10g")
+        survey.plot(records, docs / "images" / "scaling.png")

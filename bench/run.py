@@ -32,10 +32,10 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     names = {"nargs": "+", "choices": list(sections(False, 0)), "metavar": "SECTION"}
     add = parser.add_argument
+    add("data", type=Path, help="the folder that holds the data; see README.md")
     add(
-        "data", type=Path, help="the folder that holds paper/, general/, planar/, constrained/ and landscape/"
+        "--prototype", type=Path, metavar="DIR", help="the folder that holds sdp_bound.py and subset_bound.py"
     )
-    add("--prototype", type=Path, metavar="DIR", help="the folder that holds sdp_bound.py")
     add("--only", **names, help="run these again: %(choices)s")
     add("--skip", **names, default=[], help="leave these as they are")
     add("--render", action="store_true", help="run nothing, and write the page from the work folder")

@@ -9,6 +9,7 @@ import pandas as pd
 import baselines
 import proofs
 import survey
+import tables
 from timing import Record
 
 
@@ -41,6 +42,9 @@ def sections(full: bool, planar_limit: float) -> dict[str, Section]:
 
 def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
     return {
+        "real": Measured("Real tables", 1200, tables.real, tables.report_real),
+        "untuned": Measured("Real tables, with the defaults", 150, tables.untuned, tables.report_untuned),
+        "growth": Measured("Ten times the rows", 90, tables.growth, tables.report_growth),
         "paper": Measured("The paper's 92 instances", 35, proofs.paper, proofs.report_paper),
         "general": Measured("Larger real data", 45, proofs.general, proofs.report_general),
         "planar": Measured(
@@ -66,17 +70,17 @@ def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
 
 
 def _scripts(full: bool) -> dict[str, Section]:
-    cases, endurance, subsets, exact = (100_000, 300, 3, 30) if full else (3000, 30, 1, 3)
+    cases, endurance, exact = (100_000, 300, 30) if full else (3000, 30, 3)
     study = "study.py DATA" + ("" if full else " --only paper")
     return {
+        "kmeans": Script(
+            "Against KMeans",
+            400,
+            "against_kmeans.py",
+            "Generated data that misleads heuristics. The limit is 3 times KMeans's time, or a second.",
+        ),
         "cluster": Script(
             "Dask workers", 30, "cluster.py", "Target: two workers are 1.5 times as fast as one."
-        ),
-        "subsets": Script(
-            "Too large for a proof",
-            65 * subsets,
-            f"subsets.py --cases {subsets}",
-            "Target: the first gap is under 2%.",
         ),
         "interfaces": Script(
             "Estimator, command, reader and sweep", 60, "interfaces.py DATA", "Targets are upper limits."

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from sklearn.datasets import load_sample_image
 
 import mssc
 
@@ -56,6 +57,35 @@ def constrained(data: Path) -> Iterator[Instance]:
         yield Instance(
             path.stem, _points(points), k, constraints={"must_link": must_link, "cannot_link": cannot_link}
         )
+
+
+def standardised(X: np.ndarray) -> np.ndarray:
+    X = X[:, X.std(axis=0) > 0]
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+def real(data: Path) -> Iterator[Instance]:
+    with Path(data, "real", "instances.csv").open() as stream:
+        for row in csv.DictReader(stream):
+            name, X = row["dataset"], np.load(Path(data, "real", row["dataset"] + ".npz"))["X"].astype(float)
+            if int(row["standardised"]):
+                name, X = f"{name}, standardised", standardised(X)
+            yield Instance(name, X, int(row["k"]), float(row["best_known"]))
+
+
+def untuned(data: Path) -> Iterator[Instance]:
+    """Kept aside while the subset bound, the schedule and the heuristic were tuned."""
+    for path, k, scaled in [
+        ("balanced/Cardiotopography.txt", 10, True),
+        ("balanced/seismicBumps.txt", 4, True),
+        ("balanced/bank.csv", 5, True),
+        ("general/abalone.txt", 12, True),
+        ("landscape/texture.arff", 11, False),
+        ("balanced/PhonesAcc.txt", 6, False),
+    ]:
+        X = _points(Path(data, path))
+        yield Instance(Path(path).stem + ", standardised" * scaled, standardised(X) if scaled else X, k)
+    yield Instance("flower.jpg", load_sample_image("flower.jpg").reshape(-1, 3).astype(float), 8)
 
 
 def mixture(n: int, d: int, k: int, spread: float = 3.0) -> Instance:

@@ -57,7 +57,7 @@ def solver(instance: Instance, **options: Any) -> Callable[[], mssc.Result]:
     return partial(mssc.solve, instance.X, instance.k, **instance.constraints, verbose=False, **options)
 
 
-def solve(instance: Instance, time_limit: float, **options: Any) -> Record:
+def solve(instance: Instance, time_limit: float | None, **options: Any) -> Record:
     """`seconds` covers the whole call. `peak_mb` is the process's, and `added_mb` the solve's part of it."""
     job = solver(instance, time_limit=time_limit, **options)
     before = _reset_peak()
@@ -85,7 +85,7 @@ def solve(instance: Instance, time_limit: float, **options: Any) -> Record:
     }
 
 
-def beside_kmeans(instance: Instance, time_limit: float, **options: Any) -> Record:
+def beside_kmeans(instance: Instance, time_limit: float | None, **options: Any) -> Record:
     ours = solve(instance, time_limit, **options)
     fitted, seconds = timed(partial(KMeans(instance.k, n_init=10, random_state=0).fit, instance.X))
     return ours | {"kmeans_cost": fitted.inertia_, "kmeans_seconds": seconds}

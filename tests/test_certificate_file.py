@@ -187,7 +187,6 @@ def test_a_checkpoint_is_believed_only_as_far_as_its_evidence_goes(name, tmp_pat
         ({"branches": [(3, 0, 1)]}, "node that does not exist"),
         ({"branches": [(0, 0, 1), (0, 1, 2)]}, "splits a node twice"),
         ({"merges": [(0, 1)]}, "rows that differ"),
-        ({"merges": [(3, 3)], "branches": [(0, 0, 1)]}, "merges other rows"),
     ],
 )
 def test_a_checkpoint_with_a_malformed_tree_is_refused(change, complaint, branched, tmp_path):

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace mssc {
 
@@ -18,6 +19,11 @@ class Random {
   std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15ULL); }
   int below(int bound) { return static_cast<int>(((next() >> 32) * bound) >> 32); }
   double uniform() { return (next() >> 11) * 0x1p-53; }
+
+  template <class Items>
+  void shuffle(Items& items) {
+    for (int i = 1; i < static_cast<int>(items.size()); ++i) std::swap(items[i], items[below(i + 1)]);
+  }
 
  private:
   std::uint64_t state_;

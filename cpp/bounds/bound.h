@@ -10,8 +10,10 @@ namespace mssc {
 
 // How an attempt on a node ended.
 struct Outcome {
-  bool gave_up = false;   // this bound cannot handle the node
-  bool hopeless = false;  // no tree of a size that can be searched would close it
+  bool gave_up = false;          // this bound cannot handle the node
+  bool out_of_work = false;      // it gave up on one step, which may succeed with a higher limit
+  bool short_of_memory = false;  // it gave up, but would not have with more
+  bool hopeless = false;         // no tree of a size that can be searched would close it
   std::optional<Question> question =
       {};  // on the node's points; none if the solution looks like a clustering
   std::shared_ptr<WarmStart> warm = {};
@@ -23,6 +25,12 @@ struct Attempt {
 
   // One round, which reports what it proves to the task. Nothing while there is more to do.
   virtual std::optional<Outcome> advance() = 0;
+
+  // Reports all that it has, for when there will be no more rounds.
+  virtual void conclude() {}
+
+  // So far, without the heuristic's.
+  virtual double work() const { return 0; }
 };
 
 // Nodes may call it side by side.
@@ -42,6 +50,16 @@ inline Attempter in_one_step(std::function<Outcome(NodeTask&)> solve) {
 
 // What is known of the root. Before the heuristic there is no spectrum, and `upper` is infinite.
 struct Survey {
+  // The effective dimension: the number of directions in which the data spreads about as far as a cluster
+  // does.
+  double dimension() const {
+    if (spectrum->values.empty()) return kInfinity;
+    std::size_t count = 0;
+    for (double tail = spectrum->total; count < spectrum->values.size() && !(tail < 0.1 * upper); ++count)
+      tail -= spectrum->values[count];
+    return count;
+  }
+
   const Problem& problem;
   const Settings& settings;
   const Spectrum* spectrum;
@@ -52,7 +70,15 @@ enum class Stage {
   kBeforeHeuristic,  // once, at the root: it finds the best clustering by itself
   kAfterHeuristic,   // once, at the root: it costs next to nothing
   kNodes,            // it can say how to branch, and `method` can ask for it by name
-  kLastResort,       // at the root, if those give up
+  kRoot,             // it cannot, so it serves only the root
+};
+
+// What a bound expects of a problem.
+struct Worth {
+  double limit = 0;  // the work for one attempt, where bounds are tried one after the other; 0 for none
+  // Where they take turns: the work that it gets ahead, and its share after that. With no share it waits for
+  // the place of a bound that serves only the root.
+  double lead = 0, share = 0;
 };
 
 struct Bound {
@@ -61,8 +87,7 @@ struct Bound {
   Conditions supports;
   double (*bytes)(const Problem&) = [](const Problem&) { return 0.0; };  // that one attempt takes
 
-  // The work that one attempt is worth, or 0. `alone` says that no other bound would take the node over.
-  double (*worth)(const Survey&, bool alone);
+  Worth (*worth)(const Survey&, bool alone);  // `alone`: no other bound that can branch would take over
   Attempter (*prepare)(const Survey&);
 };
 

@@ -33,6 +33,8 @@ struct Branch {
 };
 
 struct Proof {
+  bool empty() const { return branches.empty() && claims.empty(); }
+
   std::vector<Pair> merges;  // equal rows that count as must-links
   std::vector<Branch> branches;
   std::vector<Claim> claims;
@@ -42,6 +44,15 @@ constexpr int kWholeShare = 1 << 30;  // shares are integers, so that they add u
 
 // A bound for some points, each with a share of its weight.
 struct Part {
+  // Points come in ascending order, and may repeat.
+  void add(int point, int share) {
+    if (points.empty() || points.back() != point) {
+      points.push_back(point);
+      shares.push_back(0);
+    }
+    shares.back() += share;
+  }
+
   std::vector<int> points;  // ascending
   std::vector<int> shares;  // empty in files of versions 1 and 2, whose parts hold whole rows
   Proof proof;

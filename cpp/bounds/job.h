@@ -11,6 +11,7 @@ namespace mssc {
 struct Settings {
   double gap = 1e-4;                      // relative, at least 0
   double time_limit = kInfinity;          // seconds
+  double work_limit = kInfinity;          // operations; 0 for the default budget
   std::int64_t node_limit = INT64_MAX;    // nodes solved
   std::int64_t memory_limit = 4LL << 30;  // bytes
   std::string method = "auto";            // or the name of a bound
@@ -27,13 +28,23 @@ struct Job {
   Proof proof = {};                 // to go on from. Under "leaves", only those with a claim are searched.
 };
 
-enum class Ending { kFinished, kGaveUp, kInfeasible, kTimeLimit, kNodeLimit, kMemoryLimit, kInterrupted };
+enum class Ending {
+  kFinished,
+  kGaveUp,
+  kInfeasible,
+  kTimeLimit,
+  kWorkLimit,
+  kNodeLimit,
+  kMemoryLimit,
+  kInterrupted
+};
 
 struct Progress {
   double objective = kInfinity, lower_bound = 0;
   std::int64_t nodes = 0;
   int open_nodes = 1;
   std::string method = "direct";
+  double work = 0;
 };
 
 struct Report {
@@ -43,7 +54,8 @@ struct Report {
   Proof proof = {};
 };
 
-// Runs the jobs make(0) to make(count - 1), side by side.
-using JobRunner = std::function<std::vector<Report>(int count, const std::function<Job(int)>& make)>;
+// Runs the jobs make(0) to make(count - 1), at most `at_once` side by side on this machine.
+using JobRunner =
+    std::function<std::vector<Report>(int count, int at_once, const std::function<Job(int)>& make)>;
 
 }  // namespace mssc

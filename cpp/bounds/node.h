@@ -26,8 +26,10 @@ struct NodeTask {
   LpSolver solve_lp = {};
   std::function<void(double, Evidence)> publish = {};
   JobRunner run_jobs = {};
-  Parts parts = {};               // those that the node's bound rests on at the start
-  double work_limit = kInfinity;  // of one attempt, by a bound that may not suit the data
+  Parts parts = {};                                   // those that the node's bound rests on at the start
+  double work_limit = kInfinity;                      // of one attempt, by a bound that may not suit the data
+  double budget_left = kInfinity;                     // of the whole search
+  std::function<void(double)> spend = [](double) {};  // hears of all work, and may stop the search
   double proven = 0;
 
   const Problem& problem() const { return node.problem; }

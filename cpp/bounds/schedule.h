@@ -17,18 +17,19 @@ class Schedule {
   void prefer(const Bound* bound);
 
   double node_bytes() const { return node_bytes_; }
-  bool short_of_memory() const { return short_of_memory_; }
 
  private:
   struct Entry {
     const Bound* bound;
     Attempter begin;
-    double work_limit;
+    Worth worth;
   };
+  struct Runner;
 
   std::vector<Entry> entries_;
   double node_bytes_ = 0;
   bool short_of_memory_ = false;
+  bool large_;  // then the root's bounds take turns, and the heuristic with them
 };
 
 }  // namespace mssc

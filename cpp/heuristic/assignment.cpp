@@ -4,10 +4,10 @@
 #include <queue>
 #include <tuple>
 
+#include "heuristic/tuning.h"
+
 namespace mssc {
 namespace {
-
-constexpr std::size_t kLargestLp = 200000;  // rows
 
 // A price for each point that has a cannot-link, and each cluster.
 class Prices {
@@ -36,7 +36,8 @@ bool assign_cheapest(const Conflicts& conflicts, Prices prices, Labels& labels) 
   std::priority_queue<std::tuple<int, double, int>> queue;
   const auto enqueue = [&](int i) {
     int barred = 0;
-    double best = kInfinity, second = kInfinity;
+    double best = kInfinity;
+    double second = kInfinity;
     for (double price : prices.of(i)) {
       barred += price == kInfinity;
       second = std::min(second, std::max(best, price));
@@ -45,17 +46,23 @@ bool assign_cheapest(const Conflicts& conflicts, Prices prices, Labels& labels) 
     queue.emplace(barred, second < kInfinity ? second - best : 0, i);
   };
   Labels chosen = labels;
-  for (int i : conflicts.points()) chosen[i] = -1, enqueue(i);
+  for (int i : conflicts.points()) {
+    chosen[i] = -1;
+    enqueue(i);
+  }
   while (!queue.empty()) {
     const int i = std::get<2>(queue.top());
     queue.pop();
     if (chosen[i] >= 0) continue;
     const auto options = prices.of(i);
-    const int c = chosen[i] =
-        static_cast<int>(std::min_element(options.begin(), options.end()) - options.begin());
+    const int c = static_cast<int>(std::min_element(options.begin(), options.end()) - options.begin());
+    chosen[i] = c;
     if (options[c] == kInfinity) return false;
     for (int other : conflicts.of(i))
-      if (chosen[other] < 0 && prices(other, c) < kInfinity) prices(other, c) = kInfinity, enqueue(other);
+      if (chosen[other] < 0 && prices(other, c) < kInfinity) {
+        prices(other, c) = kInfinity;
+        enqueue(other);
+      }
   }
   labels = std::move(chosen);
   return true;
@@ -69,7 +76,7 @@ bool assign_greedily(const Problem& problem, const Centers& centers, Labels& lab
 
 bool assign_by_lp(const Problem& problem, const Centers& centers, const LpSolver& solve_lp, Labels& labels) {
   const Conflicts& conflicts = problem.conflicts;
-  if (!solve_lp || (conflicts.pairs().size() + conflicts.points().size()) * problem.k > kLargestLp)
+  if (!solve_lp || (conflicts.pairs().size() + conflicts.points().size()) * problem.k > tuning::kLargestLp)
     return false;
   Prices prices(problem, centers);
   const double unit = *std::max_element(prices.values.begin(), prices.values.end()) + kUnderflow;
@@ -91,25 +98,40 @@ bool assign_by_lp(const Problem& problem, const Centers& centers, const LpSolver
   return assign_cheapest(conflicts, std::move(prices), labels);
 }
 
-bool exchange_chains(const Problem& problem, const Centers& centers, Labels& labels) {
+double work_to_assign(const Problem& problem) {
+  const auto points = static_cast<double>(problem.conflicts.points().size());
+  const auto pairs = static_cast<double>(problem.conflicts.pairs().size());
+  return points * problem.k * work::visit(problem.points.d) + work::kQueued * (points + pairs / 4) +
+         work::kLabel * problem.points.n;
+}
+
+bool exchange_chains(const Problem& problem, const Centers& centers, Labels& labels, const Control& control) {
   Prices prices(problem, centers);
   std::vector<int> chain, seen(problem.points.n, -1);
   std::vector<bool> tried(prices.values.size());
   bool changed = false;
+  unsigned chains = 0;
   for (int start : problem.conflicts.points())
     for (int other = 0; other < problem.k; ++other) {
-      const int own = labels[start], stamp = prices.index(start, other);
+      const int own = labels[start];
+      const int stamp = prices.index(start, other);
       if (tried[stamp] || prices(start, other) >= prices(start, own)) continue;
-      double before = 0, after = 0;
+      if (++chains % 256 == 0 && control.stopped()) return changed;
+      double before = 0;
+      double after = 0;
       chain.assign(1, start);
       seen[start] = stamp;
       for (std::size_t next = 0; next < chain.size(); ++next) {
-        const int i = chain[next], to = own + other - labels[i];
+        const int i = chain[next];
+        const int to = own + other - labels[i];
         tried[prices.index(i, to)] = true;
         before += prices(i, labels[i]);
         after += prices(i, to);
         for (int j : problem.conflicts.of(i))
-          if (labels[j] == to && seen[j] != stamp) seen[j] = stamp, chain.push_back(j);
+          if (labels[j] == to && seen[j] != stamp) {
+            seen[j] = stamp;
+            chain.push_back(j);
+          }
       }
       if (after >= before * (1 - 1e-12)) continue;
       for (int i : chain) labels[i] = own + other - labels[i];

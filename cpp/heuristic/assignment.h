@@ -14,6 +14,9 @@ bool assign_greedily(const Problem& problem, const Centers& centers, Labels& lab
 bool assign_by_lp(const Problem& problem, const Centers& centers, const LpSolver& solve_lp, Labels& labels);
 
 // Exchanges two labels along chains of cannot-links where that pays. Returns whether any did.
-bool exchange_chains(const Problem& problem, const Centers& centers, Labels& labels);
+bool exchange_chains(const Problem& problem, const Centers& centers, Labels& labels, const Control& control);
+
+// About what `assign_greedily` or `exchange_chains` takes, in the units of Effort.
+double work_to_assign(const Problem& problem);
 
 }  // namespace mssc

@@ -4,106 +4,200 @@
 
 #include "base/parallel.h"
 #include "heuristic/assignment.h"
+#include "heuristic/coarse.h"
+#include "heuristic/merging.h"
+#include "heuristic/seeding.h"
 #include "heuristic/swaps.h"
+#include "model/coloring.h"
 
 namespace mssc {
 namespace {
 
-constexpr double kMostWork = 1e9;  // multiplications for one round of swaps
-constexpr int kChains = 2;         // of swaps: fixed, so that the result does not depend on the threads
+double row_bytes(const Points& points) { return sizeof(double) * (points.d + 4.0); }
 
-// In few dimensions a block's centroid stands in well for it. In many it would shrink towards the mean,
-// so one member is taken, drawn by its share of the block's weight and spread.
-Points shrink(const Points& points, const Blocks& blocks) {
-  Points small = blocks.coarsen();
-  if (points.d <= 4) return small;
-  Random random(0);
-  for (int b = 0; b < small.n; ++b) {
-    const int first = b * kLanes, size = std::min(kLanes, points.n - first);
-    double share[kLanes];
-    blocks.distances(b, small.row(b), share);
-    MSSC_LANES(i) share[i] = blocks.w[first + i] * (share[i] + kUnderflow);
-    const double spread = lane_sum(share) + kUnderflow;
-    MSSC_LANES(i) share[i] = (share[i] / spread + blocks.w[first + i] / small.w[b]) / 2;
-    int lane = 0;
-    for (double left = random.uniform(); lane + 1 < size && (left -= share[lane]) > 0;) ++lane;
-    std::copy_n(points.row(blocks.point_at[first + lane]), points.d, small.row(b));
-    small.w[b] = blocks.w[first + lane] / share[lane];
-  }
-  return small;
+bool suits_blocks(const Problem& problem, double memory) {
+  const Points& points = problem.points;
+  if (points.n < tuning::kSmallRows && 1.0 * points.n * points.d <= tuning::kSmallValues) return true;
+  if (points.n * row_bytes(points) > memory) return false;
+  return points.d <= (problem.k > tuning::kBoxClusters ? tuning::kBoxDimensions : tuning::kPlanarDimensions);
 }
 
 }  // namespace
 
-Heuristic::Heuristic(const Problem& problem, const Control& control, int threads)
-    : problem_(problem), control_(control), blocks_(problem.points, threads) {
-  if (blocks_.count < std::max(600, 40 * problem.k)) return;
-  small_problem_ = std::make_unique<Problem>(Problem{shrink(problem.points, blocks_), problem.k, {}});
-  small_ = std::make_unique<Heuristic>(*small_problem_, control, threads);
+Heuristic::Heuristic(const Problem& problem, const Control& control, int threads, double memory)
+    : problem_(problem), control_(control), threads_(threads) {
+  if (suits_blocks(problem, memory)) {
+    blocks_.emplace(problem.points, threads, control);
+    memory -= problem.points.n * row_bytes(problem.points);
+  }
+  Points copy = coarsen(memory);
+  if (copy.n <= problem.k) return;
+  memory -= copy.n * row_bytes(copy);
+  coarse_problem_ = std::make_unique<Problem>();
+  coarse_problem_->points = std::move(copy);
+  coarse_problem_->k = problem.k;
+  coarse_ = std::make_unique<Heuristic>(*coarse_problem_, control, threads, memory);
 }
 
-Clustering Heuristic::finish(LocalSearch& search) const {
-  search.descend(control_);
-  return evaluate(problem_.points, search.labels(), problem_.k);
+// Empty if the problem is too small to need a copy.
+Points Heuristic::coarsen(double memory) const {
+  const Points& points = problem_.points;
+  const double k = problem_.k;
+  if (control_.stopped() || k == 1) return {};
+  if (blocks_) {
+    if (blocks_->count < std::max<double>(tuning::kLeastBlocks, tuning::kBlocksPerCluster * k)) return {};
+    return coarsen_by_blocks(points, *blocks_);
+  }
+  const double least = std::max<double>(tuning::kLeastSample, tuning::kSamplePerCluster * k);
+  const double wanted = std::max<double>(least, points.n / tuning::kMostShrink);
+  const double size = std::min(wanted, memory / 2 / row_bytes(points));
+  if (size < least || size * tuning::kLeastShrink > points.n) return {};
+  Effort effort{threads_};
+  return coarsen_by_sampling(points, problem_.k, static_cast<int>(size), control_, effort);
 }
 
-bool Heuristic::place(const Centers& centers, LocalSearch& search) const {
-  for (int c = 0; c < problem_.k; ++c) search.move_center(c, &centers[c * blocks_.d]);
-  return search.reassign();
+LocalSearch Heuristic::blank(int k, const Effort& effort) const {
+  return {problem_, blocks_ ? &*blocks_ : nullptr, k, effort.threads};
+}
+
+Clustering Heuristic::finish(LocalSearch& search, Effort& effort, Goal goal) const {
+  search.descend(control_, goal);
+  effort.work += search.take_work() + work::kEvaluation * problem_.points.n * work::visit(problem_.points.d);
+  return evaluate(problem_.points, search.clusters().labels(), problem_.k);
+}
+
+std::optional<LocalSearch> Heuristic::place(const Centers& centers, Effort& effort) const {
+  LocalSearch search = blank(static_cast<int>(centers.size() / problem_.points.d), effort);
+  search.move_centers(centers);
+  const bool placed = search.reassign(control_);
+  effort.work += search.take_work();
+  if (!placed) return {};
+  return search;
+}
+
+Clustering Heuristic::from_centers(const Centers& centers, Effort& effort, const Control& assigning,
+                                   Goal goal) const {
+  LocalSearch search = blank(problem_.k, effort);
+  search.move_centers(centers);
+  if (search.reassign(assigning)) return finish(search, effort, goal);
+  effort.work += search.take_work();
+  return {};
 }
 
 Clustering Heuristic::from_centers(const Centers& centers) const {
-  LocalSearch search(problem_, blocks_);
-  return place(centers, search) ? finish(search) : Clustering();
+  Effort effort{threads_};
+  return from_centers(centers, effort, Control());
 }
 
 Clustering Heuristic::from_labels(Labels labels) const {
-  if (!problem_.allows(labels) &&
-      !assign_greedily(problem_, evaluate(problem_.points, labels, problem_.k).centers, labels))
-    return {};
-  LocalSearch search(problem_, blocks_);
+  Effort effort{threads_};
+  return from_labels(std::move(labels), effort);
+}
+
+Clustering Heuristic::from_labels(Labels labels, Effort& effort, Goal goal) const {
+  if (!problem_.allows(labels)) {
+    effort.work += work_to_assign(problem_);
+    if (!assign_greedily(problem_, evaluate(problem_.points, labels, problem_.k).centers, labels)) return {};
+  }
+  LocalSearch search = blank(problem_.k, effort);
   search.set_labels(labels);
-  return finish(search);
+  return finish(search, effort, goal);
+}
+
+Centers Heuristic::seeds(Random& random, Effort& effort) const {
+  const Points& points = problem_.points;
+  const int k = problem_.k;
+  if (coarse_ && blocks_) {
+    Clustering first = coarse_->start(random, {}, effort);
+    return coarse_->improve(std::move(first), tuning::kStartSwaps * k, random, effort).centers;
+  }
+  if (coarse_) {
+    const Centers centers = coarse_->seeds(random, effort);
+    std::optional<LocalSearch> search = coarse_->place(centers, effort);
+    if (!search) return centers;
+    search->descend(control_, {.tolerance = 1});
+    effort.work += search->take_work();
+    return search->clusters().centers;
+  }
+  if (blocks_) return seed_one_by_one(problem_, *blocks_, random, control_, effort);
+
+  // Merging spare seeds away tells the far rows that deserve a cluster from those that were only lucky.
+  const int count = std::min(points.n, k + 1 + random.below(std::min(2 * k, tuning::kMostSpareSeeds)));
+  Centers centers = seed_in_rounds(points, count, tuning::kSeedRounds, random, control_, effort).seeds;
+  const auto size = static_cast<std::size_t>(k) * points.d;
+  if (centers.size() > size)
+    if (const std::optional<LocalSearch> search = place(centers, effort))
+      return merge_down(search->clusters().means(), k, control_, effort);
+  centers.resize(std::min(size, centers.size()));
+  fill_with_rows(points, k, random, centers);
+  return centers;
 }
 
 Clustering Heuristic::start(Random& random, const LpSolver& solve_lp) const {
-  const Centers centers = small_ ? small_->improve(small_->start(random), 4 * problem_.k, random, 1).centers
-                                 : seed_centers(problem_, blocks_, random);
-  Clustering found = from_centers(centers);
-  if (found.cost < kInfinity) return found;
+  Effort effort{threads_};
+  return start(random, solve_lp, effort);
+}
+
+Clustering Heuristic::start(Random& random, const LpSolver& solve_lp, Effort& effort, Goal goal) const {
+  const Centers centers = seeds(random, effort);
+  Clustering found = from_centers(centers, effort, Control(), goal);
+  if (found.cost < kInfinity || control_.stopped()) return found;
   Labels labels = nearest_centers(problem_.points, centers);
-  return assign_by_lp(problem_, centers, solve_lp, labels) ? from_labels(std::move(labels)) : found;
+  if (!assign_by_lp(problem_, centers, solve_lp, labels)) {
+    const auto links = static_cast<double>(problem_.conflicts.pairs().size());
+    const double steps = links * std::min(links, tuning::kRepairSteps);
+    effort.work += work::kRepairStep * recolor(problem_, labels, steps, random, control_);
+    if (!problem_.allows(labels)) return found;
+  }
+  return from_labels(std::move(labels), effort, goal);
 }
 
 Clustering Heuristic::improve(Clustering best, int trials, Random& random, int threads,
                               const Centers& donor) const {
+  Effort effort{threads};
+  return improve(std::move(best), trials, random, effort, donor);
+}
+
+Clustering Heuristic::improve(Clustering best, int trials, Random& random, Effort& effort,
+                              const Centers& donor) const {
   if (best.cost == kInfinity || problem_.k == 1 || control_.stopped()) return best;
   Clustering found;
-  if (small_) {
-    const Clustering before = small_->from_centers(best.centers);
-    const Clustering after = small_->improve(before, trials, random, threads, donor);
-    if (after.cost < before.cost * (1 - 1e-5)) found = from_centers(after.centers);
+  if (coarse_) {
+    const Clustering before = coarse_->from_centers(best.centers, effort, control_);
+    const Clustering after = coarse_->improve(before, trials, random, effort, donor);
+    if (after.cost < before.cost * (1 - tuning::kCoarseGain))
+      found = from_centers(after.centers, effort, control_);
   } else {
-    // Without the boxes' help, each trial weighs every point against many centers.
-    if (blocks_.d > LocalSearch::kBoxDimensions)
-      trials = std::min(trials, 4 + static_cast<int>(kMostWork / blocks_.n / blocks_.d / problem_.k));
-    LocalSearch origin(problem_, blocks_);
-    origin.set_labels(best.labels);
-    origin.descend(control_);
-    std::vector<LocalSearch> chains(kChains, origin);
-    const std::uint64_t seed = random.next();
-    parallel_for(kChains, threads, [&](int c) {
-      Random own(seed, c);
-      try_swaps(problem_, blocks_, chains[c], (trials + 1) / kChains, donor, own, control_);
-    });
-    std::stable_sort(chains.begin(), chains.end(), [](auto& a, auto& b) { return a.cost() < b.cost(); });
-    // With many clusters the chains gain in different places, and the best can take from the other.
-    if (problem_.k > 12 && chains[1].cost() < origin.cost())
-      try_swaps(problem_, blocks_, chains[0], std::min(trials / 4, problem_.k), chains[1].centers(), random,
-                control_);
-    found = finish(chains[0]);
+    found = swap_here(best, trials, random, effort, donor);
   }
   return found.cost < best.cost ? found : best;
+}
+
+Clustering Heuristic::swap_here(const Clustering& best, int trials, Random& random, Effort& effort,
+                                const Centers& donor) const {
+  const Points& points = problem_.points;
+  const int k = problem_.k;
+  // Without the boxes' help, each trial weighs every point against many centers.
+  if (!blocks_ || points.d > tuning::kBoxDimensions)
+    trials = std::min(trials, 4 + static_cast<int>(tuning::kMostSwapProducts / points.n / points.d / k));
+  LocalSearch origin = blank(k, Effort());
+  origin.set_labels(best.labels);
+  origin.descend(control_);
+  effort.work += origin.take_work();
+  std::vector<LocalSearch> chains(tuning::kChains, origin);
+  std::vector<double> works(tuning::kChains);
+  const std::uint64_t seed = random.next();
+  parallel_for(tuning::kChains, effort.threads, [&](int c) {
+    Random own(seed, c);
+    works[c] = try_swaps(chains[c], (trials + 1) / tuning::kChains, donor, own, control_);
+  });
+  for (double done : works) effort.work += done;
+  std::stable_sort(chains.begin(), chains.end(), [](auto& a, auto& b) { return a.cost() < b.cost(); });
+  // With many clusters the chains gain in different places, and the best can take from the other.
+  if (k > tuning::kChainsMeet && chains[1].cost() < origin.cost())
+    effort.work +=
+        try_swaps(chains[0], std::min(trials / 4, k), chains[1].clusters().centers, random, control_);
+  return finish(chains[0], effort);
 }
 
 }  // namespace mssc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "base/random.h"
 #include "heuristic/local_search.h"
@@ -9,40 +10,56 @@
 
 namespace mssc {
 
-// k-means++, keeping the best of a few candidates for each center.
-Centers seed_centers(const Problem& problem, const Blocks& blocks, Random& random);
-
-Labels nearest_centers(const Points& points, const Centers& centers);
-
 // A method that finds no feasible clustering returns one of infinite cost.
 class Heuristic {
  public:
-  Heuristic(const Problem& problem, const Control& control, int threads);
+  // Copies of the points take at most about `memory` bytes. Wide points are never copied whole.
+  Heuristic(const Problem& problem, const Control& control, int threads, double memory = kInfinity);
 
-  // A local optimum from random seeds. The LP steps in where cannot-links defeat the greedy assignment.
+  // A local optimum from random seeds. Where cannot-links defeat the greedy assignment, the LP steps in, and
+  // then a random walk. After a stop this still assigns the points once, as do `from_centers` and
+  // `from_labels`.
   Clustering start(Random& random, const LpSolver& solve_lp = {}) const;
+  Clustering start(Random& random, const LpSolver& solve_lp, Effort& effort, Goal goal = {}) const;
 
   // A local optimum from these centers or labels. The labels need not be feasible.
   Clustering from_centers(const Centers& centers) const;
   Clustering from_labels(Labels labels) const;
+  Clustering from_labels(Labels labels, Effort& effort, Goal goal = {}) const;
 
   // Tries `trials` changes of centers, each followed by a descent. With a donor, a change copies some
   // neighbouring centers from it. The result is never worse than `best`.
   Clustering improve(Clustering best, int trials, Random& random, int threads,
                      const Centers& donor = {}) const;
+  Clustering improve(Clustering best, int trials, Random& random, Effort& effort,
+                     const Centers& donor = {}) const;
+
+  // The steps of those, from which a Population makes its trials. `place` gives nothing after a stop.
+  Centers seeds(Random& random, Effort& effort) const;
+  std::optional<LocalSearch> place(const Centers& centers, Effort& effort) const;
+  Clustering finish(LocalSearch& search, Effort& effort, Goal goal = {}) const;
 
   const Problem& problem() const { return problem_; }
+  const Control& control() const { return control_; }
+  bool in_blocks() const { return blocks_.has_value(); }
+
+  // For a large problem, the heuristic of a small copy without cannot-links. Otherwise null.
+  const Heuristic* coarse() const { return coarse_.get(); }
 
  private:
-  Clustering finish(LocalSearch& search) const;
-  bool place(const Centers& centers, LocalSearch& search) const;
+  LocalSearch blank(int k, const Effort& effort) const;
+  Points coarsen(double memory) const;
+  Clustering from_centers(const Centers& centers, Effort& effort, const Control& assigning,
+                          Goal goal = {}) const;
+  Clustering swap_here(const Clustering& best, int trials, Random& random, Effort& effort,
+                       const Centers& donor) const;
 
   const Problem& problem_;
   const Control& control_;
-  Blocks blocks_;
-  // Large problems are searched on a small copy without cannot-links, and only polished at full size.
-  std::unique_ptr<Problem> small_problem_;
-  std::unique_ptr<Heuristic> small_;
+  int threads_;
+  std::optional<Blocks> blocks_;
+  std::unique_ptr<Problem> coarse_problem_;
+  std::unique_ptr<Heuristic> coarse_;
 };
 
 }  // namespace mssc

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "heuristic/heuristic.h"
+#include "heuristic/population.h"
 
 namespace mssc {
 
@@ -15,38 +15,44 @@ class Incumbent {
       : heuristic_(heuristic),
         best_(std::move(best)),
         random_(random),
-        threads_(threads),
+        effort_{threads},
         announce_(std::move(announce)) {}
 
   const std::shared_ptr<const Clustering>& best() const { return best_; }
 
-  void accept(Clustering found) {
-    if (!(found.cost < best_->cost * (1 - 1e-14))) return;
-    best_ = std::make_shared<const Clustering>(std::move(found));
-    if (announce_) announce_(best_);
-  }
+  // All the heuristic's work through this object so far, in the units of Effort.
+  double work() const { return effort_.work; }
+  void set_threads(int threads) { effort_.threads = threads; }
+
+  void accept(Clustering found);
+
+  // The whole first phase. It leaves a clustering even after a stop, unless cannot-links defeat it.
+  void start(const LpSolver& solve_lp = {});
+
+  // Searches on for about this much work, and keeps the population for the next call. A call ends with a
+  // whole trial, and the next call is shorter by what that took too much.
+  void keep_searching(double work);
 
   // Polishes the labels. The better of them and the incumbent then borrows what it can from the other.
-  void propose(Labels labels) {
-    if (!heuristic_) return;
-    Clustering found = heuristic_->from_labels(std::move(labels));
-    const Centers donor = found.cost < best_->cost ? best_->centers : found.centers;
-    const bool differs = found.cost < kInfinity && std::abs(found.cost - best_->cost) > 1e-12 * best_->cost;
-    accept(std::move(found));
-    const int k = heuristic_->problem().k;
-    if (differs && k > 6) accept(heuristic_->improve(*best_, k / 2, random_, threads_, donor));
-  }
+  void propose(Labels labels);
 
-  void search(int trials) {
-    if (heuristic_) accept(heuristic_->improve(*best_, trials, random_, threads_));
-  }
+  // Tries this many swaps of centers.
+  void search(int trials);
 
  private:
+  bool can_improve() const;
+  void record(LocalSearch& search);
+  void evolve(double until);
+
   const Heuristic* heuristic_;
   std::shared_ptr<const Clustering> best_;
   Random random_;
-  int threads_;
+  Effort effort_;
   std::function<void(std::shared_ptr<const Clustering>)> announce_;
+  std::optional<Population> population_;
+  double shared_cost_ = kInfinity;  // of the last incumbent that the population has seen
+  double overdrawn_ = 0;            // work beyond what `keep_searching` was given
+  double swap_credit_ = 0;          // work that the swaps are owed
 };
 
 }  // namespace mssc

@@ -1,68 +1,56 @@
-// A clustering that improves itself by single-point (Hartigan) moves. Only the blocks near a center that
-// has moved are looked at again, so a local change costs little however many points there are.
+// A clustering that improves itself by single-point (Hartigan) moves.
 #pragma once
 
-#include "base/control.h"
-#include "model/blocks.h"
+#include <variant>
+
+#include "heuristic/box_sweep.h"
+#include "heuristic/row_sweep.h"
+#include "heuristic/tuning.h"
 
 namespace mssc {
 
+// When a descent may end short of a local optimum.
+struct Goal {
+  double rival = kInfinity;               // a cost to beat
+  double hope = 0;                        // passes at the present rate that beating it may take
+  double tolerance = tuning::kFinalGain;  // the relative gain that does not earn another full pass over rows
+};
+
 class LocalSearch {
  public:
-  static constexpr int kBoxDimensions = 6;  // in more, bounding boxes rule out next to nothing
-
-  LocalSearch(const Problem& problem, const Blocks& blocks);
+  // Without blocks it works on the rows. Only with the problem's own k does it meet the cannot-links.
+  LocalSearch(const Problem& problem, const Blocks* blocks, int k, int threads);
 
   // Starts from labels that meet the cannot-links. Empty clusters are filled.
   void set_labels(const Labels& labels);
 
-  // Puts a center elsewhere. `reassign` must follow.
+  // Puts a center elsewhere, or all of them. `reassign` must follow.
   void move_center(int cluster, const double* position);
+  void move_centers(const Centers& centers);
 
-  // One Lloyd step around the centers that were put elsewhere. False if the cannot-links dead-end.
-  bool reassign();
+  // One Lloyd step around the centers that were put elsewhere. False, and of no further use, if it is stopped
+  // or the cannot-links dead-end.
+  bool reassign(const Control& control);
 
-  // Descends to a local optimum, or until beating the cost `rival` looks hopeless.
-  void descend(const Control& control, double rival = kInfinity);
+  void pass(const Control& control);
+  void descend(const Control& control, Goal goal = {});
 
   // Removes the drift of the running sums.
   void refresh();
 
-  double cost() const;
-  Labels labels() const;
-  const Centers& centers() const { return centers_; }
-  int label_at(int slot) const { return label_[slot]; }
-  double cluster_cost(int cluster) const { return cost_[cluster]; }
-  double cluster_weight(int cluster) const { return weight_[cluster]; }
+  double cost() const { return clusters_.total_cost(); }
+  const Clusters& clusters() const { return clusters_; }
+
+  // The work done since the last call.
+  double take_work() { return std::exchange(clusters_.effort.work, 0); }
 
  private:
-  struct Scan;
-
-  void scan(int block, bool hartigan, Scan& found);
-  void try_move(int slot, int to);
-  void relabel(int slot, int to);
-  void recompute_moved();
+  bool constrained() const;
+  void force(int slot, int to);
   void fill_empty();
-  void list_unsettled(bool hartigan);
-  bool adopt(const Labels& labels);
-  const double* point(int slot) const { return problem_->points.row(blocks_->point_at[slot]); }
-  double* center(int cluster) { return &centers_[static_cast<std::size_t>(cluster) * blocks_->d]; }
-  bool changed(int cluster) const { return moved_[cluster] | moved_before_[cluster]; }
-  void publish_center(int cluster);
 
-  const Problem* problem_;
-  const Blocks* blocks_;
-  Aligned<int> label_;  // by slot
-  Centers centers_;
-  Aligned<double> columns_;  // the centers again, d x padded(k)
-  Aligned<double> weight_;   // padded(k)
-  std::vector<double> cost_;
-  std::vector<int> size_;
-  Aligned<double> reach_;  // by block: no center farther than this can attract one of its points
-  std::vector<std::uint8_t> moved_, moved_before_;  // by cluster: in this pass, and in the last
-  std::vector<std::uint8_t> flags_;
-  std::vector<int> unsettled_;
-  Aligned<double> near_, far_;  // scratch: squared distances from each center to a box
+  Clusters clusters_;
+  std::variant<RowSweep, BoxSweep> sweep_;
 };
 
 }  // namespace mssc

@@ -7,7 +7,7 @@
 namespace mssc {
 
 // Keeps each of `trials` changes that ends cheaper. `donor` holds k centers to copy from, or none.
-void try_swaps(const Problem& problem, const Blocks& blocks, LocalSearch& best, int trials,
-               const Centers& donor, Random& random, const Control& control);
+// Returns the work done.
+double try_swaps(LocalSearch& best, int trials, const Centers& donor, Random& random, const Control& control);
 
 }  // namespace mssc

@@ -1,7 +1,5 @@
 #include "linalg/dense.h"
 
-#include "base/parallel.h"
-
 namespace mssc {
 namespace {
 

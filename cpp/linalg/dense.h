@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/parallel.h"
 #include "base/simd.h"
 
 namespace mssc {
@@ -21,11 +22,13 @@ struct Symmetric {
     return (static_cast<std::size_t>(row) * (row + 1) / 2 + column) * kTile;
   }
   // Entry (i, j) of a tile on or below the diagonal.
-  static std::size_t index(int i, int j) {
+  static std::size_t index(unsigned i, unsigned j) {
     return tile_index(i / kLanes, j / kLanes) + i % kLanes * kLanes + j % kLanes;
   }
   // The other copy of entry (i, j), i >= j, or the same one outside the diagonal tiles.
-  static std::size_t mirror(int i, int j) { return i / kLanes == j / kLanes ? index(j, i) : index(i, j); }
+  static std::size_t mirror(unsigned i, unsigned j) {
+    return i / kLanes == j / kLanes ? index(j, i) : index(i, j);
+  }
 
   Real operator()(int i, int j) const { return data[i >= j ? index(i, j) : index(j, i)]; }
   void set(int i, int j, Real value) { data[index(i, j)] = data[mirror(i, j)] = value; }  // i >= j
@@ -58,6 +61,18 @@ struct Dense {
   int rows, columns, stride;
   Aligned<Real> data;
 };
+
+// Runs body(i, first, index) for each row of each tile, padding included: the entries (i, first + lane) lie
+// at index + lane.
+template <class Real, class Body>
+void for_tile_rows(const Symmetric<Real>& matrix, int threads, const Body& body) {
+  parallel_for_fixed(matrix.slabs(), threads, [&](int slab) {
+    for (int band = matrix.slab_start(slab), end = matrix.slab_start(slab + 1); band < end; ++band)
+      for (int tile = 0; tile <= band; ++tile)
+        for (int row = 0; row < kLanes; ++row)
+          body(band * kLanes + row, tile * kLanes, matrix.tile_index(band, tile) + row * kLanes);
+  });
+}
 
 constexpr int kStrip = 8;  // rows of a product that are kept in registers
 

@@ -11,7 +11,7 @@
 namespace mssc {
 namespace {
 
-constexpr int kLargest = 160;  // beyond this LAPACK is faster
+constexpr int kLargest = 160, kLargestRough = 400;  // beyond these LAPACK is faster
 template <class Real>
 constexpr int kWidth = 64 / sizeof(Real);  // rows are padded to this
 template <class Real>
@@ -141,7 +141,7 @@ MSSC_CLONES std::vector<double> solve(int n, double* a, double tolerance) {
 }  // namespace
 
 std::vector<double> quick_eigen(int n, double* a, double tolerance) {
-  if (n > kLargest) return eigen(n, a);
+  if (n > (tolerance >= kRoughTolerance ? kLargestRough : kLargest)) return eigen(n, a);
   if (tolerance >= kRoughTolerance)
     if (std::vector<double> values = solve<float>(n, a, tolerance); !values.empty()) return values;
   return solve<double>(n, a, tolerance);

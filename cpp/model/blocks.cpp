@@ -7,6 +7,8 @@
 namespace mssc {
 namespace {
 
+constexpr std::size_t kLongRange = 4096;  // points whose sorting is worth a thread, and a look at the clock
+
 struct Keyed {
   float key;
   int point;
@@ -39,13 +41,19 @@ std::size_t halve(const Points& points, std::span<Keyed> range) {
   int widest = 0;
   double most = -1;
   for (int t = 0; t < points.d; ++t) {
-    double sum = 0, squares = 0, count = 0;
-    for (std::size_t i = 0; i < range.size(); i += step, ++count) {
+    double sum = 0;
+    double squares = 0;
+    double count = 0;
+    for (std::size_t i = 0; i < range.size(); i += step) {
+      ++count;
       const double value = points.row(range[i].point)[t] - origin[t];
       sum += value;
       squares += value * value;
     }
-    if (const double spread = squares - sum * sum / count; spread > most) most = spread, widest = t;
+    if (const double spread = squares - sum * sum / count; spread > most) {
+      most = spread;
+      widest = t;
+    }
   }
   for (Keyed& item : range) item.key = static_cast<float>(points.row(item.point)[widest] - origin[widest]);
   const std::size_t middle = blocks_for(static_cast<int>(range.size())) / 2 * kLanes;
@@ -53,24 +61,27 @@ std::size_t halve(const Points& points, std::span<Keyed> range) {
   return middle;
 }
 
-void sort_spatially(const Points& points, std::span<Keyed> range, int threads) {
-  if (range.size() <= kLanes) return;
+void sort_spatially(const Points& points, std::span<Keyed> range, int threads, const Control& control) {
+  if (range.size() <= kLanes || (range.size() > kLongRange && control.stopped())) return;
   const std::size_t middle = halve(points, range);
-  parallel_for(2, range.size() > 4096 ? threads : 1, [&](int side) {
-    sort_spatially(points, side ? range.subspan(middle) : range.first(middle), 1);
+  parallel_for(2, range.size() > kLongRange ? threads : 1, [&](int side) {
+    sort_spatially(points, side ? range.subspan(middle) : range.first(middle), 1, control);
   });
 }
 
 MSSC_CLONES void flag_boxes(const Blocks& blocks, const double* center, const double* reach, double scale,
                             std::uint8_t* __restrict flags) {
   const std::size_t stride = padded(blocks.count);
-  const double *lows = blocks.low.data(), *highs = blocks.high.data();
+  const double* lows = blocks.low.data();
+  const double* highs = blocks.high.data();
   const int d = blocks.d;
   for (std::size_t first = 0; first < stride; first += kLanes) {
     double room[kLanes];
     MSSC_LANES(i) room[i] = scale * reach[first + i];
     for (int t = 0; t < d; ++t) {
-      const double *low = lows + t * stride + first, *high = highs + t * stride + first, c = center[t];
+      const double* low = lows + t * stride + first;
+      const double* high = highs + t * stride + first;
+      const double c = center[t];
       MSSC_LANES(i) {
         const double outside = c - lesser(greater(c, low[i]), high[i]);
         room[i] -= outside * outside;
@@ -84,20 +95,20 @@ MSSC_CLONES void flag_boxes(const Blocks& blocks, const double* center, const do
 
 }  // namespace
 
-std::vector<int> spatial_order(const Points& points, int threads) {
+std::vector<int> spatial_order(const Points& points, int threads, const Control& control) {
   std::vector<Keyed> keyed(points.n);
   for (int i = 0; i < points.n; ++i) keyed[i].point = i;
-  sort_spatially(points, keyed, threads);
+  sort_spatially(points, keyed, threads, control);
   std::vector<int> order(points.n);
   for (int i = 0; i < points.n; ++i) order[i] = keyed[i].point;
   return order;
 }
 
-Blocks::Blocks(const Points& points, int threads)
+Blocks::Blocks(const Points& points, int threads, const Control& control)
     : n(points.n),
       d(points.d),
       count(blocks_for(n)),
-      point_at(points.order.empty() ? spatial_order(points, threads) : points.order),
+      point_at(points.order.empty() ? spatial_order(points, threads, control) : points.order),
       slot_of(n),
       x(static_cast<std::size_t>(slots()) * d),
       w(slots()),
@@ -107,11 +118,16 @@ Blocks::Blocks(const Points& points, int threads)
   const std::size_t stride = padded(count);
   parallel_ranges(slots(), 256 * kLanes, threads, [&](int begin, int end) {
     for (int slot = begin; slot < end; ++slot) {
-      const int i = point_at[slot], lane = slot % kLanes;
+      const int i = point_at[slot];
+      const int lane = slot % kLanes;
       const std::size_t b = slot / kLanes;
-      if (slot < n) slot_of[i] = slot, w[slot] = points.w[i];
+      if (slot < n) {
+        slot_of[i] = slot;
+        w[slot] = points.w[i];
+      }
       for (int t = 0; t < d; ++t) {
-        const double value = x[(b * d + t) * kLanes + lane] = points.row(i)[t];
+        const double value = points.row(i)[t];
+        x[(b * d + t) * kLanes + lane] = value;
         low[t * stride + b] = lane ? lesser(low[t * stride + b], value) : value;
         high[t * stride + b] = lane ? greater(high[t * stride + b], value) : value;
       }

@@ -4,15 +4,17 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/control.h"
 #include "model/problem.h"
 
 namespace mssc {
 
-std::vector<int> spatial_order(const Points& points, int threads);
+// A stop leaves the order rough, which makes the boxes loose but no less true.
+std::vector<int> spatial_order(const Points& points, int threads, const Control& control = Control());
 
 // A point's place in this order is its slot. Spare slots in the last block repeat a point with weight 0.
 struct Blocks {
-  Blocks(const Points& points, int threads);
+  Blocks(const Points& points, int threads, const Control& control = Control());
 
   int slots() const { return count * kLanes; }
   const double* block(int b) const { return x.data() + static_cast<std::size_t>(b) * d * kLanes; }

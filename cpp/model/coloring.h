@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/control.h"
+#include "base/random.h"
 #include "model/problem.h"
 
 namespace mssc {
@@ -13,6 +14,10 @@ struct Coloring {
 
 // An exhaustive search, for when the heuristics find no feasible clustering.
 Coloring color(const Problem& problem, const Control& control);
+
+// A random walk from these labels towards ones that meet every cannot-link. It ends there, or after `steps`,
+// and returns how many it took. From labels that are mostly right it is far quicker than `color`.
+double recolor(const Problem& problem, Labels& labels, double steps, Random& random, const Control& control);
 
 // k + 1 points that are pairwise cannot-linked, if a greedy search finds them.
 std::vector<int> find_clique(const Problem& problem);

@@ -27,7 +27,7 @@ Labels components(int n, const std::vector<Pair>& links) {
 
 std::uint64_t hash_row(const double* x, int d) {
   std::uint64_t hash = 0;
-  for (int t = 0; t < d; ++t) hash = mix(hash + std::bit_cast<std::uint64_t>(x[t] + 0.0));  // -0 becomes 0
+  for (int t = 0; t < d; ++t) hash += mix(t + std::bit_cast<std::uint64_t>(x[t] + 0.0));  // -0 becomes 0
   return hash;
 }
 
@@ -67,6 +67,13 @@ Reduction::Reduction(const Points& rows, int k, const Constraints& constraints)
   problem.points = {count, d, std::move(groups.centers), std::move(groups.weight)};
 }
 
+Reduction Reduction::taking(Points& rows, int k, const Constraints& constraints) {
+  if (!constraints.must_link.empty()) return {rows, k, constraints};
+  Reduction whole({rows.n, 0, {}, {}}, k, constraints);
+  whole.problem.points = std::exchange(rows, {});
+  return whole;
+}
+
 double Reduction::lift(double bound) const {
   return positive((constant + displaced(bound, displacement)) * (1 - relative_error) - 1e20 * kUnderflow);
 }
@@ -76,7 +83,7 @@ bool Reduction::contradictory() const {
          std::ranges::any_of(problem.conflicts.pairs(), [](Pair pair) { return pair.a == pair.b; });
 }
 
-std::vector<Pair> find_duplicates(const Model& model) {
+std::vector<Pair> find_duplicates(const Model& model, double bytes) {
   constexpr Conditions kSupported = kCannotLinks;
   const auto& [rows, k, constraints] = model;
   if (constraints.conditions() & ~kSupported) return {};
@@ -100,6 +107,7 @@ std::vector<Pair> find_duplicates(const Model& model) {
       merges.push_back({table[slot], i});
     }
   }
+  if (8.0 * (rows.n - merges.size()) * rows.d > bytes) merges.clear();
   return merges;
 }
 
@@ -115,6 +123,7 @@ void remove_offsets(Points& rows) {
     if (low[t] > 0 && high[t] <= 2 * low[t]) offset[t] = low[t];
     if (high[t] < 0 && low[t] >= 2 * high[t]) offset[t] = high[t];
   }
+  if (std::ranges::count(offset, 0.0) == rows.d) return;
   for (int i = 0; i < rows.n; ++i)
     for (int t = 0; t < rows.d; ++t) rows.row(i)[t] -= offset[t];
 }

@@ -8,6 +8,9 @@ namespace mssc {
 struct Reduction {
   Reduction(const Points& rows, int k, const Constraints& constraints);
 
+  // Takes the rows' own memory if they need no merging, and otherwise leaves them as they are.
+  static Reduction taking(Points& rows, int k, const Constraints& constraints);
+
   // The bound for the rows that follows from a bound for `problem`, whatever was rounded on the way.
   double lift(double bound) const;
 
@@ -23,8 +26,8 @@ struct Reduction {
 };
 
 // Pairs of equal rows that no constraint names, as many as leave k groups. Some optimum keeps them together.
-// None under a side condition for which that is not known.
-std::vector<Pair> find_duplicates(const Model& model);
+// None under a side condition for which that is not known, or if `bytes` would not hold the merged copy.
+std::vector<Pair> find_duplicates(const Model& model, double bytes);
 
 // Moves coordinates towards zero where that rounds nothing, so that centroids round less.
 void remove_offsets(Points& rows);

@@ -13,15 +13,20 @@ constexpr int kRowsAtOnce = 1024;
 
 }  // namespace
 
-Spectrum::Spectrum(const Points& points) {
-  const int n = points.n, d = points.d, size = std::min(n, d);
-  if ((std::max(n, d) + 20.0 * size) * size * size > kMostWork) return;
+Spectrum::Spectrum(const Points& points, const Control& control, double memory) {
+  const int n = points.n;
+  const int d = points.d;
+  const int size = std::min(n, d);
+  if ((std::max(n, d) + 20.0 * size) * size * size > kMostWork || control.stopped()) return;
+  const int batch = d <= n ? std::min(n, kRowsAtOnce) : n;
+  // The centered rows, the axes, and the product with LAPACK's workspace.
+  if (sizeof(double) * ((1.0 * batch + size) * d + 3.0 * size * size) > memory) return;
   const Moments whole(points.x, points.w, Labels(n), 1);
   mean = whole.centers;
 
-  const int batch = d <= n ? std::min(n, kRowsAtOnce) : n;
   std::vector<double> centered(static_cast<std::size_t>(batch) * d), product(size * size);
   for (int first = 0; first < n; first += batch) {
+    if (control.stopped()) return;
     const int rows = std::min(batch, n - first);
     for (int i = 0; i < rows; ++i) {
       const double root = std::sqrt(points.w[first + i]);
@@ -30,6 +35,7 @@ Spectrum::Spectrum(const Points& points) {
     }
     syrk(d <= n ? "N" : "T", size, d <= n ? rows : d, 1, centered.data(), d, 1, product.data(), size);
   }
+  if (control.stopped()) return;
   double trace = 0;
   for (int i = 0; i < size; ++i) trace += product[i * size + i];
   // A rounded mean only raises the eigenvalues, so the total is taken from the exact cost instead.

@@ -1,13 +1,15 @@
 // Principal components, and the spectral bound that they give for free.
 #pragma once
 
+#include "base/control.h"
 #include "model/problem.h"
 
 namespace mssc {
 
 struct Spectrum {
-  // Stays empty if both n and d are too large for a quick decomposition.
-  explicit Spectrum(const Points& points);
+  // Stays empty if both n and d are too large for a quick decomposition, if that would take more than
+  // `memory` bytes, or after a stop.
+  explicit Spectrum(const Points& points, const Control& control = Control(), double memory = kInfinity);
 
   // The total scatter less its k - 1 largest components: no clustering costs less.
   double bound(int k) const;

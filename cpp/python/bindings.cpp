@@ -1,4 +1,8 @@
 // The module mssc._core, which python/mssc/_core.pyi documents. It converts values and releases the GIL.
+#if __has_include(<sys/mman.h>)
+#include <sys/mman.h>
+#endif
+
 #include "linalg/lapack.h"
 #include "python/convert.h"
 #include "search/search.h"
@@ -18,14 +22,29 @@ void load_lapack() {
   load("scipy.linalg.cython_lapack", "dsyevd", lapack.dsyevd);
 }
 
+std::vector<double> scaled_copy(std::span<const double> values, int exponent) {
+  std::vector<double> copy;
+  copy.reserve(values.size());
+#ifdef MADV_HUGEPAGE  // or page faults take most of the time
+  constexpr std::uintptr_t kPage = 1 << 21;
+  const auto start = (reinterpret_cast<std::uintptr_t>(copy.data()) + kPage) & -kPage;
+  if (values.size_bytes() > 4 * kPage)
+    madvise(reinterpret_cast<void*>(start), values.size_bytes() - 2 * kPage, MADV_HUGEPAGE);
+#endif
+  copy.assign(values.begin(), values.end());
+  // In two steps, because the whole factor may be out of range.
+  const double first = std::ldexp(1.0, exponent / 2), second = std::ldexp(1.0, exponent - exponent / 2);
+  for (double& value : copy) value = value * first * second;
+  return copy;
+}
+
 // A search, with the Python objects that it calls. Those calls take the GIL, and never hold the tree's lock.
 class HostedSearch : Cluster {
  public:
-  HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier)
+  HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier, int exponent)
       : depot(std::move(keep)), solve_lp_(std::move(solve_lp)), carrier_(std::move(carrier)) {
     const auto x = given[0].cast<Array<double>>();
-    Job job{{{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), to_vector<double>(x),
-              to_vector<double>(given[1])},
+    Job job{{{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), {}, to_vector<double>(given[1])},
              given[4].cast<int>(),
              {to_vector<int, Pair>(given[2]), to_vector<int, Pair>(given[3])}},
             {}};
@@ -35,6 +54,7 @@ class HostedSearch : Cluster {
     if (!given[7].is_none()) job.proof = depot.from_python(given[7]);
     Cluster* cluster = carrier_.is_none() ? nullptr : this;
     const py::gil_scoped_release release;
+    job.model.rows.x = scaled_copy({x.data(), static_cast<std::size_t>(x.size())}, exponent);
     search.emplace(std::move(job), std::bind_front(&HostedSearch::call_lp, this), cluster);
   }
 
@@ -73,7 +93,7 @@ class HostedSearch : Cluster {
 
   std::vector<std::pair<int, Report>> finished() override {
     const py::gil_scoped_acquire gil;
-    using Figures = std::tuple<double, double, std::int64_t, int, std::string>;
+    using Figures = std::tuple<double, double, std::int64_t, int, std::string, double>;
     std::vector<std::pair<int, Report>> reports;
     for (const auto& [ticket, ending, figures, labels, proof] :
          carrier_.attr("finished")()
@@ -104,7 +124,7 @@ void bind(py::module_& module) {
 #endif
   using Self = HostedSearch;
   py::class_<Self>(module, "Search")
-      .def(py::init<const py::tuple&, py::object, py::object, py::object>())
+      .def(py::init<const py::tuple&, py::object, py::object, py::object, int>())
       .def(
           "run", [](Self& self) { return kEndings[static_cast<int>(self.search->run())]; },
           py::call_guard<py::gil_scoped_release>())
@@ -112,7 +132,8 @@ void bind(py::module_& module) {
       .def("progress",
            [](Self& self) {
              const Progress now = self.search->tree().progress();
-             return py::make_tuple(now.objective, now.lower_bound, now.nodes, now.open_nodes, now.method);
+             return py::make_tuple(now.objective, now.lower_bound, now.nodes, now.open_nodes, now.method,
+                                   now.work);
            })
       .def("drain",
            [](Self& self) {

@@ -4,8 +4,6 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
-#include <cstring>
-
 #include "bounds/job.h"
 
 namespace mssc {
@@ -19,9 +17,8 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 template <class T, class Item = T>
 std::vector<Item> to_vector(py::handle values) {
   const auto array = values.cast<Array<T>>();
-  std::vector<Item> items(array.nbytes() / sizeof(Item));
-  if (!items.empty()) std::memcpy(items.data(), array.data(), items.size() * sizeof(Item));
-  return items;
+  const Item* first = reinterpret_cast<const Item*>(array.data());
+  return {first, first + array.nbytes() / sizeof(Item)};
 }
 
 template <class T, class Item>
@@ -35,6 +32,7 @@ template <class Visit>
 void for_each_setting(Settings& settings, const Visit& visit) {
   visit("gap", settings.gap);
   visit("time_limit", settings.time_limit);
+  visit("work_limit", settings.work_limit);
   visit("node_limit", settings.node_limit);
   visit("memory_limit", settings.memory_limit);
   visit("method", settings.method);
@@ -44,8 +42,8 @@ void for_each_setting(Settings& settings, const Visit& visit) {
   visit("heuristics", settings.heuristics);
 }
 
-constexpr const char* kEndings[] = {"finished",   "gave_up",      "infeasible", "time_limit",
-                                    "node_limit", "memory_limit", "interrupted"};
+constexpr const char* kEndings[] = {"finished",   "gave_up",    "infeasible",   "time_limit",
+                                    "work_limit", "node_limit", "memory_limit", "interrupted"};
 
 // Holds the arrays of the evidence that the core still points to, in whatever form `keep` gives them.
 class Depot {

@@ -55,7 +55,7 @@ bool search_on(Cluster& cluster, Tree& tree, const std::function<Job()>& make,
       const bool failed = report.ending == Ending::kMemoryLimit || report.ending == Ending::kGaveUp;
       all_well &= !failed;
       offer(report.labels);
-      tree.count_solved(report.progress.nodes);
+      tree.count(report.progress.nodes, report.progress.work);
       tree.graft(sent.cutting, report.proof, !failed && report.ending != Ending::kFinished);
       const double nodes = static_cast<double>(report.progress.nodes);
       nodes_per_second = (nodes_per_second + nodes / (control.seconds() - sent.time)) / 2;
@@ -77,7 +77,8 @@ bool search_on(Cluster& cluster, Tree& tree, const std::function<Job()>& make,
     job.settings.node_limit = std::min(std::max<std::int64_t>(wanted, kFewNodes * count),
                                        1 + (unassigned - 1) / (slots - std::ssize(running)));
     running[ticket] = {tree.hand_out(count), job.settings.node_limit, control.seconds()};
-    job.proof = running[ticket].cutting.proof;
+    job.proof.branches = running[ticket].cutting.proof.branches;
+    job.proof.claims = running[ticket].cutting.proof.claims;
     cluster.submit(ticket, std::move(job));
     return true;
   };

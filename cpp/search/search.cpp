@@ -10,7 +10,7 @@
 namespace mssc {
 namespace {
 
-constexpr int kSwapsPerCluster = 8;      // before the tree, and again after it
+constexpr int kSwapsPerCluster = 8;      // after a coloring, and after the tree
 constexpr double kBatchBytes = 1e9;      // which the nodes of a large batch may hold together
 constexpr double kBranchBytes = 400;     // in the tree, without evidence
 constexpr double kSmallProblem = 12000;  // points times (k + d + 10)
@@ -19,6 +19,8 @@ constexpr int kSortedOnce = 200'000;     // points
 constexpr int kEnumerable = 12;          // points whose clusterings the tree can list
 constexpr int kBlindPoints = 20;         // up to here it branches even if no bound helps
 constexpr double kWarmStartBytes = 1 << 30;
+constexpr double kCopyShare = 0.4;       // of the memory, that a copy without duplicates may take
+constexpr double kHeuristicShare = 0.3;  // and that the heuristic's copies may
 constexpr double kRoundingGap = 1e-6;
 
 Model without_offsets(Model model) {
@@ -62,17 +64,18 @@ Search::Search(Job job, LpSolver solve_lp, Cluster* cluster, const Control* oute
       cluster_(cluster),
       model_(without_offsets(std::move(job.model))),
       starts_(std::move(job.starts)),
-      merges_(find_duplicates(model_)),
+      // Some optimum obeys either of two sets of merges, but maybe none obeys both.
+      merges_(job.proof.empty() ? find_duplicates(model_, kCopyShare * settings_.memory_limit)
+                                : job.proof.merges),
       constraints_(with_merges(model_.constraints, merges_)),
-      root_(model_.rows, model_.k, constraints_),
-      tree_(root_, settings_.gap = std::max(settings_.gap, kFinestGap), control_) {
-  const bool whole = settings_.scope != "leaves";
-  if (job.proof.branches.empty() && job.proof.claims.empty()) return;
-  // Some optimum obeys either set of merges, but maybe none obeys both.
-  if (whole && job.proof.merges != merges_) throw std::invalid_argument("it merges other rows");
+      root_(Reduction::taking(model_.rows, model_.k, constraints_)),
+      tree_(root_, settings_.gap = std::max(settings_.gap, kFinestGap), control_),
+      budget_(settings_, root_.problem) {
+  if (job.proof.empty()) return;
+  if (root_.contradictory()) throw std::invalid_argument("its merges leave too few groups");
   for (Claim& claim : job.proof.claims)
     if (Parts& parts = claim.evidence->parts; !parts.empty()) claim.bound = restore(parts);
-  tree_.restore(job.proof, whole);
+  tree_.restore(job.proof, settings_.scope != "leaves");
 }
 
 // A file holds only the claims inside its parts. Returns what they add up to.
@@ -83,7 +86,7 @@ double Search::restore(Parts& parts) const {
     tree.restore(part->proof, true);
     part = std::make_shared<Part>(Part{part->points, part->shares, part->proof, tree.progress().lower_bound});
   }
-  if (parts[0]->shares.empty()) return safe_bound(model_.rows.n, parts);
+  if (parts[0]->shares.empty()) return safe_bound(rows().n, parts);
   return root_.lift(safe_bound(root_.problem.points.n, parts));
 }
 
@@ -102,23 +105,26 @@ Ending Search::explore() {
   if (!tree_.best()->labels.empty() && tree_.best_open(1).empty()) return Ending::kFinished;
   if (!find_incumbent()) return conflict.empty() ? stop_reason() : Ending::kInfeasible;
 
-  const Spectrum spectrum(problem.points);
+  const Spectrum spectrum(problem.points, control_, kCopyShare * settings_.memory_limit);
   const Survey survey{problem, settings_, &spectrum, tree_.best()->cost};
   try_at_root(survey, Stage::kAfterHeuristic);
-  Schedule schedule(survey, {Stage::kNodes, Stage::kLastResort});
+  Schedule schedule(survey, {Stage::kNodes, Stage::kRoot});
+  Ending ending = Ending::kFinished;
   while (!tree_.best_open(1).empty()) {
     if (control_.stopped()) return stop_reason();
     const std::int64_t solved = tree_.progress().nodes;
     if (solved >= settings_.node_limit) return Ending::kNodeLimit;
     if (cluster_ && solved >= kFewNodes && cluster_->slots()) {
       if (!search_on_cluster()) return Ending::kMemoryLimit;
-    } else if (const std::optional<Ending> ending = solve_batch(schedule)) {
-      return *ending;
+    } else if (const std::optional<Ending> early = solve_batch(schedule)) {
+      ending = *early;
+      break;
     }
   }
   // The gap allows a clustering that is a point or two from the optimum. A last search tends to find it.
-  incumbent(tree_.best(), -2, threads_now(), true).search(kSwapsPerCluster * problem.k);
-  return Ending::kFinished;
+  if (settings_.scope == "whole")
+    incumbent(tree_.best(), -2, threads_now(), true).search(kSwapsPerCluster * problem.k);
+  return ending;
 }
 
 // One cluster, or as many groups as clusters.
@@ -146,21 +152,24 @@ bool Search::find_incumbent() {
   const Problem& problem = root_.problem;
   // The center bound rotates the points, which loosens the blocks' boxes less than a second sort would cost.
   if (problem.points.n > kSortedOnce)
-    root_.problem.points.order = spatial_order(problem.points, threads_now());
-  heuristic_.emplace(problem, control_, threads_now());
+    root_.problem.points.order = spatial_order(problem.points, threads_now(), control_);
+  heuristic_.emplace(problem, control_, threads_now(), kHeuristicShare * settings_.memory_limit);
   for (const Labels& labels : starts_) offer(labels);
-  Incumbent best = incumbent(tree_.best(), -1, threads_now(), true);
+  Incumbent& best = root_incumbent_.emplace(incumbent(tree_.best(), -1, threads_now(), true));
   Random random(settings_.seed);
-  const bool fresh = tree_.branch_count() == 0;
-  if (best.best()->cost == kInfinity || (settings_.heuristics && fresh))
+  if (settings_.heuristics && tree_.branch_count() == 0 && settings_.scope == "whole") {
+    best.start(solve_lp_);
+  } else if (best.best()->cost == kInfinity) {
     best.accept(heuristic_->start(random, solve_lp_));
+  }
   if (best.best()->cost == kInfinity) {
     Coloring coloring = color(problem, control_);
     for (int group : coloring.conflict) conflict.push_back(root_.first_row[group]);
     if (coloring.labels.empty()) return false;
     best.accept(heuristic_->from_labels(std::move(coloring.labels)));
+    best.search(kSwapsPerCluster * problem.k);
   }
-  if (fresh) best.search(kSwapsPerCluster * problem.k);
+  spend(best.work());
   return true;
 }
 
@@ -184,8 +193,9 @@ std::optional<Ending> Search::solve_batch(Schedule& schedule) {
   const std::int64_t solved = tree_.progress().nodes;
   const auto most =
       static_cast<std::int64_t>(std::clamp(std::min(solved / 3.0, kBatchBytes / each), 32.0, 128.0));
-  const std::vector<int> leaves =
-      tree_.best_open(std::min(std::clamp<std::int64_t>(solved, 2, most), settings_.node_limit - solved));
+  const double affordable = 2 + positive(budget_.left()) * solved / (budget_.spent() + 1);
+  const auto wanted = std::min(std::clamp<std::int64_t>(solved, 2, most), settings_.node_limit - solved);
+  const std::vector<int> leaves = tree_.best_open(affordable < wanted ? affordable : wanted);
   const int count = static_cast<int>(leaves.size());
   const int workers =
       static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, threads_now())));
@@ -197,16 +207,19 @@ std::optional<Ending> Search::solve_batch(Schedule& schedule) {
   });
 
   std::optional<Ending> ending;
+  double work = 0;
   for (int i = 0; i < count; ++i) {
-    const auto& [fate, outcome, found, used] = results[i];
+    const auto& [fate, outcome, found, used, node_work] = results[i];
+    work += node_work;
     if (!found) continue;
     adopt(found);
     if (used) schedule.prefer(used);
     if (fate == Fate::kClosed) tree_.close(leaves[i]);
     if (fate == Fate::kSplit) tree_.split(leaves[i], *outcome.question, outcome.warm);
-    if (fate == Fate::kGaveUp) ending = schedule.short_of_memory() ? Ending::kMemoryLimit : Ending::kGaveUp;
-    tree_.count_solved(fate != Fate::kGaveUp);
+    if (fate == Fate::kGaveUp) ending = outcome.short_of_memory ? Ending::kMemoryLimit : Ending::kGaveUp;
+    tree_.count(fate != Fate::kGaveUp, 0);
   }
+  spend(work);
   tree_.trim_warm_starts(std::min(kWarmStartBytes, (room - std::min(limit / 2, count * each)) / 4));
   return ending;
 }
@@ -217,8 +230,11 @@ Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
   Constraints decisions = constraints_;
   const int depth = tree_.add_decisions(id, decisions), k = model_.k;
   std::optional<Reduction> reduced;
-  const Reduction& node = depth == 0 ? root_ : reduced.emplace(model_.rows, k, decisions);
-  Incumbent known = incumbent(std::move(best), id, threads, alone);
+  const Reduction& node = depth == 0 ? root_ : reduced.emplace(rows(), k, decisions);
+  std::optional<Incumbent> own;
+  Incumbent& known =
+      depth == 0 ? *root_incumbent_ : own.emplace(incumbent(std::move(best), id, threads, alone));
+  known.set_threads(threads);
   const auto warm = tree_.warm_start(id);
   NodeTask task{node,      root_, known, control_, settings_.gap, depth, threads, Random(~settings_.seed, id),
                 warm.get()};
@@ -227,9 +243,16 @@ Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
   if (depth == 0) {
     task.run_jobs = std::bind_front(&Search::run_jobs, this);
     task.parts = tree_.root_parts();
+    task.proven = positive(tree_.progress().lower_bound - root_.constant);
   }
 
   NodeResult result{Fate::kClosed, {}, nullptr};
+  task.budget_left = budget_.left();
+  task.spend = [&](double work) {
+    task.budget_left -= work;
+    if (alone) return spend(work);
+    result.work += work;
+  };
   if (node.contradictory()) {
     publish(id, kInfinity, {"constant"});
   } else if (node.problem.points.n == k) {
@@ -250,7 +273,7 @@ Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
 Search::Fate Search::decide(const NodeTask& task, Outcome& outcome) {
   const int n = task.problem().points.n;
   if (task.closed() || outcome.hopeless) return Fate::kClosed;
-  if (task.control.stopped()) return Fate::kOpen;
+  if (task.control.stopped() || task.budget_left <= 0) return Fate::kOpen;
   if (outcome.gave_up && n > kBlindPoints) return Fate::kGaveUp;
   // With nothing fractional to branch on, a tiny shortfall is most likely rounding. A few levels more tell.
   const double missing = (task.goal() - task.proven) / task.total();
@@ -264,7 +287,7 @@ Search::Fate Search::decide(const NodeTask& task, Outcome& outcome) {
 
 bool Search::search_on_cluster() {
   const auto make = [&] {
-    Job job{model_, settings_, {labels()}};
+    Job job{{rows(), model_.k, model_.constraints}, settings_, {labels()}, {merges_, {}, {}}};
     const Progress now = tree_.progress();
     job.settings.scope = "leaves";
     job.settings.time_limit = control_.time_left();
@@ -275,10 +298,10 @@ bool Search::search_on_cluster() {
   return search_on(*cluster_, tree_, make, std::bind_front(&Search::offer, this), control_);
 }
 
-std::vector<Report> Search::run_jobs(int count, const std::function<Job(int)>& make) {
+std::vector<Report> Search::run_jobs(int count, int at_once, const std::function<Job(int)>& make) {
   std::vector<Report> reports(count);
   const std::vector<int> left = cluster_ ? run_on(*cluster_, make, reports, control_) : singletons(count);
-  parallel_for(static_cast<int>(left.size()), settings_.threads, [&](int i) {
+  parallel_for(static_cast<int>(left.size()), std::min(at_once, settings_.threads), [&](int i) {
     if (control_.stopped()) return;
     Search search(make(left[i]), {}, nullptr, &control_);
     const Ending ending = search.run();
@@ -298,12 +321,25 @@ void Search::adopt(std::shared_ptr<const Clustering> found) {
   if (!(found->cost < tree_.best()->cost)) return;
   // The centroids of must-link groups are rounded, so the cost that counts comes from the rows.
   const double objective =
-      root_.constant > 0 ? evaluate(model_.rows, of_rows(found->labels), model_.k).cost : found->cost;
+      root_.constant > 0 ? evaluate(rows(), of_rows(found->labels), model_.k).cost : found->cost;
   tree_.adopt(std::move(found), objective);
 }
 
 void Search::publish(int node, double bound, Evidence evidence) {
   tree_.prove({node, bound, std::make_shared<Evidence>(std::move(evidence))});
+}
+
+void Search::spend(double work) {
+  tree_.count(0, work);
+  if (budget_.spend(work, tree_.progress()) || control_.stopped()) return;
+  out_of_work_ = true;
+  control_.interrupt();
+}
+
+Ending Search::stop_reason() const {
+  return out_of_work_             ? Ending::kWorkLimit
+         : control_.interrupted() ? Ending::kInterrupted
+                                  : Ending::kTimeLimit;
 }
 
 // Starting a team of threads can take longer than a small solve. No result depends on their number.

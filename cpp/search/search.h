@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bounds/schedule.h"
+#include "search/budget.h"
 #include "search/cluster.h"
 
 namespace mssc {
@@ -29,6 +30,7 @@ class Search {
     Outcome outcome;
     std::shared_ptr<const Clustering> best;
     const Bound* used = nullptr;
+    double work = 0;  // that is not yet off the budget
   };
 
   double restore(Parts& parts) const;
@@ -42,26 +44,31 @@ class Search {
                         bool alone);
   static Fate decide(const NodeTask& task, Outcome& outcome);
   bool search_on_cluster();
-  std::vector<Report> run_jobs(int count, const std::function<Job(int)>& make);
+  std::vector<Report> run_jobs(int count, int at_once, const std::function<Job(int)>& make);
 
   Incumbent incumbent(std::shared_ptr<const Clustering> best, int stream, int threads, bool announce);
   void adopt(std::shared_ptr<const Clustering> found);
   void publish(int node, double bound, Evidence evidence);
   Labels of_rows(const Labels& labels) const;
+  const Points& rows() const { return model_.rows.n ? model_.rows : root_.problem.points; }
   int threads_now() const;
-  Ending stop_reason() const { return control_.interrupted() ? Ending::kInterrupted : Ending::kTimeLimit; }
+  void spend(double work);
+  Ending stop_reason() const;
 
   Settings settings_;
   Control control_;
   LpSolver solve_lp_;
   Cluster* cluster_;
-  Model model_;
+  Model model_;  // without its rows, if the root has taken them
   std::vector<Labels> starts_;
   std::vector<Pair> merges_;
   Constraints constraints_;  // the model's, and the merges
   Reduction root_;
   Tree tree_;
+  Budget budget_;
+  bool out_of_work_ = false;
   std::optional<Heuristic> heuristic_;
+  std::optional<Incumbent> root_incumbent_;  // it keeps the first search's population
 };
 
 }  // namespace mssc

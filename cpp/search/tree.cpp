@@ -100,9 +100,10 @@ void Tree::split(int leaf, Question question, const std::shared_ptr<const WarmSt
   if (warm) warm_bytes_ += warm->bytes();
 }
 
-void Tree::count_solved(std::int64_t nodes) {
+void Tree::count(std::int64_t nodes, double work) {
   const std::lock_guard lock(mutex_);
   progress_.nodes += nodes;
+  progress_.work += work;
 }
 
 Cutting Tree::hand_out(int count) {

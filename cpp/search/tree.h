@@ -34,7 +34,7 @@ class Tree {
   std::vector<int> best_open(int count);
   void close(int leaf);
   void split(int leaf, Question question, const std::shared_ptr<const WarmStart>& warm);
-  void count_solved(std::int64_t nodes);
+  void count(std::int64_t nodes, double work);
 
   // Takes the best leaves off the queue, until `graft` brings back what was found below them.
   Cutting hand_out(int count);

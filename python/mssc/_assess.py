@@ -12,6 +12,7 @@ from ._input.arrays import check_labels, check_pairs, check_weights
 from ._input.points import hold_points
 from ._input.problem import UNDERFLOW
 from ._result import Result, relative_gap
+from ._run.interrupts import early_result
 from ._solve import solve
 
 
@@ -32,6 +33,7 @@ class Assessment:
     best: Result
 
 
+@early_result()
 def assess(
     X: ArrayLike,
     labels: ArrayLike,

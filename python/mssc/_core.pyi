@@ -21,7 +21,8 @@ _Arrays = Mapping[str, NDArray[Any]]
 # Merges, branches, claims (node, bound, kind, arrays) and parts (rows, shares, proof), as in a Certificate.
 Proof = tuple[_Ints, _Ints, Sequence[tuple[int, float, str, _Arrays]], Sequence[tuple[_Ints, Any, Proof]]]
 
-# X: (n, d), finite, with coordinate ranges of at most about 1. Weights: (n,), positive, at most about 1.
+# X: (n, d), finite, with coordinate ranges of at most about 1 once scaled.
+# Weights: (n,), positive, at most about 1.
 # Must-links, which leave at least k groups, and cannot-links, none inside a group: (m, 2). k. The fields of
 # `Options`. Labels in range(k) to start from, which are repaired if need be. A proof, which is believed.
 Job = tuple[_Reals, _Reals, _Ints, _Ints, int, dict[str, Any], Sequence[_Ints], Proof | None]
@@ -32,9 +33,11 @@ class Search:
     """One branch-and-bound search. Every method may be called while another thread runs it."""
 
     def __init__(
-        self, job: Job, keep: Callable[[_Arrays], _Arrays], solve_lp: _LpSolver, carrier: Any
+        self, job: Job, keep: Callable[[_Arrays], _Arrays], solve_lp: _LpSolver, carrier: Any, exponent: int
     ) -> None:
-        """`keep` stores the arrays of evidence. `carrier` is None or a `Carrier`."""
+        """`keep` stores the arrays of evidence. `carrier` is None or a `Carrier`. X is copied, and multiplied
+        by 2**exponent.
+        """
 
     def run(self) -> str:
         """Search without the GIL, and return why it ended.
@@ -45,8 +48,8 @@ class Search:
         """
 
     def stop(self) -> None: ...
-    def progress(self) -> tuple[float, float, int, int, str]:
-        """Objective (inf without a clustering), lower bound, nodes solved, nodes open, and the method."""
+    def progress(self) -> tuple[float, float, int, int, str, float]:
+        """Objective (inf without a clustering), lower bound, nodes solved, nodes open, method and work."""
 
     def drain(self) -> None:
         """Pass new evidence to `keep`, and let go of what no leaf relies on."""

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _core
 from ._input.arrays import check_weights
 from ._input.points import Points, hold_points, nearest_centers
-from ._result import Progress, Status
+from ._result import Progress, Result, Status
 from ._solve import solve
 
 
@@ -28,6 +28,7 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
     The parameters are those of `mssc.solve`, with `n_clusters` for k. `init` may hold labels or,
     as in KMeans, centers. A fit that ends without a proof warns with `ConvergenceWarning`.
+    On Ctrl-C the estimator keeps the best fit so far, and the KeyboardInterrupt goes on.
 
     Attributes:
         labels_: (n,) clusters, numbered in order of first appearance.
@@ -66,15 +67,29 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         """Find the best clustering of X. The constraints are pairs of row numbers; `y` is ignored."""
         points = hold_points(X, validate_data(self, X, dtype=np.float64, order="C"))
         settings = {name: getattr(self, name) for name in _SETTINGS}
-        self.result_ = result = solve(
-            points,
-            self._checked_n_clusters(len(points.values)),
-            sample_weight=sample_weight,
-            must_link=must_link,
-            cannot_link=cannot_link,
-            init=self._first_labels(points),
-            **settings,
-        )
+        try:
+            result = solve(
+                points,
+                self._checked_n_clusters(len(points.values)),
+                sample_weight=sample_weight,
+                must_link=must_link,
+                cannot_link=cannot_link,
+                init=self._first_labels(points),
+                **settings,
+            )
+        except KeyboardInterrupt as interrupt:
+            if best := getattr(interrupt, "result", None):
+                self._keep(best, points, sample_weight)
+            raise
+        self._keep(result, points, sample_weight)
+        if result.status != Status.OPTIMAL:
+            message = f"ExactKMeans stopped short of a proof ({result.status}) at a gap of {result.gap:.3g}"
+            advice = "; give a time_limit to go on for longer" * (result.status == Status.WORK_LIMIT)
+            warnings.warn(message + advice, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def _keep(self, result: Result, points: Points, sample_weight: ArrayLike | None) -> None:
+        self.result_ = result
         self.labels_, self.cluster_centers_ = result.labels, result.centers
         self.inertia_, self.lower_bound_ = result.objective, result.lower_bound
         self.gap_, self.status_ = result.gap, result.status
@@ -88,10 +103,6 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
             )
             self._missed = means - (result.centers - points.origin)
         self._n_features_out = len(result.centers)
-        if result.status != Status.OPTIMAL:
-            message = f"stopped short of a proof ({result.status}) at a gap of {result.gap:.3g}"
-            warnings.warn(f"ExactKMeans {message}", ConvergenceWarning, stacklevel=2)
-        return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """The nearest center of each row. Constraints bind only `labels_`."""

@@ -27,6 +27,7 @@ class Status(StrEnum):
 
     OPTIMAL = "optimal"  # proven to within the gap that was asked for
     TIME_LIMIT = "time_limit"
+    WORK_LIMIT = "work_limit"  # the default budget ran out; more time would narrow the gap
     NODE_LIMIT = "node_limit"
     MEMORY_LIMIT = "memory_limit"
     INTERRUPTED = "interrupted"  # by Ctrl-C or the callback

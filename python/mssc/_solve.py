@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -13,12 +14,13 @@ from ._result import Progress, Result, final_progress
 from ._run.checkpoint import Checkpoint
 from ._run.cluster import Carrier
 from ._run.display import progress_display
-from ._run.interrupts import DeferredInterrupt, interrupt_with
+from ._run.interrupts import DeferredInterrupt, early_result, interrupt_with
 from ._run.jobs import job_stopped
 from ._run.options import check_hooks, check_options
 from ._run.state import State
 
 
+@early_result()
 def solve(
     X: ArrayLike,
     k: int,
@@ -49,7 +51,8 @@ def solve(
         cannot_link: Pairs of row numbers that must not.
         init: (n,) labels to start from, with at most k distinct values.
         gap: The solve ends as "optimal" once (objective - lower_bound) / objective is at most this.
-        time_limit: Seconds.
+        time_limit: Seconds, or math.inf to go on until proven. None: a budget of work worth about 30 s on two
+            cores, unless there is a node limit, a checkpoint or an executor.
         node_limit: Branch-and-bound nodes.
         memory_limit: Bytes of working memory. None: half of what is available.
         method: The bound: "sdp", "center", or "auto" to choose from the data.
@@ -66,12 +69,15 @@ def solve(
     Raises:
         ValueError, TypeError: An argument is wrong, or the checkpoint is unsound or for another problem.
         InfeasibleError: The constraints allow no k non-empty clusters.
+        MemoryError: Not even a first clustering fits.
         TimeoutError: The solve was stopped before it found a clustering that meets the constraints.
         KeyboardInterrupt: On Ctrl-C. Its `result` holds the best so far, or None.
     """
     started = time.monotonic()
     options = check_options(gap, time_limit, node_limit, memory_limit, method, n_threads, random_state)
     check_hooks(callback, checkpoint, executor)
+    if all(setting is None for setting in (time_limit, node_limit, checkpoint, executor)):
+        options = replace(options, work_limit=0)
     state = State(Problem(X, k, sample_weight, must_link, cannot_link), options, started)
     if init is not None:
         state.starts.append(state.problem.check_start(init))

@@ -1,5 +1,6 @@
 """`mssc.sweep`: the best clustering for each k of a range."""
 
+import math
 import os
 import time
 import warnings
@@ -15,12 +16,13 @@ from ._input.numbers import check_integer
 from ._input.points import Points, hold_points
 from ._result import InfeasibleError, Progress, Result, final_progress
 from ._run.display import progress_display
-from ._run.interrupts import DeferredInterrupt, interrupt_with
+from ._run.interrupts import DeferredInterrupt, early_result, interrupt_with
 from ._run.jobs import ClusterError, Workers
 from ._run.options import Options, check_hooks, check_options
 from ._solve import solve
 
 
+@early_result(dict)
 def sweep(
     X: ArrayLike,
     ks: Iterable[int],
@@ -49,6 +51,8 @@ def sweep(
     settings |= {"random_state": shared.seed, "verbose": False, "memory_limit": memory_limit}
     for name in ("must_link", "cannot_link"):  # as arrays, because the first solve would use up an iterator
         settings[name] = check_pairs(settings.get(name), n, name)
+    if executor is not None and settings.get("time_limit") is None:  # as in a solve that is given one
+        settings["time_limit"] = math.inf
     with DeferredInterrupt() as interrupt, progress_display(verbose) as show:
         run = _Sweep(points, settings, checkpoint, show, callback, interrupt)
         try:
@@ -64,7 +68,7 @@ def sweep(
         if isinstance(failure, Exception):
             if not results:
                 raise failure
-            warnings.warn(f"no result for k={k}: {failure}", RuntimeWarning, stacklevel=2)
+            warnings.warn(f"no result for k={k}: {failure}", RuntimeWarning, stacklevel=3)
     return results
 
 
@@ -109,7 +113,7 @@ class _Sweep:
             with Workers(executor, None) as workers:
                 self._run(workers, ks, lambda k: {"n_threads": 1}, keep_going=lambda: not self._stopped())
         except ClusterError as error:
-            warnings.warn(f"{error}; the sweep goes on without it", RuntimeWarning, stacklevel=3)
+            warnings.warn(f"{error}; the sweep goes on without it", RuntimeWarning, stacklevel=4)
 
     def on_threads(self, ks: list[int], shared: Options) -> None:
         lanes = max(1, min(shared.threads, len(ks)))

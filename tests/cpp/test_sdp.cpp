@@ -3,8 +3,9 @@
 #include <functional>
 #include <numeric>
 
-#include "bounds/sdp/safe_bound.h"
-#include "linalg/dense.h"
+#include "bounds/sdp/admm.h"
+#include "bounds/sdp/separation.h"
+#include "bounds/sdp/solution.h"
 #include "reference.h"
 #include "samples.h"
 
@@ -149,15 +150,44 @@ TEST_CASE("on many points the safe bound is sharp, and the same on one thread an
   CHECK(!safe_bound(problem, dual, best * (1 + 1e-7), 2, Control()));
 }
 
-TEST_CASE("a product over several slabs is the same on one thread and two") {
+// Runs rounds of ten iterations from these labels, and returns the last estimate as a share of their cost.
+double estimate_after(int rounds, const Points& points, int k, const Labels& labels, int threads) {
+  const Reduction root(points, k, {});
+  const Control control;
+  Incumbent incumbent(nullptr, std::make_shared<const Clustering>(evaluate(points, labels, k)), Random(0),
+                      threads);
+  NodeTask task{.node = root,
+                .root = root,
+                .incumbent = incumbent,
+                .control = control,
+                .gap = 1e-4,
+                .depth = 0,
+                .threads = threads,
+                .random = Random(0)};
+  Admm<float> admm(task, start_node<float>(task));
+  SdpSolution solution;
+  for (int round = 1;; ++round) {
+    for (int i = 0; i < 10; ++i) REQUIRE(admm.step());
+    if (round == rounds) return admm.estimate(4) / task.upper();
+    solution.set(admm.solution_factor(), threads);
+    admm.balance_penalty();
+    admm.renew_cuts(separate(solution.z, root.problem, false, task.random, threads));
+  }
+}
+
+TEST_CASE("the ADMM on several slabs, with cuts and a light cluster, is the same on one thread and two") {
   Random random(0);
-  const auto matrix = samples::symmetric<float>(600, random);
-  const auto tall = samples::dense<float>(600, 5, random);
-  REQUIRE(matrix.slabs() > 1);
-  Dense<float> one, two;
-  multiply(matrix, tall, one, 1);
-  multiply(matrix, tall, two, 2);
-  CHECK(one.data == two.data);
+  Points points = samples::mixture(600, 3, 2, 1, random);
+  Labels labels(points.n);
+  for (int i = 0; i < points.n; ++i) labels[i] = i < 6 ? 2 : i % 2;
+  for (int i = 0; i < 6; ++i) {
+    points.w[i] = 1e-3;
+    for (int t = 0; t < points.d; ++t) points.row(i)[t] = 400 + 100 * samples::normal(random);
+  }
+  REQUIRE(Symmetric<float>(points.n).slabs() > 1);
+  const double estimate = estimate_after(2, points, 3, labels, 1);
+  CHECK(estimate > 0.5);
+  CHECK(estimate == estimate_after(2, points, 3, labels, 2));
 }
 
 }  // namespace

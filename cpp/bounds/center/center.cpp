@@ -2,25 +2,13 @@
 #include <algorithm>
 
 #include "bounds/bound.h"
+#include "bounds/center/tuning.h"
 
 namespace mssc {
 namespace {
 
-// How many directions a box search would have to halve: those in which the data spreads about as far
-// as a cluster does.
-double effective_dimension(const Spectrum& spectrum, double upper) {
-  if (spectrum.values.empty()) return kInfinity;
-  double count = 0, tail = spectrum.total;
-  for (double value : spectrum.values) {
-    if (tail < 0.1 * upper) break;
-    tail -= value;
-    ++count;
-  }
-  return count;
-}
-
-double worth(const Survey& survey, bool alone) {
-  const double n = survey.problem.points.n, dimension = effective_dimension(*survey.spectrum, survey.upper);
+double work_limit(const Survey& survey, bool alone) {
+  const double n = survey.problem.points.n, dimension = survey.dimension();
   // On few points, branching beats a long box search.
   if (survey.settings.method != "auto") return std::min((n > 20 ? 1e6 : 1e4) * n * n * n, 1e12 + 1e6 * n);
   if (dimension > 8) return 0;
@@ -30,6 +18,14 @@ double worth(const Survey& survey, bool alone) {
   if (dimension <= 4) return (dimension <= 2 ? 50000 : 6000) * n * (n + 200);
   return n <= 500 ? 0
                   : 300 * n * n * std::clamp((n / 500) * (n / 500) / std::pow(4, dimension - 5), 1.0, 30.0);
+}
+
+// In the plane it nearly always wins, and each dimension more lowers the odds.
+Worth worth(const Survey& survey, bool alone) {
+  const double n = survey.problem.points.n, dimension = survey.dimension();
+  const double share =
+      dimension > kMostDimensions ? 0 : kPlanarShare * std::pow(kShareDecay, positive(dimension - 2));
+  return {work_limit(survey, alone), share * (kLead + kLeadPerPoint * n), share};
 }
 
 }  // namespace

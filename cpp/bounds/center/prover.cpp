@@ -9,6 +9,7 @@ bool CenterProver::prove(const Levelling& prices, double slack, double margin) {
   const double enough = dual_.bound(0) - task_.goal() - 0.02 * task_.allowance();
   const BoxGoal goal{prices.top(), enough / k, slack / k, prices.top() - margin / k, task_.work_limit};
   auto proof = search_boxes(dual_, goal, task_.threads, task_.control);
+  work_ += proof ? proof->work : positive(task_.work_limit);
   if (!proof) return false;
   task_.work_limit -= last_work_ = proof->work;
   surprised_ = proof->best > prices.top();

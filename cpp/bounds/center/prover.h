@@ -17,6 +17,7 @@ class CenterProver {
   bool prove(const Levelling& prices, double slack, double margin);
 
   double last_work() const { return last_work_; }
+  double work() const { return work_; }
   bool was_surprised() const { return surprised_; }
 
   std::vector<Column> found;  // by the last search: starts for mean shift
@@ -27,7 +28,7 @@ class CenterProver {
   NodeTask& task_;
   const Dual& dual_;
   const Frame& frame_;
-  double last_work_ = 0;
+  double work_ = 0, last_work_ = 0;
   bool surprised_ = false;  // by a center that gains more than the known ones
 };
 

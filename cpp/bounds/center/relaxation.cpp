@@ -53,7 +53,8 @@ class Ascent : public Attempt {
     measure(candidates);
     const Verdict verdict = examine(candidates);
     if (verdict == Verdict::kDone) return Outcome{};
-    if (verdict == Verdict::kProofFailed) return Outcome{.gave_up = !task_.control.stopped()};
+    if (verdict == Verdict::kProofFailed)
+      return task_.control.stopped() ? Outcome{} : Outcome{.gave_up = true, .out_of_work = true};
     seek_incumbent();
     if (verdict == Verdict::kExhausted && !start_cutting()) {
       if (try_lp()) return {};
@@ -62,6 +63,8 @@ class Ascent : public Attempt {
     step(std::move(candidates));
     return {};
   }
+
+  double work() const override { return work_ + (prover_ ? kBoxWork * prover_->work() : 0); }
 
  private:
   enum class Verdict { kGoOn, kDone, kExhausted, kProofFailed };
@@ -84,6 +87,7 @@ class Ascent : public Attempt {
                   gap,    0,      task_.threads, Random(task_.random.next())};
     Ascent ascent(task, coarse.problem, nullptr);
     while (!ascent.advance()) continue;
+    work_ += ascent.work() + incumbent.work();
     if (incumbent.best()->cost < first->cost * (1 - kCoarseGap))
       task_.propose(nearest_centers(framed_.points, incumbent.best()->centers));
     start_at_coarse(dual_, ascent.dual_, incumbent_centers());
@@ -125,11 +129,17 @@ class Ascent : public Attempt {
   }
 
   Phase phase() const {
-    if (trend_.guess_is_past_goal()) return Phase::kClosing;
+    if (trend_.guess_is_past_goal()) return gains_room() ? Phase::kAscending : Phase::kClosing;
     if (outlook_has_settled() && outlook_is_credible()) return Phase::kStalled;
     if (trend_.guesses_have_stalled(tactics_->stall_window, inexactness_ * task_.upper()))
       return Phase::kStalled;
     return round_ < next_proof_ ? Phase::kAscending : Phase::kReporting;
+  }
+
+  // In several dimensions a box search costs many rounds, and far less if the guess is well past the goal.
+  bool gains_room() const {
+    return framed_.points.d >= kDearDimensions && task_.gap >= kRoomyGap && round_ < kRoomRounds &&
+           trend_.shortfall() > -kWantedRoom * task_.allowance();
   }
 
   bool outlook_has_settled() const {
@@ -193,6 +203,7 @@ class Ascent : public Attempt {
     step_work_ = ascend(dual_, std::sqrt(inexactness_), last ? now.last_pace : now.pace, upper, task_.threads,
                         task_.control);
     task_.work_limit -= step_work_;
+    work_ += kStepWork * step_work_ + kColumnWork * dual_.pool.size() * framed_.points.x.size() + kRoundWork;
   }
 
   // Cuts pay where a deficit is the sum of many local ones, each of which would double the tree. They rule
@@ -244,7 +255,7 @@ class Ascent : public Attempt {
   std::optional<CenterProver> prover_;
   const CenterStart* parent_ = dynamic_cast<const CenterStart*>(task_.warm);  // null for a cold start
   const Tactics* tactics_ = &kPlain;
-  double step_work_ = 1;
+  double work_ = 0, step_work_ = 1;
   double inexactness_ = kFirstInexactness;  // the relative error that the smoothing may cause
   double top_ = 0, lag_ = 0;  // the best gain seen, and what the pool's lack of that center hides
   int round_ = 0, next_rounding_ = kFirstRounding, next_proof_ = kFirstProof, misses_ = 0, lp_calls_ = 0;

@@ -66,12 +66,21 @@ constexpr Tactics kCutting{.pace = {0.55, 0.05, 55},
                            .rounds_between_roundings = 10,
                            .stall_window = 12};
 
+// Taking turns with other bounds.
+constexpr double kPlanarShare = 30, kShareDecay = 0.3;  // in two effective dimensions, and for each one more,
+constexpr int kMostDimensions = 10;                     // up to here
+constexpr double kLead = 2e8, kLeadPerPoint = 1500;     // work, for each unit of share
+
 // The start.
 constexpr int kCoarseBlocks = 1000, kCoarseBlocksPerCluster = 60;  // more than both start from a coarse copy
 constexpr double kCoarseGap = 1e-5;        // the finest for that copy, and its least gain worth taking over
 constexpr double kFirstInexactness = 0.3;  // of a cold start
 constexpr int kFirstRounding = 3, kFirstProof = 14;             // rounds, after a cold start
 constexpr int kCoarseFirstRounding = 8, kCoarseFirstProof = 4;  // and after a coarse one
+
+// Operations: for each multiplication that a step or a box search counts, for each column and coordinate of a
+// point, and for a round.
+constexpr double kStepWork = 1.25, kBoxWork = 1.2, kColumnWork = 2.3, kRoundWork = 8e5;
 
 // The ascent.
 constexpr double kHingeWidth = 3;         // in its point's scale times the smoothing
@@ -92,6 +101,10 @@ constexpr double kHopelessPoints = 50;  // a branch gains about one point's cost
 constexpr int kFewestHopeless = 8000;   // points
 
 // Proofs.
+constexpr int kDearDimensions = 4;  // from here, at this gap or more, and up to this round, a node waits
+constexpr double kRoomyGap = 5e-4;  // until its guess is this many allowances past the goal
+constexpr int kRoomRounds = 25;
+constexpr double kWantedRoom = 0.8;
 constexpr double kClosingSlack = 0.1;    // in allowances, of a search that should close the node
 constexpr int kClosingRetries = 3;       // of such a search
 constexpr double kReportedLag = 2.5;     // a search reports the centers within this many lags of the best

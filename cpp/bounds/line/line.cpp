@@ -122,7 +122,7 @@ const Bound kLineBound{
     .name = "dp",
     .stage = Stage::kBeforeHeuristic,
     .supports = 0,
-    .worth = [](const Survey& survey, bool) { return survey.problem.points.d == 1 ? kInfinity : 0; },
+    .worth = [](const Survey& survey, bool) { return Worth{survey.problem.points.d == 1 ? kInfinity : 0}; },
     .prepare = [](const Survey&) { return in_one_step(solve); }};
 
 }  // namespace mssc

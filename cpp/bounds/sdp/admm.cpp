@@ -1,14 +1,10 @@
 #include "bounds/sdp/admm.h"
 
-#include <numeric>
-
-#include "base/parallel.h"
+#include "bounds/sdp/light_rows.h"
 #include "linalg/simplex.h"
 
 namespace mssc {
 namespace {
-
-constexpr double kForbidden = 1e30;
 
 // One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
 template <class Real>
@@ -35,105 +31,98 @@ MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipp
     }
 }
 
-// The squared distance from `last` to (state + sign * reflected) / 2, which then replaces it.
-template <class Real>
-MSSC_CLONES double travel(const Iterate<Real>& at, Real sign, Real factor, Aligned<Real>& last,
-                          std::size_t begin, std::size_t end) {
-  Real sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t e = begin; e < end; ++e) {
-    const Real now = factor * (at.state.data[e] + sign * at.reflected.data[e]) / 2;
-    sum += (now - last[e]) * (now - last[e]);
-    last[e] = now;
-  }
-  return sum;
-}
-
-// Runs body(slab, begin, end) over each slab's entries.
-template <class Real, class Body>
-void for_entries(const Symmetric<Real>& matrix, int threads, const Body& body) {
-  parallel_for_fixed(matrix.slabs(), threads, [&](int slab) {
-    body(slab, matrix.tile_index(matrix.slab_start(slab), 0),
-         matrix.tile_index(matrix.slab_start(slab + 1), 0));
-  });
-}
-
 }  // namespace
 
 template <class Real>
-Admm<Real>::Admm(const Problem& problem, Iterate<Real> start, Random random, int threads,
-                 const Control& control)
-    : problem_(problem),
-      threads_(threads),
-      at_(std::move(start)),
-      cost_(problem.points.n),
-      surcharge_(cost_.n),
-      primal_space_(std::move(at_.basis), random, true),
-      pool_(problem),
-      negated_dual_(problem.points.n) {
-  parallel_ranges(cost_.n, kLanes, threads, [&](int begin, int end) {
-    std::vector<double> row(end);
-    for (int i = begin; i < end && !control.stopped(); ++i) {
-      cost_row(problem.points, i, row.data());
-      for (int j = 0; j <= i; ++j) cost_.set(i, j, static_cast<Real>(lesser(row[j] / at_.unit, kForbidden)));
-    }
-  });
-  for (auto [a, b] : problem.conflicts.pairs()) cost_.set(b, a, static_cast<Real>(kForbidden));
-  pool_.assign(at_.cuts);
+Admm<Real>::Admm(NodeTask& task, Start<Real> start)
+    : problem_(task.problem()),
+      threads_(task.threads),
+      rough_(task.gap >= sdp::kRoughGap),
+      at_(std::move(start.iterate)),
+      cost_(std::move(start.cost)),
+      charged_(padded(cost_.n)),
+      charge_(padded(cost_.n)),
+      diagonal_(cost_.n),
+      light_rows_(light_rows(problem_, task.incumbent_labels())),
+      primal_space_(std::move(at_.basis), Random(task.random.next()), true),
+      pool_(problem_),
+      spare_(sdp::kFirstSpares + cost_.n / sdp::kPointsPerSpare),
+      negated_dual_(cost_.n) {
+  pool_.renew(at_.cuts, cost_, diagonal_);
 }
 
 template <class Real>
 bool Admm<Real>::project_spectral() {
   const int k = problem_.k, n = cost_.n;
+  diagonal_.before_projection(at_.reflected);
   std::vector<double> x = primal_space_.refine(
-      at_.reflected, padded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
+      at_.reflected, rounded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
   if (static_cast<int>(x.size()) < k - 1) return false;
   project_on_simplex(x, k - 1, 1);
   const int used =
       static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
-  primal_space_.keep(used + spare_ + used / 10, threads_);
+  primal_space_.keep(rounded(1 + used + spare_ + used / sdp::kRankPerSpare) - 1, threads_);
   std::vector<Real> scale{1};
   for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
   factor_.reset(n, used + 1);
   for (int i = 0; i < n; ++i)
     for (int j = 0; j <= used; ++j) factor_[i][j] = primal_space_.basis()[i][j] * scale[j];
   transpose(factor_, flipped_);
+  diagonal_.after_projection(at_.reflected, factor_, primal_space_.basis());
   return true;
 }
 
 template <class Real>
 bool Admm<Real>::step() {
   dual_is_current_ = false;
-  if (!project_spectral()) return false;
   const Real step = cost_step();
+  settle_prices(light_rows_, primal_space_.fixed(), cost_, step, diagonal_, at_);
+  if (!project_spectral()) return false;
   parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
-    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band)
+    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
       update_band(factor_, flipped_, cost_, step, at_, band);
+      pool_.load(at_.state, step, band);
+    }
   });
-  pool_.project(at_.state, cost_, step, at_.reflected, cost_.slabs() > 1 ? threads_ : 1);
+  pool_.project(at_.reflected, cost_.slabs() > 1 ? threads_ : 1);
+  work_ += 20.0 * cost_.n * light_rows_.size();
   work_ += primal_space_.step_work() + pool_.step_work() +
-           cost_.data.size() * sizeof(Real) * (0.25 + 0.025 * rank());
+           cost_.data.size() * sizeof(Real) * (0.25 + 0.015 * rank());
   return true;
 }
 
 template <class Real>
+void Admm<Real>::set_stiffness(int i, double stiffness) {
+  const Real state = at_.state(i, i), primal = (state + at_.reflected(i, i)) / 2;
+  const Real dual = (state - primal) * static_cast<Real>(diagonal_[i] / stiffness);
+  at_.state.set(i, i, primal + dual);
+  at_.reflected.set(i, i, primal - dual);
+  cost_.set(i, i, static_cast<Real>(charge_[i] * charge_[i] / stiffness));
+  diagonal_.set_stiffness(i, stiffness);
+}
+
+template <class Real>
 void Admm<Real>::renew_cuts(const Cuts& fresh) {
-  Cuts cuts = pool_.active();
-  cuts.append(fresh);
-  pool_.assign(cuts);
+  for (int i = 0; i < cost_.n; ++i) set_stiffness(i, diagonal_.stable_stiffness(i));
+  pool_.renew(fresh, cost_, diagonal_);
+  for (int band = 0; band < blocks_for(cost_.n); ++band) pool_.load(at_.state, cost_step(), band);
+  pool_.project(at_.reflected, 1);
+  dual_is_current_ = false;
+  work_ += 10 * pool_.step_work();
 }
 
 template <class Real>
 void Admm<Real>::scale_penalty(double factor) {
   const Real shrink = static_cast<Real>(0.5 / factor);
-  for_entries(cost_, threads_, [&](int, std::size_t begin, std::size_t end) {
-    for (std::size_t e = begin; e < end; ++e) {
-      Real &state = at_.state.data[e], &reflected = at_.reflected.data[e];
-      const Real primal = (state + reflected) / 2, dual = (state - reflected) * shrink;
-      state = primal + dual;
-      reflected = primal - dual;
+  for_tile_rows(cost_, threads_, [&](int, int, std::size_t index) {
+    Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
+    MSSC_LANES(j) {
+      const Real primal = (state[j] + reflected[j]) / 2, dual = (state[j] - reflected[j]) * shrink;
+      state[j] = primal + dual;
+      reflected[j] = primal - dual;
     }
   });
+  diagonal_.scale_penalty(factor);
   at_.rho *= factor;
   pool_.scale(static_cast<Real>(1 / factor));
   dual_is_current_ = false;
@@ -142,35 +131,43 @@ void Admm<Real>::scale_penalty(double factor) {
 template <class Real>
 void Admm<Real>::balance_penalty() {
   const bool first = last_primal_.empty();
-  last_primal_.resize(cost_.data.size());
-  last_dual_.resize(cost_.data.size());
-  std::vector<double> primals(cost_.slabs()), duals(cost_.slabs());
-  for_entries(cost_, threads_, [&](int slab, std::size_t begin, std::size_t end) {
-    primals[slab] = travel(at_, Real(1), Real(1), last_primal_, begin, end);
-    duals[slab] = travel(at_, Real(-1), 1 / cost_step(), last_dual_, begin, end);
-  });
-  const double primal = std::accumulate(primals.begin(), primals.end(), 0.0);
-  const double dual = std::accumulate(duals.begin(), duals.end(), 0.0);
+  // One row of each tile is a large enough sample.
+  const std::size_t tiles = cost_.data.size() / cost_.kTile;
+  last_primal_.resize(tiles * kLanes);
+  last_dual_.resize(tiles * kLanes);
+  const Real to_unit = 1 / cost_step();
+  double primal = 0, dual = 0;
+  for (std::size_t s = 0; s < last_primal_.size(); ++s) {
+    const std::size_t e = s / kLanes * cost_.kTile + s % cost_.kTile;
+    const Real y = (at_.state.data[e] + at_.reflected.data[e]) / 2, g = (at_.state.data[e] - y) * to_unit;
+    primal += std::pow(y - std::exchange(last_primal_[s], y), 2);
+    dual += std::pow(g - std::exchange(last_dual_[s], g), 2);
+  }
   if (first || !(primal > 0 && dual > 0)) return;
   const double wanted = sdp::kPenaltyBias * std::sqrt(dual / primal) * cost_step();
-  const double rho = at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0);
-  if (rho >= sdp::kLeastPenalty * at_.unit && rho <= sdp::kMostPenalty * at_.unit)
-    scale_penalty(rho / at_.rho);
+  const double rho = std::clamp(at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0),
+                                sdp::kLeastPenalty * at_.unit, sdp::kMostPenalty * at_.unit);
+  if (std::abs(rho / at_.rho - 1) > 0.05) scale_penalty(rho / at_.rho);
 }
 
 template <class Real>
 void Admm<Real>::set_surcharge(const Labels& labels, double amount) {
   const std::vector<double>& w = problem_.points.w;
-  std::vector<double> total(problem_.k), root(cost_.n);
+  std::vector<double> total(problem_.k);
   for (int i = 0; i < cost_.n; ++i) total[labels[i]] += w[i];
-  for (int i = 0; i < cost_.n; ++i) root[i] = std::sqrt(amount / at_.unit * w[i] / total[labels[i]]);
-  parallel_ranges(cost_.n, kLanes, threads_, [&](int begin, int end) {
-    for (int i = begin; i < end; ++i)
-      for (int j = 0; j <= i; ++j) {
-        const Real charge = static_cast<Real>(labels[i] == labels[j] ? root[i] * root[j] : 0);
-        cost_.set(i, j, cost_(i, j) + (charge - surcharge_(i, j)));
-        surcharge_.set(i, j, charge);
-      }
+  add_surcharge(-1);
+  for (int i = 0; i < cost_.n; ++i) {
+    charged_[i] = labels[i];
+    charge_[i] = static_cast<Real>(std::sqrt(amount / at_.unit * w[i] / total[labels[i]]));
+  }
+  add_surcharge(1);
+}
+
+template <class Real>
+void Admm<Real>::add_surcharge(Real sign) {
+  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
+    Real* cost = &cost_.data[index];
+    MSSC_LANES(j) cost[j] += sign * surcharge(i, first + j);
   });
 }
 
@@ -182,22 +179,32 @@ void Admm<Real>::widen(const std::vector<double>& vectors) {
 }
 
 template <class Real>
+void Admm<Real>::copy_dual() {
+  const Real step = cost_step();
+  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
+    const Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
+    Real* dual = &negated_dual_.data[index];
+    MSSC_LANES(j) dual[j] = (reflected[j] - state[j]) / 2 + step * surcharge(i, first + j);
+  });
+  for (int i = 0; i < cost_.n; ++i)
+    negated_dual_.set(i, i,
+                      static_cast<Real>(diagonal_[i]) * (at_.reflected(i, i) - at_.state(i, i)) / 2 +
+                          step * surcharge(i, i));
+}
+
+template <class Real>
 double Admm<Real>::estimate(int steps) {
   const int rank = problem_.k - 1;
   const bool first = !std::exchange(dual_is_current_, true);
   if (first) {
-    const Real step = cost_step();
-    for_entries(cost_, threads_, [&](int, std::size_t begin, std::size_t end) {
-      for (std::size_t e = begin; e < end; ++e)
-        negated_dual_.data[e] = (at_.reflected.data[e] - at_.state.data[e]) / 2 + surcharge_.data[e] * step;
-    });
-    dual_space_.emplace(primal_space_.basis(), Random(0), false);
+    copy_dual();
+    dual_space_.emplace(primal_space_.basis(), Random(0), rough_);
   }
   const int width = primal_space_.basis().columns - 1;
   for (int i = 0; i < steps; ++i) {
     // Most rounds ask for one step only, and a rough one will do.
     dual_values_ =
-        dual_space_->refine(negated_dual_, first && i == 0 ? padded(problem_.k + 3) : width, threads_);
+        dual_space_->refine(negated_dual_, first && i == 0 ? rounded(problem_.k + 3) : width, threads_);
     if (static_cast<int>(dual_values_.size()) < rank) return estimate_ = -kInfinity;
     dual_space_->keep(width, threads_);
     work_ += dual_space_->step_work();
@@ -213,13 +220,18 @@ DualPoint Admm<Real>::dual_point() const {
   DualPoint dual{pool_.active(at_.rho), {}, at_.rho, {}, {}, estimate_};
   dual.ceiling.resize(static_cast<std::size_t>(n) * (n + 1) / 2);
   // Where Y is positive, G is the cost plus the cuts, which the bound rebuilds in double precision.
-  float* ceiling = dual.ceiling.data();
-  for (int i = 0; i < n; ++i)
-    for (int j = 0; j <= i; ++j) {
-      const std::size_t e = cost_.index(i, j);
-      const bool open = at_.state.data[e] + at_.reflected.data[e] > 0 && cost_.data[e] < Real(kForbidden / 2);
-      *ceiling++ = static_cast<float>(open ? kInfinity : -negated_dual_.data[e]);
+  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
+    if (i >= n) return;
+    float entries[kLanes];
+    MSSC_LANES(j) {
+      const std::size_t e = index + j;
+      const Real primal = at_.state.data[e] + at_.reflected.data[e], cost = cost_.data[e];
+      const bool open = primal > 0 && cost < Real(kForbidden / 2);
+      const float entry = static_cast<float>(-negated_dual_.data[e]);
+      entries[j] = open ? static_cast<float>(kInfinity) : entry;
     }
+    std::copy_n(entries, std::min(kLanes, i + 1 - first), &dual.ceiling[i * (i + 1ULL) / 2 + first]);
+  });
   for (int j = 0; j < problem_.k - 1; ++j) {
     dual.values.push_back(-at_.rho * dual_values_[j]);
     for (int i = 0; i < n; ++i) dual.vectors.push_back(dual_space_->basis()[i][j + 1]);
@@ -239,6 +251,7 @@ Dense<float> Admm<Real>::solution_factor() const {
 
 template <class Real>
 std::shared_ptr<Iterate<Real>> Admm<Real>::release() {
+  for (int i = 0; i < cost_.n; ++i) set_stiffness(i, 1);
   at_.basis = primal_space_.basis();
   at_.cuts = pool_.active();
   return std::make_shared<Iterate<Real>>(std::move(at_));

@@ -13,7 +13,7 @@ namespace mssc {
 template <class Real>
 class Admm {
  public:
-  Admm(const Problem& problem, Iterate<Real> start, Random random, int threads, const Control& control);
+  Admm(NodeTask& task, Start<Real> start);
 
   // One iteration. False if the numbers have broken down.
   bool step();
@@ -27,6 +27,7 @@ class Admm {
 
   // Makes the iterations see a cost that is higher by `amount` times the matrix of these labels.
   // Estimates and dual points stay those of the true cost.
+  // `renew_cuts` must follow.
   void set_surcharge(const Labels& labels, double amount);
 
   // Adds directions that the tracked eigenvectors have missed, and tracks more spare ones from now on.
@@ -54,17 +55,29 @@ class Admm {
   Real cost_step() const { return static_cast<Real>(at_.unit / at_.rho); }
   bool project_spectral();
   void scale_penalty(double factor);
+  void set_stiffness(int i, double stiffness);
+  void add_surcharge(Real sign);
+  Real surcharge(int i, int j) const {
+    return charge_[i] * charge_[j] * (charged_[i] == charged_[j] ? 1 : 0);
+  }
+  void copy_dual();
+  int rounded(int width) const { return cost_.n >= sdp::kWholeTiles ? padded(width) : width; }
 
   const Problem& problem_;
   int threads_;
+  bool rough_;  // whether single precision serves for estimates
   Iterate<Real> at_;
-  Symmetric<Real> cost_, surcharge_;  // in the iterate's unit; the cost is huge on cannot-links
+  Symmetric<Real> cost_;  // with the surcharge, in the iterate's unit, and over the stiffness on the diagonal
+  Labels charged_;        // entry (i, j) has the surcharge charge_i charge_j if these labels agree
+  std::vector<Real> charge_;
+  StiffDiagonal<Real> diagonal_;
+  std::vector<int> light_rows_;
   Subspace<Real> primal_space_;
   CutPool<Real> pool_;
-  Dense<Real> factor_, flipped_;  // the weighted Z = factor factor'
-  Aligned<Real> last_primal_, last_dual_;
+  Dense<Real> factor_, flipped_;           // the weighted Z = factor factor'
+  Aligned<Real> last_primal_, last_dual_;  // samples
   double active_share_ = sdp::kActiveShare;
-  int spare_ = sdp::kFirstSpares;
+  int spare_;  // eigenvectors tracked beyond the rank
   double work_ = 0;
 
   Symmetric<Real> negated_dual_;  // -G / rho

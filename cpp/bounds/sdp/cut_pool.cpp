@@ -1,15 +1,17 @@
 #include "bounds/sdp/cut_pool.h"
 
 #include <bit>
+#include <numeric>
 
 #include "base/parallel.h"
-#include "base/random.h"
-#include "bounds/sdp/separation.h"
+#include "bounds/sdp/tuning.h"
 
 namespace mssc {
 namespace {
 
-constexpr int kGrain = 1 << 14;  // entries
+constexpr int kGrain = 1 << 14;     // entries
+constexpr std::size_t kChunk = 64;  // cuts that are swept in a fixed order
+constexpr int kShuffled = 16;  // chunks that trade places: they stay in the cache, and hold a band's cuts
 
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
 template <class Entry, class Row, class Real>
@@ -19,7 +21,6 @@ MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, 
   for (int t = 0; t < length; ++t)
     (t >= 1 && t <= spokes ? inside : outside) += positive(entries[terms[t]].value);
   const Real change = greater((inside - outside + floor) * row.step, -row.multiplier);
-  if (change == 0) return;
   row.multiplier += change;
   for (int t = 0; t < length; ++t) {
     Entry& entry = entries[terms[t]];
@@ -27,11 +28,33 @@ MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, 
   }
 }
 
+// Cuts at one apex share an entry, and then ascent in a fixed order is far slower than in a random one.
+// Returns the end of the terms.
 template <int kMembers, class Entry, class Row>
-MSSC_CLONES void sweep_stars(Entry* entries, const std::uint32_t* terms, Row* rows, std::size_t count) {
+MSSC_CLONES const std::uint32_t* sweep_stars(Entry* entries, const std::uint32_t* terms, std::span<Row> rows,
+                                             Random& random) {
   constexpr int kLength = 1 + kMembers * (kMembers + 1) / 2;
-  for (std::size_t c = 0; c < count; ++c)
-    ascend(entries, terms + c * kLength, kMembers, kLength, decltype(rows->step){0}, rows[c]);
+  std::vector<int> chunks((rows.size() + kChunk - 1) / kChunk);
+  std::iota(chunks.begin(), chunks.end(), 0);
+  for (int i = 1; i < std::ssize(chunks); ++i)
+    std::swap(chunks[i], chunks[i - random.below(i % kShuffled + 1)]);
+  for (int chunk : chunks)
+    for (std::size_t c = chunk * kChunk, end = std::min(rows.size(), c + kChunk); c < end; ++c)
+      ascend(entries, terms + c * kLength, kMembers, kLength, decltype(Row::step){0}, rows[c]);
+  return terms + rows.size() * kLength;
+}
+
+// Orders the items by their keys, which are below `bound`. Returns where each key starts.
+template <class Item, class Key>
+std::vector<int> sort_by_counting(std::vector<Item>& items, int bound, const Key& key) {
+  std::vector<int> starts(bound + 1);
+  for (const Item& item : items) ++starts[key(item) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<int> next = starts;
+  std::vector<Item> sorted(items.size());
+  for (const Item& item : items) sorted[next[key(item)]++] = item;
+  items = std::move(sorted);
+  return starts;
 }
 
 // Indices of the distinct cuts. A collision of hashes only loses a cut.
@@ -55,101 +78,121 @@ template <class Real>
 CutPool<Real>::CutPool(const Problem& problem)
     : problem_(problem),
       floor_(static_cast<Real>(clique_floor(problem))),
-      entry_at_(Symmetric<Real>::tile_index(blocks_for(problem.points.n), 0), -1) {}
+      entry_at_(Symmetric<Real>::tile_index(blocks_for(problem.points.n), 0), -1) {
+  for (double weight : problem.points.w) root_.push_back(static_cast<Real>(std::sqrt(weight)));
+}
+
+// Within a shape the apexes take turns, so that a cut need not wait for the one before it.
+template <class Real>
+void CutPool<Real>::arrange() {
+  const auto shape = [&](int c) {
+    return cuts_[c].apex == Cut::kClique ? 0 : static_cast<int>(cuts_[c].members.size());
+  };
+  std::vector<int> seen(kShapes * (problem_.points.n + 1)), turn(cuts_.size());
+  constexpr int kTurns = 256;
+  cut_of_ = distinct(cuts_);
+  for (int c : cut_of_) turn[c] = seen[kShapes * (cuts_.apexes[c] + 1) + shape(c)]++ % kTurns;
+  sort_by_counting(cut_of_, kTurns, [&](int c) { return turn[c]; });
+  const int bands = blocks_for(problem_.points.n);
+  const std::vector<int> starts = sort_by_counting(
+      cut_of_, kShapes * bands, [&](int c) { return shape(c) * bands + cuts_.apexes[c] / kLanes; });
+  for (int s = 0; s <= kShapes; ++s) first_row_[s] = starts[s * bands];
+}
 
 template <class Real>
-void CutPool<Real>::assign(const Cuts& cuts) {
-  const std::vector<double>& w = problem_.points.w;
-  const auto shape = [&](int c) {
-    return cuts[c].apex == Cut::kClique ? 0 : static_cast<int>(cuts[c].members.size());
-  };
-  std::vector<std::uint64_t> order;
-  for (int c : distinct(cuts))
-    order.push_back(std::uint64_t(shape(c)) << 56 | std::uint64_t(cuts[c].apex + 1) << 32 | c);
-  std::sort(order.begin(), order.end());
-
-  cuts_ = {};
+void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost,
+                          const StiffDiagonal<Real>& diagonal) {
+  cuts_ = active();
+  cuts_.append(fresh);
+  arrange();
   rows_.clear();
   terms_.clear();
   entries_.clear();
-  places_.clear();
-  runs_.clear();
-  for (std::uint64_t key : order) {
-    const int c = static_cast<int>(key & 0xffffffff);
-    if (runs_.empty() || runs_.back().members != shape(c))
-      runs_.push_back({shape(c), size(), 0, terms_.size()});
-    ++runs_.back().count;
-    cuts_.add(cuts[c]);
-    const Real multiplier = static_cast<Real>(cuts.multipliers[c]);
+  std::vector<Pair> pairs;
+  for (int c : cut_of_) {
+    const Real multiplier = static_cast<Real>(cuts_.multipliers[c]);
     Real mobility = 0;
-    cuts[c].for_each_term([&](int i, int j, int sign) {
-      const std::size_t index = Symmetric<Real>::index(i, j);
-      if (entry_at_[index] < 0) {
-        entry_at_[index] = static_cast<int>(entries_.size());
-        const double weight = std::max(w[i] * w[j], 1e-30);
-        entries_.push_back({0, static_cast<Real>((i == j ? 1 : 0.5) / weight)});
-        places_.push_back({index, Symmetric<Real>::mirror(i, j), static_cast<Real>(std::sqrt(weight))});
+    cuts_[c].for_each_term([&](int i, int j, int sign) {
+      int& at = entry_at_[cost.index(i, j)];
+      if (at < 0) {
+        at = static_cast<int>(entries_.size());
+        const Real root = scale_of(i, j), share = static_cast<Real>(i == j ? 1 / diagonal[i] : 0.5);
+        entries_.push_back({0, share / (root * root)});
+        pairs.push_back({i, j});
       }
-      Entry& entry = entries_[terms_.emplace_back(entry_at_[index])];
+      Entry& entry = entries_[terms_.emplace_back(at)];
       entry.value -= sign * multiplier * entry.mobility;
       mobility += entry.mobility;
     });
     rows_.push_back({multiplier, 1 / mobility});
   }
-  for (const Place& place : places_) entry_at_[place.index] = -1;
+
+  std::vector<std::uint32_t> order(pairs.size());
+  std::iota(order.begin(), order.end(), 0);
+  first_place_ =
+      sort_by_counting(order, blocks_for(cost.n), [&](std::uint32_t e) { return pairs[e].a / kLanes; });
+  places_.clear();
+  for (std::uint32_t e : order) {
+    const auto [i, j] = pairs[e];
+    const auto index = static_cast<std::uint32_t>(cost.index(i, j));
+    places_.push_back(
+        {index, static_cast<std::uint32_t>(cost.mirror(i, j)), e, scale_of(i, j), cost.data[index]});
+    entry_at_[index] = -1;
+  }
 }
 
 template <class Real>
 void CutPool<Real>::scale(Real factor) {
   for (Row& row : rows_) row.multiplier *= factor;
-  for (std::size_t e = 0; e < entries_.size(); ++e)
-    entries_[e].value = (entries_[e].value - std::exchange(places_[e].base, 0)) * factor;
+  for (Place& place : places_) {
+    Real& value = entries_[place.entry].value;
+    value = (value - std::exchange(place.base, 0)) * factor;
+  }
 }
 
 template <class Real>
 Cuts CutPool<Real>::active(double factor) const {
   Cuts kept;
   for (int c = 0; c < size(); ++c)
-    if (rows_[c].multiplier > 0) kept.add(cuts_[c], factor * rows_[c].multiplier);
+    if (rows_[c].multiplier > 0) kept.add(cuts_[cut_of_[c]], factor * rows_[c].multiplier);
   return kept;
 }
 
 template <class Real>
 void CutPool<Real>::sweep() {
   static_assert(kLargestStar == 4);
-  for (const Run& run : runs_) {
-    Entry* entries = entries_.data();
-    const std::uint32_t* terms = &terms_[run.first_term];
-    Row* rows = &rows_[run.first];
-    if (run.members == 1) sweep_stars<1>(entries, terms, rows, run.count);
-    if (run.members == 2) sweep_stars<2>(entries, terms, rows, run.count);
-    if (run.members == 3) sweep_stars<3>(entries, terms, rows, run.count);
-    if (run.members == 4) sweep_stars<4>(entries, terms, rows, run.count);
-    if (run.members > 0) continue;
-    const int length = problem_.k * (problem_.k + 1) / 2;
-    for (int c = 0; c < run.count; ++c) ascend(entries, terms + c * length, 0, length, floor_, rows[c]);
+  const auto rows = [&](int shape) {
+    return std::span(rows_).subspan(first_row_[shape], first_row_[shape + 1] - first_row_[shape]);
+  };
+  Entry* entries = entries_.data();
+  const std::uint32_t* terms = terms_.data();
+  const int length = problem_.k * (problem_.k + 1) / 2;
+  for (Row& row : rows(0)) ascend(entries, std::exchange(terms, terms + length), 0, length, floor_, row);
+  terms = sweep_stars<1>(entries, terms, rows(1), random_);
+  terms = sweep_stars<2>(entries, terms, rows(2), random_);
+  terms = sweep_stars<3>(entries, terms, rows(3), random_);
+  sweep_stars<4>(entries, terms, rows(4), random_);
+}
+
+template <class Real>
+void CutPool<Real>::load(const Symmetric<Real>& state, Real step, int band) {
+  for (int p = first_place_[band]; p < first_place_[band + 1]; ++p) {
+    Place& place = places_[p];
+    place.state = state.data[place.index];
+    // An entry this far below zero stays there, and a lower value would swamp the cuts' share.
+    const Real base = greater(place.state - step * place.cost, Real(-4)) / place.scale;
+    entries_[place.entry].value += base - std::exchange(place.base, base);
   }
 }
 
 template <class Real>
-void CutPool<Real>::project(const Symmetric<Real>& state, const Symmetric<Real>& cost, Real step,
-                            Symmetric<Real>& reflected, int threads) {
-  const int count = static_cast<int>(places_.size());
-  parallel_ranges(count, kGrain, threads, [&](int begin, int end) {
-    for (int e = begin; e < end; ++e) {
-      Place& place = places_[e];
-      place.state = state.data[place.index];
-      // An entry this far below zero stays there, and a lower value would swamp the cuts' share.
-      const Real base = greater(place.state - step * cost.data[place.index], Real(-4)) / place.scale;
-      entries_[e].value += base - std::exchange(place.base, base);
-    }
-  });
+void CutPool<Real>::project(Symmetric<Real>& reflected, int threads) {
   for (int pass = 0; pass < sdp::kSweeps; ++pass) sweep();
-  parallel_ranges(count, kGrain, threads, [&](int begin, int end) {
+  parallel_ranges(static_cast<int>(places_.size()), kGrain, threads, [&](int begin, int end) {
     for (int e = begin; e < end; ++e) {
       const Place& place = places_[e];
       reflected.data[place.index] = reflected.data[place.mirror] =
-          2 * place.scale * positive(entries_[e].value) - place.state;
+          2 * place.scale * positive(entries_[place.entry].value) - place.state;
     }
   });
 }

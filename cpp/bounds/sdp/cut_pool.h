@@ -2,10 +2,12 @@
 // It works on a compact copy of the few entries that the cuts touch.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "base/random.h"
 #include "bounds/sdp/cuts.h"
-#include "linalg/dense.h"
+#include "bounds/sdp/diagonal.h"
 
 namespace mssc {
 
@@ -14,8 +16,9 @@ class CutPool {
  public:
   explicit CutPool(const Problem& problem);
 
-  // Replaces the cuts. Of equal ones the first is kept.
-  void assign(const Cuts& cuts);
+  // Drops the cuts that no longer bind, and adds those of `fresh` that are new. It must be called again
+  // whenever the cost or the diagonal's stiffness changes.
+  void renew(const Cuts& fresh, const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal);
 
   // The cuts whose multipliers are positive, with those times `factor`.
   Cuts active(double factor = 1) const;
@@ -23,20 +26,21 @@ class CutPool {
   // Multiplies the multipliers.
   void scale(Real factor);
 
-  int size() const { return cuts_.size(); }
-  double step_work() const { return 8.0 * terms_.size() + 12.0 * places_.size(); }
+  int size() const { return static_cast<int>(rows_.size()); }
+  double step_work() const { return 5.0 * terms_.size() + 14.0 * places_.size(); }
 
   // What the clique cuts' right sides add to the bound.
   double constant() const {
     double sum = 0;
-    for (int c = 0; c < size(); ++c) sum += cuts_.apexes[c] == Cut::kClique ? rows_[c].multiplier : 0;
+    for (std::size_t c = 0; c < first_row_[1]; ++c) sum += rows_[c].multiplier;
     return sum * floor_;
   }
 
-  // One sweep. Where cuts touch, it makes Y the projection of state - step * cost, and writes 2 Y - state to
-  // `reflected`.
-  void project(const Symmetric<Real>& state, const Symmetric<Real>& cost, Real step,
-               Symmetric<Real>& reflected, int threads);
+  // Reads one band of the state's tiles, best while they are in the cache.
+  void load(const Symmetric<Real>& state, Real step, int band);
+
+  // Where cuts touch, makes Y the projection of the loaded state - step * cost, and writes 2 Y - state.
+  void project(Symmetric<Real>& reflected, int threads);
 
   // In Z's own units, where the cuts' coefficients are 1 and -1.
   struct Entry {
@@ -49,28 +53,30 @@ class CutPool {
 
  private:
   struct Place {
-    std::size_t index, mirror;
+    std::uint32_t index, mirror, entry;
     Real scale;  // from Z to the weighted matrix
+    Real cost;
     Real state = 0;
     Real base = 0;  // the value without the cuts' share
   };
-  // Cuts of one shape, so that their loop unrolls.
-  struct Run {
-    int members;  // 0 for cliques
-    int first, count;
-    std::size_t first_term;
-  };
+  static constexpr int kShapes = kLargestStar + 1;  // cliques, then stars by their number of members
 
+  Real scale_of(int i, int j) const { return greater(root_[i] * root_[j], Real(1e-15)); }
+  void arrange();
   void sweep();
 
   const Problem& problem_;
   Real floor_;
+  std::vector<Real> root_;  // of the weights
+  Random random_{0};
   Cuts cuts_;
-  std::vector<Row> rows_;
-  std::vector<Run> runs_;
+  std::vector<int> cut_of_;  // for each row
+  std::vector<Row> rows_;    // by shape, so that their loops unroll
+  std::array<std::size_t, kShapes + 1> first_row_ = {};
   std::vector<std::uint32_t> terms_;
   std::vector<Entry> entries_;
-  std::vector<Place> places_;
+  std::vector<Place> places_;  // by band
+  std::vector<int> first_place_;
   std::vector<int> entry_at_;  // by index in the matrix; -1 between calls
 };
 

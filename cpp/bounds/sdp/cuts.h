@@ -7,6 +7,8 @@
 
 namespace mssc {
 
+constexpr int kLargestStar = 4;  // members, in the cuts that are separated
+
 // A star cut is   sum_j Z_aj - Z_aa - sum_{j<h} Z_jh <= 0   for its apex a and members j, h.
 // A clique cut has k + 1 members and no apex:   -sum_{j<h} Z_jh <= -clique_floor.
 struct Cut {
@@ -33,12 +35,16 @@ struct Cuts {
   }
   void add(Cut cut, double multiplier = 0) {
     apexes.push_back(cut.apex);
-    points.insert(points.end(), cut.members.begin(), cut.members.end());
+    for (int j : cut.members) points.push_back(j);
     starts.push_back(static_cast<int>(points.size()));
     multipliers.push_back(multiplier);
   }
   void append(const Cuts& others) {
-    for (int c = 0; c < others.size(); ++c) add(others[c], others.multipliers[c]);
+    for (int c = 0; c < others.size(); ++c)
+      starts.push_back(static_cast<int>(points.size()) + others.starts[c + 1]);
+    apexes.insert(apexes.end(), others.apexes.begin(), others.apexes.end());
+    points.insert(points.end(), others.points.begin(), others.points.end());
+    multipliers.insert(multipliers.end(), others.multipliers.begin(), others.multipliers.end());
   }
 
   std::vector<int> apexes, starts{0}, points;

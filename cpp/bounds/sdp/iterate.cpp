@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "base/parallel.h"
 #include "bounds/sdp/safe_bound.h"
+#include "bounds/sdp/tuning.h"
 
 namespace mssc {
 namespace {
@@ -51,46 +51,70 @@ double largest_scatter(const Points& points, const Labels& labels, const Centers
   return largest;
 }
 
-}  // namespace
-
 template <class Real>
-Iterate<Real> start_at_incumbent(NodeTask& task) {
+Symmetric<Real> cost_matrix(const NodeTask& task, double unit) {
+  const CostRows rows(task.problem().points);
+  Symmetric<Real> cost(task.problem().points.n);
+  parallel_ranges(cost.n, kLanes, task.threads, [&](int begin, int end) {
+    std::vector<double> row(padded(end));
+    for (int i = begin; i < end && !task.control.stopped(); ++i) {
+      rows.write(i, end, row.data());
+      for (int first = 0; first < end; first += kLanes) {
+        Real* entries = &cost.data[cost.index(i, first)];
+        MSSC_LANES(j) entries[j] = static_cast<Real>(lesser(row[first + j] * (1 / unit), kForbidden));
+      }
+      for (int j = begin; j < i; ++j) cost.set(i, j, cost(i, j));
+    }
+  });
+  return cost;
+}
+
+// Starts at the incumbent, with the dual matrix that would prove it optimal if its clusters lay far apart.
+template <class Real>
+Start<Real> start_at_incumbent(NodeTask& task) {
   const Points& points = task.problem().points;
   const int n = points.n, k = task.problem().k;
   const double upper = task.upper();
-  const Labels labels = task.incumbent_labels();
+  Labels labels = task.incumbent_labels();
   const Moments clusters(points.x, points.w, labels, k);
   // What one more cluster would gain sets the scale of the dual matrix's spectrum.
   const double gain =
       std::clamp(largest_scatter(points, labels, clusters.centers, task.random), 1e-3 * upper / k, upper);
-  auto iterate = blank<Real>(points, k + 5, 2 * gain);
+  auto iterate = blank<Real>(points, k + 5, sdp::kFirstPenalty * gain);
 
-  std::vector<double> root(n), price(n);
+  std::vector<double> root(padded(n)), inverse(root), price(root), height(root);
   for (int i = 0; i < n; ++i) {
     const int c = labels[i];
     root[i] = std::sqrt(points.w[i]);
+    inverse[i] = 1 / root[i];
+    height[i] = root[i] / std::sqrt(clusters.weight[c]);
     price[i] = squared_distance(points.row(i), &clusters.centers[c * points.d], points.d) +
                gain / clusters.weight[c];
     for (int j = 1; j < iterate.basis.columns; ++j)
       iterate.basis[i][j] = static_cast<Real>(j >= k   ? (task.random.uniform() - 0.5) / std::sqrt(n)
-                                              : j == c ? root[i] / std::sqrt(clusters.weight[c])
+                                              : j == c ? height[i]
                                                        : 0);
   }
-  parallel_ranges(n, kLanes, task.threads, [&](int begin, int end) {
-    std::vector<double> cost(end);
-    for (int i = begin; i < end && !task.control.stopped(); ++i) {
-      cost_row(points, i, cost.data());
-      for (int j = 0; j <= i; ++j) {
-        const bool together = labels[i] == labels[j];
-        const double scale = root[i] * root[j], cap = 2 * upper * (points.w[i] + points.w[j]) / scale;
-        const double dual = lesser(cost[j], together ? cap : lesser(cap, scale * (price[i] + price[j]) / 2));
-        set_entry(iterate, i, j, together ? scale / clusters.weight[labels[i]] : 0, dual / iterate.rho);
-      }
+  labels.resize(padded(n));
+  Symmetric<Real> cost = cost_matrix<Real>(task, iterate.unit);
+  const double step = 1 / iterate.rho;
+  for_tile_rows(cost, task.threads, [&](int i, int first, std::size_t index) {
+    MSSC_LANES(lane) {
+      const int j = first + lane;
+      const bool together = labels[i] == labels[j];
+      const double cap = 2 * upper * (root[i] * inverse[j] + root[j] * inverse[i]);
+      const double prices = root[i] * root[j] * (price[i] + price[j]) / 2;
+      const double primal = together ? height[i] * height[j] : 0;
+      const double dual =
+          lesser<double>(cost.data[index + lane], step * (together ? cap : lesser(cap, prices)));
+      iterate.state.data[index + lane] = static_cast<Real>(primal + dual);
+      iterate.reflected.data[index + lane] = static_cast<Real>(primal - dual);
     }
   });
-  return iterate;
+  return {std::move(iterate), std::move(cost)};
 }
 
+// Carries a parent's iterate to a child in which its point i has become point groups[i].
 template <class Real>
 Iterate<Real> inherit(const Iterate<Real>& parent, const Problem& problem, const Labels& groups) {
   const Points &points = problem.points, &before = parent.points;
@@ -123,9 +147,19 @@ Iterate<Real> inherit(const Iterate<Real>& parent, const Problem& problem, const
   return iterate;
 }
 
-template Iterate<float> start_at_incumbent(NodeTask&);
-template Iterate<double> start_at_incumbent(NodeTask&);
-template Iterate<float> inherit(const Iterate<float>&, const Problem&, const Labels&);
-template Iterate<double> inherit(const Iterate<double>&, const Problem&, const Labels&);
+}  // namespace
+
+template <class Real>
+Start<Real> start_node(NodeTask& task) {
+  const auto* parent = dynamic_cast<const Iterate<Real>*>(task.warm);
+  Start<Real> start = parent ? Start<Real>{inherit(*parent, task.problem(), task.inherited_groups()),
+                                           cost_matrix<Real>(task, parent->unit)}
+                             : start_at_incumbent<Real>(task);
+  for (auto [a, b] : task.problem().conflicts.pairs()) start.cost.set(b, a, static_cast<Real>(kForbidden));
+  return start;
+}
+
+template Start<float> start_node(NodeTask&);
+template Start<double> start_node(NodeTask&);
 
 }  // namespace mssc

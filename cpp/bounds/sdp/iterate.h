@@ -24,12 +24,16 @@ struct Iterate : WarmStart {
   }
 };
 
-// Starts at the incumbent, with the dual matrix that would prove it optimal if its clusters lay far apart.
-template <class Real>
-Iterate<Real> start_at_incumbent(NodeTask& task);
+constexpr double kForbidden = 1e30;  // the cost of a cannot-link
 
-// Carries a parent's iterate to a child in which its point i has become point groups[i].
 template <class Real>
-Iterate<Real> inherit(const Iterate<Real>& parent, const Problem& problem, const Labels& groups);
+struct Start {
+  Iterate<Real> iterate;
+  Symmetric<Real> cost;  // in the iterate's unit
+};
+
+// The parent's iterate if the task has one, and otherwise a guess from the incumbent.
+template <class Real>
+Start<Real> start_node(NodeTask& task);
 
 }  // namespace mssc

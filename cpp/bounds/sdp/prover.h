@@ -14,7 +14,8 @@ class Prover {
   bool try_to_close();
 
   // A quick, loose bound, so that a long node shows progress and leaves something behind if it is stopped.
-  void report();
+  // With `probe`, it also looks for eigenvectors that the ADMM has missed.
+  void report(bool probe);
 
   // Nearly all that the iterate supports.
   void prove_what_holds(const Control& control);
@@ -23,9 +24,9 @@ class Prover {
 
  private:
   double settle_estimate(double precision, double floor);
-  bool prove(DualPoint& dual, double wanted, const Control& control, std::vector<double>* factor);
-  bool prove_with_slack(DualPoint dual, double slack, const Control& control, std::vector<double>* factor);
-  void prove_and_probe(DualPoint dual, double slack);
+  bool prove(DualPoint& dual, double wanted, const Control& control, Scratch<double>* factor);
+  bool prove_with_slack(DualPoint dual, double slack, const Control& control, Scratch<double>* factor);
+  void prove_and_probe(DualPoint dual, double slack, const Control& control);
 
   NodeTask& task_;
   Admm<Real>& admm_;

@@ -15,25 +15,26 @@ class NodeSolver : public Attempt {
         problem_(task.problem()),
         is_root_(task.depth == 0),
         holds_incumbent_(is_root_ || task.holds_incumbent()),
-        admm_(problem_, start(), Random(task.random.next()), task.threads, task.control),
+        admm_(task, start_node<Real>(task)),
         prover_(task, admm_) {}
 
   std::optional<Outcome> advance() override {
-    const int round = ++round_, n = problem_.points.n;
-    const int iterations = is_root_ && n >= 128 ? sdp::kLongRound : sdp::kShortRound;
-    for (int i = 0; i < iterations; ++i) {
+    const int round = ++round_;
+    for (int i = 0; i < iterations(round); ++i) {
       if (task_.control.stopped()) return wrap_up(round > 1 || i > 4);
       if (!admm_.step()) return Outcome{.gave_up = true};
     }
     if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return Outcome{};
+    if (task_.control.stopped()) return wrap_up(true);
     solution_.set(admm_.solution_factor(), task_.threads);
     seek_incumbent(round);
     shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
     if (holds_incumbent_ && round >= next_report_) {
-      prover_.report();
+      prover_.report(round >= sdp::kFirstProbe);
       next_report_ = round + 2 + round / 2;
     }
     if (task_.closed()) return Outcome{};
+    if (task_.control.stopped()) return wrap_up(true);
     if (tailing_off()) {
       const auto pair = solution_.branching_pair(problem_);
       if (!try_again(pair.has_value())) {
@@ -42,24 +43,29 @@ class NodeSolver : public Attempt {
                        .warm = admm_.release()};
       }
     }
-    admm_.renew_cuts(separate(solution_.z, problem_, sdp::kCutTolerance, task_.random, task_.threads));
     admm_.balance_penalty();
     if (is_root_) adjust_surcharge(round);
+    const Cuts cuts = separate(solution_.z, problem_, thorough_, task_.random, task_.threads);
+    thorough_ |= cuts.size() < sdp::kFewCuts * problem_.points.n;
+    admm_.renew_cuts(cuts);
     return {};
   }
 
+  void conclude() override { prover_.prove_what_holds(task_.control); }
+
   // In operations, of which a core does about 4e9 in a second. The last term is the start and the
   // separations.
-  double work() const {
+  double work() const override {
     const double n = problem_.points.n;
-    return admm_.work() + prover_.work() + n * (n * (25 + problem_.points.d) + round_ * (15 * n + 6000));
+    return admm_.work() + prover_.work() + n * (n * (15 + 0.5 * problem_.points.d) + round_ * (8 * n + 3000));
   }
 
  private:
-  Iterate<Real> start() {
-    if (const auto* parent = dynamic_cast<const Iterate<Real>*>(task_.warm))
-      return inherit(*parent, problem_, task_.inherited_groups());
-    return start_at_incumbent<Real>(task_);
+  // Early cuts go stale fast, so a root's first rounds are short.
+  int iterations(int round) const {
+    const int most =
+        is_root_ && problem_.points.n >= sdp::kLongRoundPoints ? sdp::kLongRound : sdp::kShortRound;
+    return is_root_ ? std::min(sdp::kFirstRound + (round - 1) * sdp::kRoundGrowth, most) : most;
   }
 
   Outcome wrap_up(bool has_progress) {
@@ -85,9 +91,13 @@ class NodeSolver : public Attempt {
   // its spectrum, and proves the bound long before it converges. If not, the surcharge has to go.
   void adjust_surcharge(int round) {
     if (surcharge_ == 0 || round < 2) return;
-    constexpr int kWindow = sdp::kSurchargeWindow;
-    if (round >= next_check_ && std::ssize(shortfalls_) > kWindow && left_after(kWindow) > 0.8) {
-      next_check_ = round + kWindow;
+    // It weakens the bound of a root that stays open, so it waits until a few more rounds look enough.
+    const double expected = shortfalls_.back() * std::pow(left_after(1), sdp::kSurchargeLead);
+    if (charged_cost_ == 0 && expected >= surcharge_ * task_.total()) return;
+    const int window = sdp::kSurchargeWindow;
+    if (round >= next_check_ && std::ssize(shortfalls_) > window &&
+        left_after(window) > sdp::kSurchargeStall) {
+      next_check_ = round + window;
       set_surcharge(surcharge_ / 3);
     } else if (charged_cost_ != task_.total()) {
       set_surcharge(surcharge_);
@@ -103,18 +113,26 @@ class NodeSolver : public Attempt {
   // Whether branching is now the faster way. The root is patient, the more so the less one pair matters.
   bool tailing_off() const {
     const int rounds = static_cast<int>(shortfalls_.size());
-    const int window = std::max(is_root_           ? 10 + problem_.points.n / 40
-                                : holds_incumbent_ ? 8
-                                                   : 3,
+    // A root that stalls this far from its goal will not get there, and its last digits help no one.
+    const bool far =
+        is_root_ && shortfalls_.back() > std::max(1.0 / problem_.points.n, surcharge_) * task_.total();
+    if (far && rounds >= 2 * sdp::kFarWindow &&
+        left_after(std::max(sdp::kFarWindow, rounds / 3)) > sdp::kFarStall)
+      return true;
+    const int window = std::max(is_root_ ? sdp::kRootWindow + problem_.points.n / sdp::kPointsPerRound
+                                : holds_incumbent_ ? sdp::kIncumbentWindow
+                                                   : sdp::kWindow,
                                 rounds / 4);
-    return rounds >= 2 * window && !(left_after(window) < (holds_incumbent_ ? 0.85 : 0.75));
+    return rounds >= 2 * window &&
+           !(left_after(window) < (holds_incumbent_ ? sdp::kIncumbentStall : sdp::kStall));
   }
 
   // Branching does not help if the root is nearly closed, or if Z is already a clustering. Then slow
   // convergence or the surcharge is what holds the bound back.
   bool try_again(bool fractional) {
-    const bool nearly_closed = is_root_ && shortfalls_.back() < 0.2 * task_.total() / problem_.points.n;
-    if ((fractional && !nearly_closed) || ++retries_ > 2) return false;
+    const bool nearly_closed =
+        is_root_ && shortfalls_.back() < sdp::kNearlyClosed * task_.total() / problem_.points.n;
+    if ((fractional && !nearly_closed) || ++restarts_ > sdp::kMostRestarts) return false;
     if (is_root_) set_surcharge(0);
     admm_.track_closely();
     shortfalls_.erase(shortfalls_.begin(), shortfalls_.end() - 1);
@@ -129,9 +147,11 @@ class NodeSolver : public Attempt {
   Prover<Real> prover_;
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
   SdpSolution solution_;
-  double surcharge_ = sdp::kSurcharge, charged_cost_ = 0;
-  int round_ = 0, next_rounding_ = 2, next_check_ = 2 * sdp::kSurchargeWindow, retries_ = 0;
-  int next_report_ = problem_.points.n > sdp::kQuickPoints || problem_.k > 20 ? 1 : 10;
+  bool thorough_ = !is_root_;  // once quick separation runs dry
+  double surcharge_ = task_.gap < sdp::kFineGap ? sdp::kSurcharge / 3 : sdp::kSurcharge;
+  double charged_cost_ = 0;  // of the incumbent that bears the surcharge, or 0 before the first
+  int round_ = 0, next_rounding_ = 2, next_check_ = 2 * sdp::kSurchargeWindow, restarts_ = 0;
+  int next_report_ = problem_.points.n > sdp::kQuickPoints || problem_.k > 20 ? 2 : sdp::kFirstReport;
 };
 
 std::unique_ptr<Attempt> begin(NodeTask& task) {
@@ -139,8 +159,10 @@ std::unique_ptr<Attempt> begin(NodeTask& task) {
   return std::make_unique<NodeSolver<float>>(task);
 }
 
-double worth(const Survey& survey, bool) {
-  return survey.problem.points.n <= sdp::kMostPoints || survey.settings.method != "auto" ? kInfinity : 0;
+Worth worth(const Survey& survey, bool) {
+  const int n = survey.problem.points.n;
+  const bool suits = n <= sdp::kMostPoints && std::min(n, 2 * survey.problem.k) <= sdp::kMostVectors;
+  return {suits || survey.settings.method != "auto" ? kInfinity : 0};
 }
 
 }  // namespace

@@ -43,10 +43,12 @@ bool build_matrix(const Problem& problem, const DualPoint& dual, const std::vect
                   int threads, const Control& control) {
   const std::size_t n = problem.points.n;
   const double error = rounding(problem.points.d + dual.cuts.size() + 16.0);
+  const CostRows rows(problem.points);
   parallel_ranges(static_cast<int>(n), kLanes, threads, [&](int begin, int end) {
     for (int i = begin; i < end && !control.stopped(); ++i) {
-      cost_row(problem.points, i, g + i * n);
+      rows.write(i, i + 1, g + i * n);
       for (int j = 0; j <= i; ++j) g[i * n + j] *= 1 - error;
+      std::fill(g + i * n + i + 1, g + i * n + n, 0);
     }
   });
   if (control.stopped()) return false;
@@ -63,26 +65,47 @@ bool build_matrix(const Problem& problem, const DualPoint& dual, const std::vect
   return finite;
 }
 
+MSSC_CLONES void write_costs(const double* x, int d, double half, const double* blocks, const double* root,
+                             int count, double* row) {
+  for (int first = 0; first < count; first += kLanes) {
+    double sums[kLanes] = {};
+    for (int t = 0; t < d; ++t, blocks += kLanes)
+      MSSC_LANES(j) sums[j] += (x[t] - blocks[j]) * (x[t] - blocks[j]);
+    MSSC_LANES(j) sums[j] *= half * root[first + j];
+    if (first + kLanes > count) return void(std::copy_n(sums, count - first, row + first));
+    MSSC_LANES(j) row[first + j] = sums[j];
+  }
+}
+
 }  // namespace
 
-MSSC_CLONES void cost_row(const Points& points, int i, double* row) {
-  for (int j = 0; j <= i; ++j) row[j] = squared_distance(points.row(i), points.row(j), points.d);
-  const double half = std::sqrt(points.w[i]) / 2, *w = points.w.data();
-  for (int j = 0; j <= i; ++j) row[j] *= half * std::sqrt(w[j]);
+CostRows::CostRows(const Points& points)
+    : points_(points),
+      blocks_(static_cast<std::size_t>(padded(points.n)) * points.d),
+      root_(padded(points.n)) {
+  for (std::size_t i = 0; i < points.w.size(); ++i) {
+    root_[i] = std::sqrt(points.w[i]);
+    for (int t = 0; t < points.d; ++t)
+      blocks_[(i / kLanes * points.d + t) * kLanes + i % kLanes] = points.x[i * points.d + t];
+  }
+}
+
+void CostRows::write(int i, int count, double* row) const {
+  write_costs(points_.row(i), points_.d, root_[i] / 2, blocks_.data(), root_.data(), count, row);
 }
 
 // If B >= 0 and G + B - tI >= 0 on the complement of q, then G's k - 1 least eigenvalues there add up to at
 // least (k - 1) t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
 // factorisation test the whole matrix.
 std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
-                                 const Control& control, std::vector<double>* factor) {
+                                 const Control& control, Scratch<double>* factor) {
   if (!is_valid(dual, problem)) return {};
   const int n = problem.points.n, rank = problem.k - 1;
   const std::size_t stride = n;
   const double weight = std::accumulate(problem.points.w.begin(), problem.points.w.end(), 0.0);
   std::vector<double> root(n), q(n), a(n);
   for (int i = 0; i < n; ++i) q[i] = (root[i] = std::sqrt(problem.points.w[i])) / std::sqrt(weight);
-  std::vector<double> g(stride * n);
+  Scratch<double> g(stride * n);
   if (!build_matrix(problem, dual, root, g.data(), threads, control)) return {};
 
   const double scale = 1 / dual.unit;  // keeps the squares in range
@@ -121,7 +144,8 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
     for (int j = 0; j <= i; ++j) g[i * stride + j] += a[i] * q[j] + q[i] * a[j];
     trace += g[i * stride + i] -= t;
   }
-  if (!std::isfinite(trace) || !cholesky_succeeds(n, g.data(), threads, control)) return {};
+  if (!std::isfinite(trace) || control.stopped() || !cholesky_succeeds(n, g.data(), threads, control))
+    return {};
   if (factor) *factor = std::move(g);
 
   // A factorisation that succeeds is exact for a matrix within (n + 1) u tr of this one (Demmel; Rump).

@@ -25,9 +25,19 @@ struct DualPoint {
 // The wanted bound less a margin for rounding, or nothing if the dual point is malformed or too weak.
 // With a bound, `factor` receives the Cholesky factor that proved it.
 std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, double wanted, int threads,
-                                 const Control& control, std::vector<double>* factor = nullptr);
+                                 const Control& control, Scratch<double>* factor = nullptr);
 
-// Row i of the cost matrix sqrt(w_i w_j) |x_i - x_j|^2 / 2, up to the diagonal.
-void cost_row(const Points& points, int i, double* row);
+// The cost matrix sqrt(w_i w_j) |x_i - x_j|^2 / 2.
+class CostRows {
+ public:
+  explicit CostRows(const Points& points);
+
+  // The first `count` entries of row i.
+  void write(int i, int count, double* row) const;
+
+ private:
+  const Points& points_;
+  Aligned<double> blocks_, root_;  // the points in blocks of 16, by coordinate; the roots of their weights
+};
 
 }  // namespace mssc

@@ -7,9 +7,7 @@
 
 namespace mssc {
 
-constexpr int kLargestStar = 4;  // members
-
-// Star and clique cuts that Z violates by more than `tolerance` times its diagonal.
-Cuts separate(const Dense<float>& z, const Problem& problem, double tolerance, Random& random, int threads);
+// Star and clique cuts that Z violates. A thorough search costs more, and keeps longer and shallower stars.
+Cuts separate(const Dense<float>& z, const Problem& problem, bool thorough, Random& random, int threads);
 
 }  // namespace mssc

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "bounds/sdp/tuning.h"
 #include "linalg/eigen.h"
 #include "linalg/lapack.h"
 
@@ -48,11 +49,11 @@ Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough)
       tolerance_(sizeof(Real) == 8 ? 1e-13
                  : rough           ? kRoughTolerance
                                    : 1e-7) {
-  for (int i = 0; i < basis_.rows; ++i) fixed_.push_back(basis_[i][0]);
+  for (int i = 0; i < padded(basis_.rows); ++i) fixed_.push_back(basis_[i][0]);
 }
 
 template <class Real>
-void Subspace<Real>::find_residuals(int active, int threads) {
+void Subspace<Real>::find_residuals(const Symmetric<Real>& matrix, int active, int threads) {
   const int n = basis_.rows, width = basis_.columns;
   // With little room left, the whole space costs no more, and the step is exact.
   if (n <= 24 || width + active >= n) {
@@ -71,15 +72,21 @@ void Subspace<Real>::find_residuals(int active, int threads) {
   std::partial_sort(worst.begin(), worst.begin() + active, worst.end(),
                     [&](int a, int b) { return norms[a] > norms[b]; });
   residual_.reset(n, active);
-  for (int i = 0; i < n; ++i)
-    for (int j = 0; j < active; ++j) residual_[i][j] = next_[i][worst[j]];
+  // Davidson's preconditioner. Cuts raise some diagonal entries nearly to the least tracked eigenvalue, and
+  // the next eigenvectors to rise live on those points.
+  const double least = values_.empty() ? 0 : values_[std::min<std::size_t>(values_.size(), width - 1) - 1];
+  for (int i = 0; i < n; ++i) {
+    const Real scale =
+        static_cast<Real>(least > 0 ? 1 / greater(1 - matrix(i, i) / least, sdp::kLeastDistance) : 1);
+    for (int j = 0; j < active; ++j) residual_[i][j] = scale * next_[i][worst[j]];
+  }
 }
 
 template <class Real>
 const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix, int active, int threads) {
   multiply(matrix, basis_, image_, threads);
   multiply_transposed(basis_, image_, vmv_, threads);
-  find_residuals(std::min(active, basis_.columns - 1), threads);
+  find_residuals(matrix, std::min(active, basis_.columns - 1), threads);
   multiply(matrix, residual_, residual_image_, threads);
   multiply_transposed(basis_, basis_, vv_, threads);
   multiply_transposed(basis_, residual_, vr_, threads);

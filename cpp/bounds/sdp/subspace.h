@@ -26,16 +26,17 @@ class Subspace {
   void extend(const std::vector<double>& vectors);
 
   const Dense<Real>& basis() const { return basis_; }
-  double fixed_value() const { return fixed_value_; }  // the Rayleigh quotient of the fixed vector
+  const std::vector<Real>& fixed() const { return fixed_; }  // padded
+  double fixed_value() const { return fixed_value_; }        // the Rayleigh quotient of the fixed vector
 
   // The operations of the last `refine` and `keep`: large products, tall ones and the small eigenproblem.
   double step_work() const {
     const double n = basis_.rows, lanes = image_.stride + residual_.stride, size = independent_.size();
-    return 0.022 * sizeof(Real) * n * lanes * (n + 3 * lanes) + size * size * (150 + 2 * size);
+    return 0.021 * sizeof(Real) * n * lanes * (n + 2 * lanes) + size * size * (150 + 0.3 * size);
   }
 
  private:
-  void find_residuals(int active, int threads);
+  void find_residuals(const Symmetric<Real>& matrix, int active, int threads);
   void solve_small_problem();
 
   Dense<Real> basis_, image_, residual_, residual_image_, next_;

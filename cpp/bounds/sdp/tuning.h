@@ -4,36 +4,80 @@
 namespace mssc::sdp {
 
 constexpr int kMostPoints = 8000;  // beyond this, subsets give a useful bound much sooner
+constexpr int kMostVectors =
+    700;  // about 2 k, or n: with more, an iteration could not be stopped in a second
 
 // ADMM
 constexpr double kFinestSingleGap = 2e-5;  // finer gaps need double precision
-constexpr double kRelaxation = 1.7;        // the length of a step; 1 is plain ADMM
-constexpr double kLeastPenalty = 0.25;     // of the first penalty: a smaller one loses the cuts
-constexpr double kMostPenalty = 2;         // a larger one swells the rank
+constexpr double kRelaxation = 1.6;        // the length of a step; 1 is plain ADMM
+constexpr double kFirstPenalty = 1.2;      // times what one more cluster would gain
+constexpr double kLeastPenalty = 0.35;     // of the first penalty: a smaller one loses the cuts
+constexpr double kMostPenalty = 1.6;       // a larger one swells the rank
 constexpr double kPenaltyBias = 0.7;       // of the penalty under which primal and dual travel equally far
-constexpr double kActiveShare = 0.2;       // of the weak eigenvectors, that an iteration refines at first
-constexpr int kFirstSpares = 4;            // eigenvectors tracked beyond the rank
-constexpr int kMostSpares = 24;            // what that may grow to on few points
 constexpr int kSweeps = 2;                 // over the cuts, in each iteration
+constexpr double kStiffness = 0.12;     // the extra penalty on a diagonal entry, times the point's leverage
+constexpr double kMostStiffness = 20;   // the most that this multiplies the penalty by
+constexpr double kSlope = 1.5;          // of Z_ii in the matrix that is projected, over the leverage
+constexpr double kLightCluster = 0.07;  // of the average weight: below this, prices are solved for
+constexpr double kPriceStep = 0.4;      // the share of a row sum's error that this removes in an iteration
+
+// Eigenvectors
+constexpr double kActiveShare = 0.3;     // of the weak ones, that an iteration refines at first
+constexpr int kFirstSpares = 3;          // tracked beyond the rank
+constexpr int kPointsPerSpare = 250;     // and one more for this many points
+constexpr int kRankPerSpare = 14;        // and for this many in the rank
+constexpr int kMostSpares = 24;          // what that may grow to on few points
+constexpr int kWholeTiles = 256;         // from this many points on, widths are rounded up to whole tiles
+constexpr double kLeastDistance = 0.25;  // of a diagonal entry from the eigenvalues, in the preconditioner
+constexpr double kRoughGap = 1e-3;       // from here up, single precision serves for estimates
 
 // Rounds
+constexpr int kFirstRound = 8;         // iterations before the first separation at a root
+constexpr int kRoundGrowth = 3;        // each round has this many more
 constexpr int kShortRound = 10;        // iterations between separations
 constexpr int kLongRound = 16;         // the same at a root of many points
-constexpr double kSurcharge = 2.5e-3;  // on the incumbent at first, as a share of its cost
+constexpr int kLongRoundPoints = 128;  // how many that is
+constexpr double kSurcharge = 3e-3;    // on the incumbent at first, as a share of its cost
+constexpr double kFineGap = 6e-5;      // below this it starts at a third, since what it distorts would show
+constexpr int kSurchargeLead = 4;      // it starts this many rounds before the shortfall would fall below it
 constexpr int kSurchargeWindow = 6;    // rounds over which its effect is judged
+constexpr double kSurchargeStall = 0.8;  // it shrinks if they leave this share of the shortfall
+
+// Ending. A node stalls if a window of rounds leaves some share of its shortfall.
+constexpr int kWindow = 3;                // the shortest window
+constexpr double kStall = 0.75;           // that share
+constexpr int kIncumbentWindow = 8;       // the same at a node that holds the incumbent
+constexpr double kIncumbentStall = 0.85;  // there and at a root
+constexpr int kRootWindow = 10;           // at a root
+constexpr int kPointsPerRound = 40;       // where this many points add a round
+constexpr int kFarWindow = 4;             // at a root that is more than a point's cost short
+constexpr double kFarStall = 0.87;        // and the share there
+constexpr double kNearlyClosed = 0.2;     // of a point's cost: a root this near does not branch at once
+constexpr int kMostRestarts = 2;          // after a stall, where branching would not help
 
 // Cuts. Depths are shares of the apex's diagonal entry.
 constexpr double kCutTolerance = 0.015;  // the least violation of a star
 constexpr double kLeastSpoke = 0.15;     // the least entry between the apex and a first member
 constexpr double kLeastGain = 0.02;      // what one more member must add
-constexpr int kAttempts = 16;            // stars grown at each apex
-constexpr int kStarsPerApex = 10;        // of those, the most that are kept
-constexpr int kMostUses = 2;             // of one member at one apex
-constexpr int kLargestClique = 16;       // beyond this a cut is too dense for what it gives
+constexpr double kQuickGain = 0.27;      // in a quick search, what a third or fourth must add
+constexpr double kQuickGrowth = 0.4;     // and what any must add, as a share of the depth so far
+constexpr int kQuickAttempts = 7;        // stars grown at each apex
+constexpr int kThoroughAttempts = 16;    // the same in a thorough search
+constexpr double kReward = 1.7;  // further attempts for each unit of depth found, and one at most for a star
+constexpr int kQuickBlocks = 8;  // of 16 points, among which a star finds its members
+constexpr int kThoroughBlocks = 32;  // the same in a thorough search
+constexpr double kFewCuts = 7;       // for each point: once a search finds fewer, the rest are thorough
+constexpr int kCliqueSpacing = 3;    // one point in this many starts a clique
+constexpr int kLargestClique = 16;   // beyond this a cut is too dense for what it gives
 
 // Proofs
 constexpr int kQuickPoints = 2000;    // up to here a bound can still be made safe after a stop
 constexpr int kMostRefinements = 12;  // of the dual matrix's eigenvectors, before a factorisation
-constexpr int kProbes = 16;           // the fewest vectors that look for missed eigenvectors
+constexpr int kFirstReport = 10;      // the round of the first quick bound, where rounds are short
+constexpr int kFirstProbe = 5;        // the round before which few eigenvectors are missed
+constexpr double kReportSlack = 0.1;  // the share of the shortfall that a quick bound gives up
+constexpr int kRetries = 2;           // of a root's last bound, after probes
+constexpr int kFewestProbes = 16;     // vectors that look for missed eigenvectors: one for 32 points
+constexpr int kMostProbes = 64;
 
 }  // namespace mssc::sdp

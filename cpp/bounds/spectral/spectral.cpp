@@ -6,7 +6,7 @@ namespace mssc {
 const Bound kSpectralBound{.name = "spectral",
                            .stage = Stage::kAfterHeuristic,
                            .supports = kCannotLinks,  // by ignoring them
-                           .worth = [](const Survey&, bool) { return kInfinity; },
+                           .worth = [](const Survey&, bool) { return Worth{kInfinity}; },
                            .prepare =
                                [](const Survey& survey) {
                                  return in_one_step([spectrum = survey.spectrum](NodeTask& task) {

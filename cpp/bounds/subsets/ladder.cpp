@@ -1,133 +1,231 @@
-// Two things keep the subsets' sum below the optimum: each is solved only to some gap, and each has cheaper
-// centers of its own (it overfits). Each rung of the ladder works on the larger loss.
-#include <deque>
+// Two things keep the subsets' sum below the optimum: each has cheaper centers of its own (it overfits), and
+// each is solved only to some gap. Each rung of the ladder aims at a smaller sum of the two, with the
+// smallest subsets that allow it. It replaces the rung before one table at a time, so the bound rises all the
+// while. A table is some subsets that are dealt together.
+#include <numeric>
 
-#include "bounds/bound.h"
 #include "bounds/subsets/deal.h"
 #include "bounds/subsets/safe_bound.h"
+#include "bounds/subsets/solver.h"
 #include "bounds/subsets/tuning.h"
 
 namespace mssc::subsets {
 namespace {
 
+// The points of all these parts, with their shares added up.
+Part pooled(std::span<const Parts::value_type> parts) {
+  std::vector<Pair> all;
+  for (const auto& part : parts)
+    for (std::size_t place = 0; place < part->points.size(); ++place)
+      all.push_back({part->points[place], part->shares[place]});
+  std::ranges::sort(all);
+  Part pool = {};
+  for (auto [point, share] : all) pool.add(point, share);
+  return pool;
+}
+
+double sum_of_bounds(const Parts& parts) {
+  return std::accumulate(parts.begin(), parts.end(), 0.0,
+                         [](double sum, const auto& part) { return sum + part->bound; });
+}
+
+double points_in(const Parts& parts) {
+  return std::accumulate(parts.begin(), parts.end(), 0.0,
+                         [](double sum, const auto& part) { return sum + part->points.size(); });
+}
+
+// An even number of subsets, so that two threads finish together.
+int count_for(const std::vector<int>& copies, int size) {
+  int count = 2;
+  const auto add = [&](double sum, int wanted) { return sum + std::min(wanted, count); };
+  while (count < kSeats && std::accumulate(copies.begin(), copies.end(), 0.0, add) > 1.0 * count * size)
+    count += 2;
+  return count;
+}
+
 class Ladder : public Attempt {
  public:
-  Ladder(NodeTask& task, const Settings& settings)
-      : task_(task), settings_(settings), n_(task.problem().points.n) {
-    const int k = task.problem().k;
-    largest_ = std::min(n_, std::max(kMostPoints, 4 * k));
-    while (largest_ > 0 && bytes_for(largest_) > settings.memory_limit) --largest_;
-    size_ = std::min(kPointsPerCluster * k, std::max(largest_ / 4, 2 * k));
+  Ladder(NodeTask& task, const Survey& survey)
+      : task_(task), problem_(task.problem()), solver_(task, survey.settings) {
+    while (largest_ > 0 &&
+           bytes_for(largest_, problem_.points.d) > kMemoryShare * survey.settings.memory_limit)
+      largest_ -= 1 + largest_ / 64;
+    may_widen_ =
+        survey.dimension() <= kMostWideDimensions && width() <= std::min(largest_, n_ / kLeastWideSubsets);
+    // A checkpoint's parts stand for the first rung, as far as they go.
     std::vector<int> left(n_, kWholeShare);
     for (const auto& part : task.parts) {
       for (std::size_t place = 0; place < part->shares.size(); ++place)
         left[part->points[place]] -= part->shares[place];
       if (!part->shares.empty()) done_.push_back(part);
     }
-    if (largest_ > 2 * k) deal_out(left);
+    Part rest = {};
+    for (int i = 0; i < n_; ++i)
+      if (left[i] > 0) rest.add(i, left[i]);
+    resize(std::max<int>(least_size(), points_in(done_) / (done_.size() + 1)));
+    if (!rest.points.empty()) unsolved_.push_back(std::move(rest));
+    target_ = std::max(final_target(), std::min(kFirstTarget, gap() / 2));
   }
 
   std::optional<Outcome> advance() override {
     if (task_.closed() || task_.control.stopped()) return Outcome{};
-    if (dealt_.empty() && old_.empty() && !start_rung()) return Outcome{.gave_up = true};
-    if (dealt_.empty()) deal_again();
-    solve_some();
-    Parts parts = done_;
-    for (const auto& list : {replaced_, Parts(old_.begin(), old_.end())})
-      parts.insert(parts.end(), list.begin(), list.end());
-    const double bound = safe_bound(n_, parts);
-    task_.prove(bound, {"subsets", {}, std::move(parts)});
+    if (size_ <= 2 * problem_.k || (rung_is_over() && !start_rung()))
+      return Outcome{.gave_up = true, .short_of_memory = largest_ < most_points(n_)};
+    if (phase_ == Phase::kProbing) {
+      probe();
+    } else if (!unsolved_.empty() && std::ssize(unsolved_.back().points) > table_points()) {
+      split_coarsely();
+    } else {
+      solve_table();
+      if (work() > published_at_ + kWorkBetweenReports * n_ || rung_is_over() || task_.control.stopped())
+        publish();
+    }
     return {};
   }
 
+  void conclude() override { publish(); }
+  double work() const override { return dealing_work_ + solver_.work(); }
+
  private:
-  void deal_out(const std::vector<int>& shares) {
-    Part stock = {};
-    for (int i = 0; i < n_; ++i) {
-      if (shares[i] == 0) continue;
-      stock.points.push_back(i);
-      stock.shares.push_back(shares[i]);
-    }
-    dealt_ = deal(task_, stock, 1 + (static_cast<int>(stock.points.size()) - 1) / size_);
-    std::erase_if(dealt_, [&](const Part& part) { return std::ssize(part.points) <= task_.problem().k; });
+  enum class Phase {
+    kProbing,  // a rung first chooses its bound,
+    kSizing,   // then the size of its subsets, on its first table,
+    kRunning,  // and keeps both for the others
+  };
+
+  bool rung_is_over() const { return unsolved_.empty() && old_.empty(); }
+  int least_size() const { return std::max(kLeastPoints, kPointsPerCluster * problem_.k); }
+  int width() const { return std::max(kWidePoints, kWidePointsPerCluster * problem_.k); }
+  void resize(double size) { size_ = std::min<double>(size, largest_); }
+  double table_points() const {
+    return 1.0 * size_ * std::clamp(kTablePoints / size_, kFewestSeats, kUsualSeats);
+  }
+  double gap() const { return 1 - task_.proven / task_.upper(); }
+  double final_target() const { return kFinalShare * (1 - task_.goal() / task_.upper()); }
+
+  void publish() {
+    Parts parts = done_;
+    parts.insert(parts.end(), old_.begin(), old_.end());
+    const double bound = safe_bound(n_, parts);
+    own_gap_ = 1 - bound / task_.upper();
+    published_at_ = work();
+    task_.prove(bound, {"subsets", {}, std::move(parts)});
   }
 
-  // False if no rung promises enough.
+  // False once the subsets can be no larger, and a finer gap has stopped paying.
   bool start_rung() {
-    const double shortfall = task_.upper() - task_.proven,
-                 overfit = 1 - std::exchange(optima_, 0) / task_.upper();
-    const bool worn_out = grown_ && shortfall > (1 - kNegligible) * shortfall_;
-    const bool can_tighten = gap_ > std::max(task_.gap / 2, kNegligible * overfit);
-    grown_ = size_ < largest_ && !(can_tighten && gap_ > overfit);
-    if (done_.empty() || worn_out || !(grown_ || can_tighten)) return false;
-    if (grown_) size_ = std::min(2 * size_, largest_);
-    gap_ = std::max(task_.gap / 2, std::min(gap_, std::max(grown_ ? overfit / 2 : 0, gap_ / kTighten)));
-    shortfall_ = shortfall;
-    old_.assign(done_.begin(), done_.end());
-    done_.clear();
+    publish();
+    const bool gained = own_gap_ < kPoorRung * std::exchange(gap_before_, own_gap_);
+    if (done_.empty() || (!gained && size_ == largest_)) return false;
+    if (!gained) resize(kGrowth * size_);
+    const double aim = gap() / kTighten < kLastLeap * final_target() ? final_target() : gap() / kTighten;
+    target_ = std::max(std::min(aim, kLeastTighten * target_), final_target() / kTighten);
+    // Pooled at random, the errors of the old tables cancel.
+    old_ = std::exchange(done_, {});
+    task_.random.shuffle(old_);
+    solver_.start_rung();
+    phase_ = Phase::kProbing;
     return true;
   }
 
-  // Pools some subsets of the rung before. They stand until all that are dealt from them are solved.
-  void deal_again() {
-    std::vector<int> shares(n_);
-    for (std::size_t count = 0; !old_.empty() && count < std::size_t{kDealtTogether} * size_;
-         old_.pop_front()) {
-      const Part& part = *replaced_.emplace_back(old_.front());
-      for (std::size_t place = 0; place < part.points.size(); ++place)
-        shares[part.points[place]] += part.shares[place];
-      count += part.points.size();
+  void probe() {
+    phase_ = Phase::kSizing;
+    if (!may_widen_) return;
+    const bool was_wide = solver_.is_wide();
+    if (old_.empty()) {  // the first rung is for speed alone
+      const Part sample =
+          miniature({problem_, *task_.incumbent.best(), unsolved_.back()}, width(), task_.random);
+      solver_.probe(sample, target_, target_);
+    } else {
+      const auto count =
+          std::min<std::size_t>(old_.size(), std::ceil(width() * old_.size() / points_in(old_) - 0.25));
+      solver_.probe(pooled(std::span(old_).first(std::max<std::size_t>(1, count))), target_, final_target());
     }
-    deal_out(shares);
+    if (solver_.is_wide() != was_wide)
+      resize(was_wide ? kGrowth * kGrowth * least_size() : std::max(size_, width()));
   }
 
-  void solve_some() {
-    const int fitting =
-        static_cast<int>(std::min<double>(2 * kDealtTogether, settings_.memory_limit / bytes_for(size_)));
-    const int count = std::min<int>(std::max(1, fitting), dealt_.size());
-    const std::vector<Report> reports = task_.run_jobs(count, [&](int j) {
-      const Part& part = dealt_.end()[-1 - j];
-      Job job{model_of(task_.problem(), part), settings_, {{}}};
-      for (int i : part.points) job.starts[0].push_back(task_.incumbent.best()->labels[i]);
-      job.settings = {
-          gap_, task_.control.time_left(), 1, settings_.memory_limit, "auto", "subset", 1, settings_.seed};
-      return job;
-    });
-    for (const Report& report : reports) {
-      dealt_.back().proof = report.proof;
-      dealt_.back().bound = report.progress.lower_bound;
-      optima_ += report.progress.objective;
-      solved_.push_back(std::make_shared<const Part>(std::move(dealt_.back())));
-      dealt_.pop_back();
+  void split_coarsely() {
+    const Stock stock(problem_, *task_.incumbent.best(), std::move(unsolved_.back()));
+    unsolved_.pop_back();
+    const int count = std::min<double>(kSeats, 1 + kSharingRoom * stock.size() / table_points());
+    Deal deal(stock, wanted_copies(stock, false), count, false, task_.random, task_.control);
+    deal.even_out();
+    for (Part& part : deal.parts())
+      if (!part.points.empty()) unsolved_.push_back(std::move(part));
+    dealing_work_ += deal.work();
+  }
+
+  // Moves subsets of the rung before to `replaced`, until they fill one of some equal tables.
+  void take_old(Parts& replaced) {
+    double held = points_in(replaced);
+    const double all = held + points_in(old_), wanted = all / std::ceil(all / table_points());
+    for (; !old_.empty() && held < wanted; old_.pop_back())
+      held += replaced.emplace_back(old_.back())->points.size();
+  }
+
+  Balanced deal_table(Parts& replaced) {
+    for (int growths = 0;; ++growths, resize(kGrowth * size_)) {
+      if (unsolved_.empty()) take_old(replaced);
+      const Stock stock(problem_, *task_.incumbent.best(),
+                        unsolved_.empty() ? pooled(replaced) : unsolved_.back());
+      const std::vector<int> copies = wanted_copies(stock, target_ < kBorderTarget);
+      const double per_point = std::max(kBalanceShare * solver_.table_work(),
+                                        kFirstBalance * usual_work(problem_.k, kFirstTarget));
+      Balanced table = balance(task_, stock, copies, count_for(copies, size_), kGoodOverfit * target_,
+                               per_point * stock.size());
+      dealing_work_ += table.work;
+      const bool fits = table.overfit < (unsolved_.empty() ? kMostOverfit : kMostFirstOverfit) * target_;
+      if (phase_ == Phase::kRunning || fits || growths == kMostGrowths || size_ == largest_ ||
+          task_.control.stopped())
+        return table;
     }
-    if (!dealt_.empty() && !replaced_.empty()) return;
-    const Parts& better = safe_bound(n_, solved_) > safe_bound(n_, replaced_) ? solved_ : replaced_;
+  }
+
+  void solve_table() {
+    Parts replaced;
+    Balanced table = deal_table(replaced);
+    if (!unsolved_.empty()) unsolved_.pop_back();
+    phase_ = Phase::kRunning;
+    const Centers rival = std::move(table.better);
+    const Parts solved = solver_.solve(std::move(table), target_);
+    const Parts& better = sum_of_bounds(solved) >= sum_of_bounds(replaced) ? solved : replaced;
     done_.insert(done_.end(), better.begin(), better.end());
-    solved_.clear();
-    replaced_.clear();
+    // A table resembles the whole, so what beats the incumbent there is worth a try, now and then.
+    if (rival.empty() || work() < next_proposal_ || task_.control.stopped()) return;
+    task_.propose(nearest_centers(problem_.points, rival));
+    next_proposal_ = (1 + kProposalPause) * work();
   }
 
   NodeTask& task_;
-  const Settings& settings_;
-  int n_, size_, largest_;  // points: in all, in a subset of this rung, and at most
-  double gap_ = kFirstGap;
-  double optima_ = 0, shortfall_ = 0;  // the subsets' best costs on this rung; what was missing at its start
-  bool grown_ = false;                 // whether this rung has larger subsets than the one before
-  std::deque<std::shared_ptr<const Part>> old_;  // of the rung before
-  Parts replaced_, solved_, done_;
-  std::vector<Part> dealt_;
+  const Problem& problem_;
+  Solver solver_;
+  int n_ = problem_.points.n;
+  int size_ = 0, largest_ = most_points(n_);  // points in a subset: on this rung, and at most
+  bool may_widen_;
+  Phase phase_ = Phase::kProbing;
+  double target_;                                // the gap that this rung should leave
+  double own_gap_ = 1, gap_before_ = kInfinity;  // that the subsets leave: now, and as this rung began
+  double dealing_work_ = 0, published_at_ = 0, next_proposal_ = 0;
+  std::vector<Part> unsolved_;  // on the first rung, the points that no subset has yet
+  Parts old_, done_;            // of the rung before, and of this one
 };
+
+Worth worth(const Survey& survey, bool) {
+  return survey.settings.scope == "whole" && survey.problem.k <= kMostClusters
+             ? Worth{.limit = kInfinity, .share = 1}
+             : Worth{};
+}
+
+Attempter prepare(const Survey& survey) {
+  return [&survey](NodeTask& task) { return std::make_unique<Ladder>(task, survey); };
+}
 
 }  // namespace
 }  // namespace mssc::subsets
 
-const mssc::Bound mssc::kSubsetBound{
-    .name = "subsets",
-    .stage = Stage::kLastResort,
-    .supports = kCannotLinks,
-    .worth = [](const Survey& survey, bool) { return survey.settings.scope == "whole" ? kInfinity : 0; },
-    .prepare = [](const Survey& survey) -> Attempter {
-      return [&settings = survey.settings](NodeTask& task) {
-        return std::make_unique<subsets::Ladder>(task, settings);
-      };
-    }};
+const mssc::Bound mssc::kSubsetBound{.name = "subsets",
+                                     .stage = Stage::kRoot,
+                                     .supports = kCannotLinks,
+                                     .worth = subsets::worth,
+                                     .prepare = subsets::prepare};

@@ -1,4 +1,4 @@
-"""The caller's problem, and its scaled form for the core."""
+"""The caller's problem, and its scaling for the core."""
 
 import math
 import sys
@@ -23,7 +23,7 @@ _NEGLIGIBLE = 1e-6  # the share of the root of the cost by which rounding X may 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
-    """The arguments of `_core.Search`."""
+    """Checked arguments."""
 
     X: NDArray[np.float64]
     weights: NDArray[np.float64]
@@ -63,8 +63,7 @@ class Problem:
                 f"sample_weight at row {row} underflows beside the largest weight; set it to zero"
             )
         self.x_exponent = self._choose_x_exponent(float(weights.sum()))
-        points = np.ldexp(present.X, self.x_exponent) if self.x_exponent else present.X
-        self.scaled = Instance(points, weights, present.must_link, present.cannot_link, self.k)
+        self.scaled_weights = weights
 
     def _choose_x_exponent(self, total_weight: float) -> int:
         X = self.present.X

@@ -2,6 +2,8 @@
 
 import signal
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any, Self
 
@@ -11,6 +13,16 @@ def interrupt_with(result: object) -> KeyboardInterrupt:
     interrupt = KeyboardInterrupt()
     vars(interrupt)["result"] = result
     return interrupt
+
+
+@contextmanager
+def early_result(nothing: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Gives a `result` to a Ctrl-C that comes before there is any work to show, too."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        vars(interrupt).setdefault("result", nothing())
+        raise
 
 
 class DeferredInterrupt:

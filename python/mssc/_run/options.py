@@ -30,6 +30,7 @@ class Options:
     seed: int
     heuristics: bool = True
     scope: str = "whole"
+    work_limit: float = math.inf  # operations; 0 for the default budget
 
 
 def check_hooks(callback: Any, checkpoint: Any, executor: Any) -> None:

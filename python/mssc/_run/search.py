@@ -15,12 +15,12 @@ from .machine import one_blas_thread
 
 
 class WatchedSearch:
-    def __init__(self, job: "_core.Job", keep: Keep, carrier: Any = None) -> None:
+    def __init__(self, job: "_core.Job", keep: Keep, carrier: Any = None, exponent: int = 0) -> None:
         self._stopped = stopped = threading.Event()
         deadline = time.monotonic() + job[5]["time_limit"]
         # The core holds this function, so a reference to `self` would be a cycle that is never collected.
         lp = partial(solve_lp, lambda: stopped.is_set() or time.monotonic() > deadline)
-        self.core = _core.Search(job, keep, lp, carrier)
+        self.core = _core.Search(job, keep, lp, carrier, exponent)
 
     def run(self, keep_going: Callable[[], bool]) -> str:
         """Search until the end or until `keep_going`, which is asked every tick, says no.

@@ -21,6 +21,7 @@ from .search import WatchedSearch
 
 _EVIDENCE_SHARE = 8  # one part in this many of the memory limit; evidence beyond it goes to disk
 _MOST_EVIDENCE = 2**28  # bytes, because a result keeps them after the solve
+_BYTES_PER_ROW = 200  # of working memory, roughly
 _LEAST_COST = 1e-250  # of the scaled problem; near underflow, the core cannot tell clusterings apart
 _TOO_WIDE = (
     "the cost underflows beside the range of X or the largest sample_weight: "
@@ -44,35 +45,41 @@ class State:
 
     def begin(self, saved: Certificate | None = None, carrier: Any = None) -> None:
         """Set the search up, from a certificate whose claims have been checked."""
-        options, scaled = self._options, self.problem.scaled
+        options, problem, present = self._options, self.problem, self.problem.present
         settings = vars(options) | {
             "time_limit": options.time_limit - self._spent,
             "memory_limit": options.memory_limit - self._evidence_budget,
         }
         proof = None if saved is None else _to_core(saved.tree, saved.parts)
         self._begun = self.runtime
-        job = (
-            scaled.X,
-            scaled.weights,
-            scaled.must_link,
-            scaled.cannot_link,
-            scaled.k,
-            settings,
-            self.starts,
-            proof,
-        )
-        self._search = WatchedSearch(job, self.keep, carrier)
+        model = present.X, problem.scaled_weights, present.must_link, present.cannot_link, present.k
+        try:
+            self._search = WatchedSearch(
+                (*model, settings, self.starts, proof), self.keep, carrier, problem.x_exponent
+            )
+        except MemoryError:
+            raise self._out_of_memory() from None
         self._core = self._search.core
 
     def run(self, keep_going: Callable[[], bool]) -> str:
-        reason = self._search.run(keep_going)
+        # The first tick hashes the input, which on a large one would otherwise delay the end.
+        reason = self._search.run(lambda: bool(self.problem_hash) and keep_going())
         if reason == "infeasible":
             rows = self.problem.input_rows(self._core.conflict())
             raise InfeasibleError(f"the cannot-links need more than k={self.problem.k} clusters", rows)
+        if reason == "memory_limit" and self._core.progress()[0] == math.inf:
+            raise self._out_of_memory()
         return reason
 
+    def _out_of_memory(self) -> MemoryError:
+        X = self.problem.present.X
+        needed = (X.nbytes + _BYTES_PER_ROW * len(X)) / 1e6
+        return MemoryError(
+            f"a first clustering needs about {needed:,.0f} MB beside X, and that much is not free"
+        )
+
     def progress(self) -> Progress:
-        objective, bound, nodes, open_nodes, method = self._core.progress()
+        objective, bound, nodes, open_nodes, method, _ = self._core.progress()
         if objective < _LEAST_COST:
             self._refuse_unless_exact(_TOO_WIDE)
         figures = self.problem.unscale([objective, bound]).tolist()
@@ -166,4 +173,4 @@ def _warn_if_centers_coincide(centers: NDArray[np.float64]) -> None:
         message = (
             f"only {distinct} of the k={len(centers)} centers are distinct, because X has duplicate points"
         )
-        warnings.warn(message, stacklevel=5)
+        warnings.warn(message, stacklevel=6)

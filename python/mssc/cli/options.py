@@ -91,7 +91,12 @@ def reading(args: Namespace) -> dict[str, Any]:
 def add_solver_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("solving").add_argument
     add("--gap", type=float, default=1e-4, help="relative gap that counts as a proof (default: %(default)s)")
-    add("--time-limit", type=float, metavar="SECONDS", help="stop each solve after this long")
+    add(
+        "--time-limit",
+        type=float,
+        metavar="SECONDS",
+        help="for each solve, or inf (default: about 30 s of work)",
+    )
     add("--node-limit", type=int, metavar="N", help="stop each solve after this many nodes")
     add("--memory-limit", type=byte_count, metavar="SIZE", help="such as 8G (default: half of what is free)")
     add("--method", choices=["auto", "sdp", "center"], default="auto", help="the bound (default: auto)")

@@ -1,0 +1,86 @@
+#include "heuristic/coarse.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "heuristic/sampling.h"
+#include "heuristic/seeding.h"
+#include "heuristic/tuning.h"
+
+namespace mssc {
+namespace {
+
+void append(Points& points, const double* x, double w) {
+  points.x.insert(points.x.end(), x, x + points.d);
+  points.w.push_back(w);
+  ++points.n;
+}
+
+double ranked(std::vector<double> values, double share) {
+  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+// The rows, sorted by label.
+std::vector<int> rows_by_cell(const Labels& labels, int cells) {
+  std::vector<int> next(cells + 1), rows(labels.size());
+  for (int label : labels) ++next[label + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (std::size_t row = 0; row < labels.size(); ++row) rows[next[labels[row]]++] = static_cast<int>(row);
+  return rows;
+}
+
+}  // namespace
+
+Points coarsen_by_blocks(const Points& points, const Blocks& blocks) {
+  const Points centroids = blocks.coarsen();
+  std::vector<double> scatter(blocks.count);
+  for (int b = 0; b < blocks.count; ++b) {
+    double costs[kLanes];
+    blocks.distances(b, centroids.row(b), costs);
+    MSSC_LANES(i) costs[i] *= blocks.w[b * kLanes + i];
+    scatter[b] = lane_sum(costs);
+  }
+  const double loose =
+      std::max(tuning::kLooseBlock * ranked(scatter, 0.5), ranked(scatter, 1 - tuning::kMostLooseBlocks));
+  Points coarse{0, points.d, {}, {}};
+  for (int b = 0; b < blocks.count; ++b) {
+    if (scatter[b] <= loose) {
+      append(coarse, centroids.row(b), centroids.w[b]);
+      continue;
+    }
+    for (int slot = b * kLanes; slot < std::min(points.n, (b + 1) * kLanes); ++slot)
+      append(coarse, points.row(blocks.point_at[slot]), blocks.w[slot]);
+  }
+  return coarse;
+}
+
+Points coarsen_by_sampling(const Points& points, int k, int size, const Control& control, Effort& effort) {
+  Random random(0);
+  const Cells cells =
+      seed_in_rounds(points, k + tuning::kSpareCells, tuning::kCellRounds, random, control, effort);
+  if (control.stopped()) return {};
+  const int count = static_cast<int>(cells.seeds.size() / points.d);
+  std::vector<double> cell_weight(count);
+  for (int row = 0; row < points.n; ++row) cell_weight[cells.labels[row]] += points.w[row];
+  const double total_weight = std::accumulate(cell_weight.begin(), cell_weight.end(), 0.0);
+  const double total_cost = std::accumulate(cells.costs.begin(), cells.costs.end(), kUnderflow);
+
+  // In this order, evenly spaced draws give each cell its share.
+  const std::vector<int> rows = rows_by_cell(cells.labels, count);
+  std::vector<double> scores;
+  scores.reserve(points.n);
+  for (int row : rows) {
+    const double of_cell = points.w[row] / cell_weight[cells.labels[row]];
+    scores.push_back(cells.costs[row] / total_cost + points.w[row] / total_weight + of_cell / count);
+  }
+  const std::vector<Drawn> sample = draw_by_score(scores, size, random);
+  Points coarse{0, points.d, {}, {}};
+  coarse.x.reserve(sample.size() * points.d);
+  for (auto [index, chance] : sample) append(coarse, points.row(rows[index]), points.w[rows[index]] / chance);
+  effort.work += 3 * work::kDraw * points.n;
+  return coarse;
+}
+
+}  // namespace mssc

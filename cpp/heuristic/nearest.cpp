@@ -1,0 +1,144 @@
+#include "heuristic/nearest.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "base/parallel.h"
+#include "heuristic/tuning.h"
+
+namespace mssc {
+namespace {
+
+constexpr int kTogether = 4;    // centers whose sums are kept in registers
+constexpr double kFar = 1e300;  // finite, so that its last bits can hold an index
+
+constexpr std::size_t kPrefetched = 64;  // values of a row; the processor follows a longer one by itself
+
+// The rows that are due lie scattered, and waiting for them takes longer than the arithmetic.
+MSSC_INLINE void prefetch([[maybe_unused]] const double* values, [[maybe_unused]] std::size_t count) {
+#ifdef __GNUC__
+  for (std::size_t t = 0; t < count; t += 8) __builtin_prefetch(values + t);
+  __builtin_prefetch(values + count - 1);
+#endif
+}
+
+// Copies kLanes rows so that each coordinate fills a vector.
+MSSC_INLINE void transpose(const double* const (&rows)[kLanes], std::size_t d, double* __restrict tile) {
+#pragma omp simd
+  for (std::size_t t = 0; t < d; ++t) {
+#pragma GCC unroll 16
+    for (int i = 0; i < kLanes; ++i) tile[t * kLanes + i] = rows[i][t];
+  }
+}
+
+// Differences are squared directly. Expanding the square would cancel where a cluster is far from the origin.
+MSSC_INLINE void add_squares(const double* tile, std::size_t d, const double* const (&centers)[kTogether],
+                             double (&sums)[kTogether][kLanes]) {
+  for (std::size_t t = 0; t < d; ++t, tile += kLanes) {
+#pragma GCC unroll 4
+    for (int j = 0; j < kTogether; ++j) {
+      const double c = centers[j][t];
+      MSSC_LANES(i) sums[j][i] += (tile[i] - c) * (tile[i] - c);
+    }
+  }
+}
+
+MSSC_CLONES void rank_centers(const Points& points, const Centers& centers, std::span<const int> rows,
+                              Membership membership, NearestTwo* found) {
+  const std::size_t d = points.d;
+  const int k = static_cast<int>(centers.size() / d);
+  // A distance carries its center's index in its last bits, so that a minimum finds both.
+  const std::uint64_t index_bits = std::bit_ceil(static_cast<std::uint64_t>(k)) - 1;
+  Scratch<double> tile(d * kLanes);
+  for (std::size_t begin = 0; begin < rows.size(); begin += kLanes) {
+    const int count = static_cast<int>(std::min<std::size_t>(kLanes, rows.size() - begin));
+    const double* x[kLanes];
+    double w[kLanes], owner[kLanes], first[kLanes], second[kLanes];
+    for (int i = 0; i < kLanes; ++i) {
+      const int row = rows[begin + lesser(i, count - 1)];
+      x[i] = points.row(row);
+      w[i] = points.w[row];
+      owner[i] = membership.label ? membership.label[row] : 0;
+    }
+    transpose(x, d, tile.data());
+    for (std::size_t j = begin + kLanes; j < std::min(rows.size(), begin + 2 * kLanes); ++j)
+      prefetch(points.row(rows[j]), std::min(d, kPrefetched));
+    MSSC_LANES(i) {
+      first[i] = kFar;
+      second[i] = kFar;
+    }
+    for (int group = 0; group < k; group += kTogether) {
+      const double* some[kTogether];
+      for (int j = 0; j < kTogether; ++j) some[j] = &centers[lesser(group + j, k - 1) * d];
+      double sums[kTogether][kLanes] = {};
+      add_squares(tile.data(), d, some, sums);
+#pragma GCC unroll 4
+      for (int j = 0; j < kTogether; ++j) {
+        const int c = group + j;
+        if (c >= k) break;
+        if (membership.label) {
+          const double total = membership.weight[c] + kUnderflow;
+          const double cluster = c;
+          MSSC_LANES(i) sums[j][i] *= move_factor(total, owner[i] == cluster ? -w[i] : w[i]);
+        }
+        MSSC_LANES(i) {
+          const auto bits = std::bit_cast<std::uint64_t>(lesser(sums[j][i] + kUnderflow, kFar / 2));
+          const double key = std::bit_cast<double>((bits & ~index_bits) | static_cast<std::uint64_t>(c));
+          second[i] = lesser(second[i], greater(first[i], key));
+          first[i] = lesser(first[i], key);
+        }
+      }
+    }
+    double margin[kLanes];
+    MSSC_LANES(i) margin[i] = std::sqrt(second[i]) - std::sqrt(first[i]);
+    const auto index = [&](double key) {
+      return static_cast<int>(std::bit_cast<std::uint64_t>(key) & index_bits);
+    };
+    for (int i = 0; i < count; ++i)
+      found[begin + i] = {index(first[i]), index(second[i]), first[i], margin[i]};
+  }
+}
+
+}  // namespace
+
+double work_to_place(int d, int k) {
+  const int rounded = (k + kTogether - 1) / kTogether * kTogether;
+  return work::kRow + work::kCoordinate * d + work::kProduct * d * rounded + work::kRanking * k;
+}
+
+int rows_at_once(int d, int k) {
+  return padded(std::max(tuning::kLeastBatch, static_cast<int>(tuning::kBatchWork / work_to_place(d, k))));
+}
+
+void find_nearest(const Points& points, const Centers& centers, std::span<const int> rows, NearestTwo* found,
+                  Effort& effort, Membership membership) {
+  const int count = static_cast<int>(rows.size());
+  const double each = work_to_place(points.d, static_cast<int>(centers.size() / points.d));
+  const int grain = padded(1 + static_cast<int>(tuning::kTaskWork / each));
+  parallel_ranges(count, grain, threads_for(each * count, effort.threads), [&](int begin, int end) {
+    rank_centers(points, centers, rows.subspan(begin, end - begin), membership, found + begin);
+  });
+  effort.work += each * padded(count);
+}
+
+std::vector<int> nearest_few(const Centers& centers, const double* x, int d, int count) {
+  const int k = static_cast<int>(centers.size() / d);
+  std::vector<std::pair<double, int>> order(k);
+  for (int c = 0; c < k; ++c)
+    order[c] = {squared_distance(x, &centers[static_cast<std::size_t>(c) * d], d), c};
+  std::vector<int> found(std::min(count, k));
+  std::partial_sort(order.begin(), order.begin() + std::ssize(found), order.end());
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = order[i].second;
+  return found;
+}
+
+Labels nearest_centers(const Points& points, const Centers& centers) {
+  Labels labels(points.n);
+  Effort effort;
+  for_each_nearest(points, centers, Control(), effort,
+                   [&](int row, const NearestTwo& found) { labels[row] = found.first; });
+  return labels;
+}
+
+}  // namespace mssc
