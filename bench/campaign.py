@@ -27,11 +27,12 @@ import mssc
 from exact import Enumeration
 from families import FAMILIES, Case, draw
 from mssc._certificate import Part
+from mssc._input.problem import Problem
 from mssc._run.options import check_options
 from mssc._run.search import WatchedSearch
 from mssc._run.state import from_core
+from mssc.checker import problem as checked
 from mssc.checker.groups import components, pool
-from mssc.checker.problem import Statement
 from report import header, row
 
 # "1-D auto" keeps one column. A "blind" search has no heuristics and a random start, so that a bound
@@ -99,9 +100,7 @@ def _resume_from_parts(case: Case, settings: dict[str, Any], rng: np.random.Gene
     group = components(
         len(weights), np.array(case.must_link + whole.tree.merges.tolist(), int).reshape(-1, 2)
     )
-    scaled = Statement.parse(case.X, case.k, weights, None, None).scaled(
-        whole.x_exponent, whole.weight_exponent
-    )
+    scaled = checked.scaled(Problem(case.X, case.k, weights).given, whole.x_exponent, whole.weight_exponent)
     groups, links = (
         pool(scaled.X, scaled.weights, group),
         group[np.array(case.cannot_link, int).reshape(-1, 2)],
@@ -113,7 +112,7 @@ def _resume_from_parts(case: Case, settings: dict[str, Any], rng: np.random.Gene
         if len(rows) >= case.k:
             inside = np.searchsorted(rows, links[np.isin(links, rows).all(axis=1)])
             own = groups.points[rows], groups.weights[rows] * shares[rows] / 2**30, inside[:0], inside, case.k
-            search = WatchedSearch((*own, vars(check_options(**settings)), [], None), dict)
+            search = WatchedSearch((*own, vars(check_options(**settings)), [], None, None), dict)
             search.run(lambda: True)
             parts.append(Part(rows, from_core(search.core.proof())[0], shares[rows].astype(np.int32)))
     with tempfile.TemporaryDirectory() as folder:

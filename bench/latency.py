@@ -19,7 +19,8 @@ WAIT = 1.0  # seconds before a solve is stopped
 
 def overhead() -> None:
     X = np.random.default_rng(0).normal(size=(30, 2)) + 10 * (np.arange(30) % 3)[:, None]
-    job = *vars(Problem(X / 32, 3).given).values(), vars(check_options(n_threads=1)), [], None
+    *model, _ = vars(Problem(X / 32, 3).given).values()
+    job = *model, vars(check_options(n_threads=1)), [], None, None
 
     def core() -> None:
         _core.Search(job, dict, lambda *program: (np.empty(0), np.empty(0)), None, 0).run()

@@ -57,6 +57,7 @@ struct Part {
   std::vector<int> shares;  // empty in files of versions 1 and 2, whose parts hold whole rows
   Proof proof;
   double bound;
+  double price = 0;  // of leaving out a whole row, where there are outliers
 };
 
 }  // namespace mssc

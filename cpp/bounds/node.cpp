@@ -34,7 +34,8 @@ bool NodeTask::holds_incumbent() const {
 void NodeTask::propose(Labels labels) {
   const Problem& here = problem();
   // COP-k-means keeps the search inside this node, away from the incumbent that it already knows.
-  if (!here.allows(labels)) assign_greedily(here, evaluate(here.points, labels, here.k).centers, labels);
+  if (here.within(kCannotLinks) && !here.allows(labels))
+    assign_greedily(here, evaluate(here.points, labels, here.k).centers, labels);
   incumbent.propose(labels_at_root(labels));
 }
 

@@ -48,7 +48,7 @@ struct NodeTask {
   // Records a bound that is safe under rounding.
   void prove(double bound, Evidence evidence);
 
-  // The incumbent's nearest counterpart at this node. It may break cannot-links or leave clusters empty.
+  // The incumbent's nearest counterpart at this node. It may break any condition, or leave clusters empty.
   Labels incumbent_labels() const;
 
   bool holds_incumbent() const;

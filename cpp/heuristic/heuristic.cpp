@@ -95,6 +95,8 @@ Clustering Heuristic::from_labels(Labels labels) const {
 }
 
 Clustering Heuristic::from_labels(Labels labels, Effort& effort, Goal goal) const {
+  if (!problem_.within(kCannotLinks))
+    return problem_.allows(labels) ? problem_.evaluate(std::move(labels)) : Clustering();
   if (!problem_.allows(labels)) {
     effort.work += work_to_assign(problem_);
     if (!assign_greedily(problem_, evaluate(problem_.points, labels, problem_.k).centers, labels)) return {};
@@ -139,6 +141,7 @@ Clustering Heuristic::start(Random& random, const LpSolver& solve_lp) const {
 }
 
 Clustering Heuristic::start(Random& random, const LpSolver& solve_lp, Effort& effort, Goal goal) const {
+  if (!problem_.within(kCannotLinks)) return {};
   const Centers centers = seeds(random, effort);
   Clustering found = from_centers(centers, effort, Control(), goal);
   if (found.cost < kInfinity || control_.stopped()) return found;
@@ -160,6 +163,7 @@ Clustering Heuristic::improve(Clustering best, int trials, Random& random, int t
 
 Clustering Heuristic::improve(Clustering best, int trials, Random& random, Effort& effort,
                               const Centers& donor) const {
+  if (!problem_.within(kCannotLinks)) return best;
   if (best.cost == kInfinity || problem_.k == 1 || control_.stopped()) return best;
   Clustering found;
   if (coarse_) {

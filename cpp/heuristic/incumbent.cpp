@@ -21,8 +21,8 @@ void Incumbent::accept(Clustering found) {
 }
 
 bool Incumbent::can_improve() const {
-  return heuristic_ && heuristic_->problem().k > 1 && best_->cost > 0 && best_->cost < kInfinity &&
-         !heuristic_->control().stopped();
+  return heuristic_ && heuristic_->problem().within(kCannotLinks) && heuristic_->problem().k > 1 &&
+         best_->cost > 0 && best_->cost < kInfinity && !heuristic_->control().stopped();
 }
 
 void Incumbent::record(LocalSearch& search) {

@@ -31,7 +31,21 @@ bool Conflicts::between(int a, int b) const {
 }
 
 bool Problem::allows(const Labels& labels) const {
-  return std::ranges::all_of(conflicts.pairs(), [&](Pair p) { return labels[p.a] != labels[p.b]; });
+  for (auto [a, b] : conflicts.pairs())
+    if (labels[a] == labels[b] && labels[a] < k) return false;
+  if (within(kCannotLinks)) return true;
+  std::vector<int> sizes(k + 1);
+  for (int label : labels) ++sizes[label];
+  const std::vector<double> sums = limits.sums(labels, k);
+  for (int c = 0; c < k; ++c)
+    if (sizes[c] == 0 || !limits.admit(c, sums.data() + c * limits.count)) return false;
+  return outliers.empty() ? sizes[k] == 0 : outliers.allow(labels, k);
+}
+
+Clustering Problem::evaluate(Labels labels) const {
+  Clustering clustering = mssc::evaluate(points, std::move(labels), k);
+  clustering.cost += outliers.cost(clustering.labels, k);
+  return clustering;
 }
 
 Moments::Moments(std::span<const double> x, std::span<const double> w, std::span<const int> labels, int k)
@@ -40,17 +54,20 @@ Moments::Moments(std::span<const double> x, std::span<const double> w, std::span
   std::vector<std::size_t> anchor(k);
   for (std::size_t i = 0; i < n; ++i) {
     const int c = labels[i];
+    if (c == k) continue;
     if (size[c]++ == 0 || w[i] > w[anchor[c]]) anchor[c] = i;
     weight[c] += w[i];
   }
   centers.assign(k * d, 0);  // relative to the anchors, until the end
   for (std::size_t i = 0; i < n; ++i) {
     const int c = labels[i];
+    if (c == k) continue;
     const double share = w[i] / weight[c], *origin = &x[anchor[c] * d];
     for (std::size_t t = 0; t < d; ++t) centers[c * d + t] += share * (x[i * d + t] - origin[t]);
   }
   for (std::size_t i = 0; i < n; ++i) {
     const int c = labels[i];
+    if (c == k) continue;
     const double* origin = &x[anchor[c] * d];
     double sum = 0;
     for (std::size_t t = 0; t < d; ++t) {

@@ -7,6 +7,8 @@
 
 #include "base/rounding.h"
 #include "base/simd.h"
+#include "model/limits.h"
+#include "model/outliers.h"
 
 namespace mssc {
 
@@ -62,29 +64,37 @@ class Conflicts {
 // The kinds of side condition, as bits. Each bound and each reduction lists the kinds that it supports, so
 // a new kind switches off everything that has not been checked against it.
 using Conditions = unsigned;
-constexpr Conditions kCannotLinks = 1;
-
-// Points to cluster, and the side conditions on them. Must-links are none: they make points of groups.
-struct Problem {
-  Conditions conditions() const { return conflicts.empty() ? 0 : kCannotLinks; }
-  bool within(Conditions supported) const { return (conditions() & ~supported) == 0; }
-
-  // The one test of feasibility: whether the labels meet every side condition.
-  bool allows(const Labels& labels) const;
-
-  Points points;
-  int k = 0;
-  Conflicts conflicts;
-};
+constexpr Conditions kCannotLinks = 1, kLimits = 2, kOutliers = 4;
 
 struct Clustering {
-  Labels labels;
+  Labels labels;  // k for a point that is left out
   Centers centers;
   double cost = kInfinity;
 };
 
+// Points to cluster, and the side conditions on them. Must-links are none: they make points of groups.
+struct Problem {
+  Conditions conditions() const {
+    return !conflicts.empty() * kCannotLinks | !limits.empty() * kLimits | !outliers.empty() * kOutliers;
+  }
+  bool within(Conditions supported) const { return (conditions() & ~supported) == 0; }
+
+  // The one test of feasibility: whether the labels meet every side condition. Under limits or outliers, no
+  // cluster may be empty either. Two points that are left out break no cannot-link.
+  bool allows(const Labels& labels) const;
+
+  // With what the outliers cost.
+  Clustering evaluate(Labels labels) const;
+
+  Points points;
+  int k = 0;
+  Conflicts conflicts;
+  Limits limits = {};
+  Outliers outliers = {};
+};
+
 // The weight, mean and cost of each cluster. Sums run over differences from its heaviest point, so
-// offsets and outliers cost no accuracy, and equal points cost exactly 0.
+// offsets and outliers cost no accuracy, and equal points cost exactly 0. The label k is in no cluster.
 struct Moments {
   Moments(std::span<const double> x, std::span<const double> w, std::span<const int> labels, int k);
   double total_cost() const;

@@ -14,15 +14,23 @@ struct Reduction {
   // The bound for the rows that follows from a bound for `problem`, whatever was rounded on the way.
   double lift(double bound) const;
 
-  // Whether the links alone rule out every clustering. Nothing else may then be used.
+  // Whether links and counting rule out every clustering. Nothing else may then be used.
   bool contradictory() const;
+
+  // If the decisions leave k groups and nothing open: their labels. Otherwise none.
+  Labels only_clustering() const;
 
   Problem problem;
   Labels group_of;             // for each row; groups are numbered by their lowest row
   std::vector<int> first_row;  // for each group
-  double constant = 0;         // the cost inside the groups
+  double constant = 0;         // the cost inside the kept groups, and the price of those left out
   double displacement = 0;     // how far rounding may have moved the centroids
-  double relative_error = 0;   // of `constant` and of the groups' weights
+  double relative_error = 0;   // of `constant` and of the groups' weights, fees and rows
+
+ private:
+  void settle_outliers(const Constraints& constraints, const std::vector<Pair>& apart);
+
+  bool decisions_clash_ = false;
 };
 
 // Pairs of equal rows that no constraint names, as many as leave k groups. Some optimum keeps them together.

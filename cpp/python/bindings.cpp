@@ -44,14 +44,17 @@ class HostedSearch : Cluster {
   HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier, int exponent)
       : depot(std::move(keep)), solve_lp_(std::move(solve_lp)), carrier_(std::move(carrier)) {
     const auto x = given[0].cast<Array<double>>();
-    Job job{{{static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), {}, to_vector<double>(given[1])},
-             given[4].cast<int>(),
-             {to_vector<int, Pair>(given[2]), to_vector<int, Pair>(given[3])}},
-            {}};
+    Job job;
+    job.model.rows = {
+        static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), {}, to_vector<double>(given[1])};
+    job.model.constraints.must_link = to_vector<int, Pair>(given[2]);
+    job.model.constraints.cannot_link = to_vector<int, Pair>(given[3]);
+    job.model.k = given[4].cast<int>();
     for_each_setting(job.settings,
                      [&]<class T>(const char* name, T& value) { value = py::cast<T>(given[5][name]); });
     for (py::handle labels : given[6]) job.starts.push_back(to_vector<int>(labels));
     if (!given[7].is_none()) job.proof = depot.from_python(given[7]);
+    if (!given[8].is_none()) read_conditions(given[8], job.model.constraints);
     Cluster* cluster = carrier_.is_none() ? nullptr : this;
     const py::gil_scoped_release release;
     job.model.rows.x = scaled_copy({x.data(), static_cast<std::size_t>(x.size())}, exponent);
@@ -83,7 +86,8 @@ class HostedSearch : Cluster {
     carrier_.attr("submit")(
         ticket, py::make_tuple(to_array<double>(rows.x).reshape({rows.n, rows.d}), to_array<double>(rows.w),
                                to_array<int>(links.must_link), to_array<int>(links.cannot_link), k, settings,
-                               py::make_tuple(to_array<int>(job.starts[0])), depot.to_python(job.proof)));
+                               py::make_tuple(to_array<int>(job.starts[0])), depot.to_python(job.proof),
+                               conditions_to_python(links)));
   }
 
   void recall(int ticket) override {

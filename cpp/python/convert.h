@@ -42,6 +42,34 @@ void for_each_setting(Settings& settings, const Visit& visit) {
   visit("heuristics", settings.heuristics);
 }
 
+using BranchRow = std::array<int, 4>;  // the node, two arguments, and the kind of question
+
+inline BranchRow to_row(const Branch& branch) {
+  const int kind = static_cast<int>(branch.question.index());
+  if (const auto* pair = std::get_if<SameCluster>(&branch.question))
+    return {branch.node, pair->rows.a, pair->rows.b, kind};
+  return {branch.node, std::get<LeftOut>(branch.question).row, 0, kind};
+}
+
+inline Branch from_row(const BranchRow& row) {
+  const auto [node, a, b, kind] = row;
+  return {node, kind == 0 ? Question(SameCluster{{a, b}}) : LeftOut{a}};
+}
+
+// All of the constraints but the links.
+inline py::tuple conditions_to_python(const Constraints& given) {
+  return py::make_tuple(given.limits.count, to_array<double>(given.limits.loads),
+                        to_array<double>(given.limits.ranges), given.outliers, given.price,
+                        to_array<double>(given.extent));
+}
+
+inline void read_conditions(const py::tuple& given, Constraints& into) {
+  into.limits = {given[0].cast<int>(), to_vector<double>(given[1]), to_vector<double, Range>(given[2])};
+  into.outliers = given[3].cast<int>();
+  into.price = given[4].cast<double>();
+  into.extent = to_vector<double>(given[5]);
+}
+
 constexpr const char* kEndings[] = {"finished",   "gave_up",    "infeasible",   "time_limit",
                                     "work_limit", "node_limit", "memory_limit", "interrupted"};
 
@@ -72,35 +100,31 @@ class Depot {
 
   py::tuple to_python(const Proof& proof) {
     drain(proof);
-    std::vector<std::array<int, 3>> branches;
-    for (const auto& [node, question] : proof.branches) {
-      const Pair rows = std::get<SameCluster>(question).rows;
-      branches.push_back({node, rows.a, rows.b});
-    }
+    std::vector<BranchRow> branches;
+    for (const Branch& branch : proof.branches) branches.push_back(to_row(branch));
     py::list claims, parts;
     for (const auto& [node, bound, evidence] : proof.claims) {
       if (evidence->parts.empty())
         claims.append(py::make_tuple(node, bound, evidence->kind, held_[evidence]));
       for (const auto& part : evidence->parts)
-        parts.append(
-            py::make_tuple(to_array<int>(part->points), to_array<int>(part->shares), to_python(part->proof)));
+        parts.append(py::make_tuple(to_array<int>(part->points), to_array<int>(part->shares), part->price,
+                                    to_python(part->proof)));
     }
     return py::make_tuple(to_array<int>(proof.merges), to_array<int>(branches), claims, parts);
   }
 
   Proof from_python(const py::tuple& given) {
     Proof proof{to_vector<int, Pair>(given[0]), {}, {}};
-    for (const auto& [node, a, b] : to_vector<int, std::array<int, 3>>(given[1]))
-      proof.branches.push_back({node, SameCluster{{a, b}}});
+    for (const BranchRow& row : to_vector<int, BranchRow>(given[1])) proof.branches.push_back(from_row(row));
     for (const auto& [node, bound, kind, arrays] :
          given[2].cast<std::vector<std::tuple<int, double, std::string, py::object>>>()) {
       proof.claims.push_back({node, bound, std::make_shared<Evidence>(Evidence{kind})});
       held_[proof.claims.back().evidence] = keep_(arrays);
     }
     Parts parts;
-    for (const auto& [points, shares, tree] : given[3].cast<std::vector<std::array<py::object, 3>>>())
-      parts.push_back(
-          std::make_shared<Part>(Part{to_vector<int>(points), to_vector<int>(shares), from_python(tree), 0}));
+    for (const auto& [points, shares, price, tree] : given[3].cast<std::vector<std::array<py::object, 4>>>())
+      parts.push_back(std::make_shared<Part>(
+          Part{to_vector<int>(points), to_vector<int>(shares), from_python(tree), 0, price.cast<double>()}));
     if (!parts.empty())
       proof.claims.push_back({0, 0, std::make_shared<Evidence>(Evidence{"subsets", {}, parts})});
     return proof;

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "bounds/subsets/safe_bound.h"
 #include "model/coloring.h"
+#include "model/packing.h"
 
 namespace mssc {
 namespace {
@@ -22,6 +23,7 @@ constexpr double kWarmStartBytes = 1 << 30;
 constexpr double kCopyShare = 0.4;       // of the memory, that a copy without duplicates may take
 constexpr double kHeuristicShare = 0.3;  // and that the heuristic's copies may
 constexpr double kRoundingGap = 1e-6;
+constexpr double kFirstPacking = 1e7;  // work, of the first exhaustive search for a feasible clustering
 
 Model without_offsets(Model model) {
   remove_offsets(model.rows);
@@ -39,20 +41,33 @@ Labels singletons(int count) {
   return labels;
 }
 
-// The undecided pair that matters most for the cost, among the first points that have one.
-Pair any_pair(const Problem& problem) {
+// An open point if there is one. Otherwise the undecided pair that matters most for the cost, among the first
+// points that have one.
+Question any_question(const Problem& problem) {
   const Points& points = problem.points;
+  const std::vector<Standing>& standing = problem.outliers.standing;
+  if (const auto open = std::ranges::find(standing, Standing::kOpen); open != standing.end())
+    return LeftOut{static_cast<int>(open - standing.begin())};
+  const auto is_out = [&](int i) { return !standing.empty() && standing[i] == Standing::kOut; };
   Pair pair = {};
   double most = -1;
   for (int a = 0; a < points.n && (a < 64 || most < 0); ++a)
     for (int b = a + 1; b < points.n; ++b) {
       const double cost =
           std::min(points.w[a], points.w[b]) * squared_distance(points.row(a), points.row(b), points.d);
-      if (!(cost > most) || problem.conflicts.between(a, b)) continue;
+      if (!(cost > most) || is_out(a) || is_out(b) || problem.conflicts.between(a, b)) continue;
       most = cost;
       pair = {a, b};
     }
-  return pair;
+  return SameCluster{pair};
+}
+
+// k + 1 points that must be kept, and kept apart.
+std::vector<int> kept_clique(const Problem& problem) {
+  std::vector<int> clique = find_clique(problem);
+  const auto is_open = [&](int i) { return problem.outliers.standing[i] == Standing::kOpen; };
+  if (!problem.outliers.empty() && std::ranges::any_of(clique, is_open)) clique.clear();
+  return clique;
 }
 
 }  // namespace
@@ -84,7 +99,8 @@ double Search::restore(Parts& parts) const {
   for (auto& part : parts) {
     Tree tree(unclustered, 0, control_);
     tree.restore(part->proof, true);
-    part = std::make_shared<Part>(Part{part->points, part->shares, part->proof, tree.progress().lower_bound});
+    part = std::make_shared<Part>(
+        Part{part->points, part->shares, part->proof, tree.progress().lower_bound, part->price});
   }
   if (parts[0]->shares.empty()) return safe_bound(rows().n, parts);
   return root_.lift(safe_bound(root_.problem.points.n, parts));
@@ -103,7 +119,7 @@ Ending Search::explore() {
   if (take_only_clustering()) return Ending::kFinished;
   try_at_root({problem, settings_, nullptr, kInfinity}, Stage::kBeforeHeuristic);
   if (!tree_.best()->labels.empty() && tree_.best_open(1).empty()) return Ending::kFinished;
-  if (!find_incumbent()) return conflict.empty() ? stop_reason() : Ending::kInfeasible;
+  if (const std::optional<Ending> failure = find_incumbent()) return *failure;
 
   const Spectrum spectrum(problem.points, control_, kCopyShare * settings_.memory_limit);
   const Survey survey{problem, settings_, &spectrum, tree_.best()->cost};
@@ -129,9 +145,10 @@ Ending Search::explore() {
 
 // One cluster, or as many groups as clusters.
 bool Search::take_only_clustering() {
-  const auto& [points, k, conflicts] = root_.problem;
-  if (k > 1 && k < points.n) return false;
-  Labels labels = k == 1 ? Labels(points.n) : singletons(k);
+  const Points& points = root_.problem.points;
+  const int k = model_.k;
+  if ((k > 1 && k < points.n) || !root_.problem.outliers.empty()) return false;
+  Labels labels = k == 1 ? Labels(points.n) : root_.only_clustering();
   if (!root_.problem.allows(labels)) return false;
   adopt(std::make_shared<const Clustering>(evaluate(points, std::move(labels), k)));
   const double bound = tree_.best()->cost * (1 - rounding(3.0 * points.n + points.d + 8));
@@ -148,7 +165,7 @@ void Search::try_at_root(const Survey& survey, Stage stage) {
   Schedule(survey, {stage}).solve(task, used);
 }
 
-bool Search::find_incumbent() {
+std::optional<Ending> Search::find_incumbent() {
   const Problem& problem = root_.problem;
   // The center bound rotates the points, which loosens the blocks' boxes less than a second sort would cost.
   if (problem.points.n > kSortedOnce)
@@ -162,15 +179,42 @@ bool Search::find_incumbent() {
   } else if (best.best()->cost == kInfinity) {
     best.accept(heuristic_->start(random, solve_lp_));
   }
-  if (best.best()->cost == kInfinity) {
-    Coloring coloring = color(problem, control_);
-    for (int group : coloring.conflict) conflict.push_back(root_.first_row[group]);
-    if (coloring.labels.empty()) return false;
-    best.accept(heuristic_->from_labels(std::move(coloring.labels)));
-    best.search(kSwapsPerCluster * problem.k);
-  }
   spend(best.work());
-  return true;
+  if (best.best()->cost < kInfinity) return {};
+
+  std::optional<Labels> labels = problem.within(kCannotLinks) ? color_root() : pack_root(random);
+  if (!labels) return stop_reason();
+  if (labels->empty()) return Ending::kInfeasible;
+  const double before = best.work();
+  best.accept(heuristic_->from_labels(*labels));
+  best.accept(problem.evaluate(std::move(*labels)));
+  best.search(kSwapsPerCluster * problem.k);
+  spend(best.work() - before);
+  return {};
+}
+
+// These two give feasible labels, empty ones if there are none, and nothing after a stop.
+std::optional<Labels> Search::color_root() {
+  Coloring coloring = color(root_.problem, control_);
+  for (int group : coloring.conflict) conflict.push_back(root_.first_row[group]);
+  if (coloring.labels.empty() && conflict.empty()) return {};
+  return std::move(coloring.labels);
+}
+
+// Either the exhaustive search or the heuristic's luck may come first, so they take ever longer turns.
+std::optional<Labels> Search::pack_root(Random& random) {
+  if (root_.contradictory()) return Labels();
+  for (double turn = kFirstPacking; !control_.stopped(); turn = std::min(2 * turn, budget_.left())) {
+    if (std::optional<Labels> labels = pack(root_.problem, turn, control_)) return labels;
+    Effort effort{threads_now()};
+    while (effort.work < turn && !control_.stopped()) {
+      effort.work += kFirstPacking;
+      Clustering found = heuristic_->start(random, solve_lp_, effort);
+      if (found.cost < kInfinity) return std::move(found.labels);
+    }
+    spend(turn + effort.work);
+  }
+  return {};
 }
 
 void Search::offer(const Labels& row_labels) {
@@ -178,10 +222,11 @@ void Search::offer(const Labels& row_labels) {
   const Problem& problem = root_.problem;
   Labels labels;
   for (int row : root_.first_row) labels.push_back(row_labels[row]);
+  problem.limits.arrange(labels, problem.k);
   Labels copy = labels;
-  const bool as_it_is =
-      !settings_.heuristics && renumber(copy, problem.k) == problem.k && problem.allows(labels);
-  adopt(std::make_shared<const Clustering>(as_it_is ? evaluate(problem.points, std::move(labels), problem.k)
+  const bool filled = !problem.within(kCannotLinks) || renumber(copy, problem.k) == problem.k;
+  const bool as_it_is = !settings_.heuristics && filled && problem.allows(labels);
+  adopt(std::make_shared<const Clustering>(as_it_is ? problem.evaluate(std::move(labels))
                                                     : heuristic_->from_labels(std::move(labels))));
 }
 
@@ -255,9 +300,9 @@ Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
   };
   if (node.contradictory()) {
     publish(id, kInfinity, {"constant"});
-  } else if (node.problem.points.n == k) {
-    known.accept(evaluate(root_.problem.points, task.labels_at_root(singletons(k)), k));
-  } else if (std::vector<int> clique = find_clique(node.problem); !clique.empty()) {
+  } else if (const Labels only = node.only_clustering(); !only.empty()) {
+    known.accept(root_.problem.evaluate(task.labels_at_root(only)));
+  } else if (std::vector<int> clique = kept_clique(node.problem); !clique.empty()) {
     publish(id, kInfinity, {"clique", {{"points", std::move(clique)}}});
   } else if (!task.closed()) {
     result.outcome = schedule.solve(task, result.used);
@@ -279,7 +324,7 @@ Search::Fate Search::decide(const NodeTask& task, Outcome& outcome) {
   const double missing = (task.goal() - task.proven) / task.total();
   if (!outcome.question && n > kEnumerable && missing <= (task.depth < 10 ? kFinestGap : kRoundingGap))
     return Fate::kClosed;
-  if (!outcome.question) outcome.question = SameCluster{any_pair(task.problem())};
+  if (!outcome.question) outcome.question = any_question(task.problem());
   std::visit([&](auto& question) { question = question.renumbered(task.node.first_row); }, *outcome.question);
   if (outcome.warm) outcome.warm->first_row = task.node.first_row;
   return Fate::kSplit;
@@ -320,8 +365,9 @@ Incumbent Search::incumbent(std::shared_ptr<const Clustering> best, int stream, 
 void Search::adopt(std::shared_ptr<const Clustering> found) {
   if (!(found->cost < tree_.best()->cost)) return;
   // The centroids of must-link groups are rounded, so the cost that counts comes from the rows.
-  const double objective =
-      root_.constant > 0 ? evaluate(rows(), of_rows(found->labels), model_.k).cost : found->cost;
+  const Outliers& outliers = root_.problem.outliers;
+  const bool grouped = root_.constant > 0 || std::ranges::any_of(outliers.fee, std::identity());
+  const double objective = grouped ? evaluate(rows(), of_rows(found->labels), model_.k).cost : found->cost;
   tree_.adopt(std::move(found), objective);
 }
 
@@ -357,7 +403,20 @@ Labels Search::of_rows(const Labels& labels) const {
 
 Labels Search::labels() const {
   Labels labels = of_rows(tree_.best()->labels);
-  renumber(labels, model_.k);
+  std::vector<std::vector<int>> unused = root_.problem.limits.kinds(model_.k);
+  std::vector<int> kind_of(model_.k), number(model_.k, -1);
+  for (int kind = 0; kind < std::ssize(unused); ++kind) {
+    for (int c : unused[kind]) kind_of[c] = kind;
+    std::ranges::reverse(unused[kind]);
+  }
+  number.push_back(model_.k);
+  for (int& label : labels) {
+    if (number[label] < 0) {
+      number[label] = unused[kind_of[label]].back();
+      unused[kind_of[label]].pop_back();
+    }
+    label = number[label];
+  }
   return labels;
 }
 

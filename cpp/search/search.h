@@ -18,10 +18,11 @@ class Search {
   // These may be called while another thread runs the search.
   void stop() { control_.interrupt(); }
   const Tree& tree() const { return tree_; }
-  Labels labels() const;  // of the rows, in order of first appearance; empty without a clustering
+  // Of the rows; empty without a clustering. Clusters of one kind are numbered in order of first appearance.
+  Labels labels() const;
   Proof proof() const;
 
-  std::vector<int> conflict;  // after Ending::kInfeasible, the rows at fault
+  std::vector<int> conflict;  // after Ending::kInfeasible, the rows at fault, if any are known
 
  private:
   enum class Fate { kOpen, kClosed, kGaveUp, kSplit };
@@ -37,7 +38,9 @@ class Search {
   Ending explore();
   bool take_only_clustering();
   void try_at_root(const Survey& survey, Stage stage);
-  bool find_incumbent();
+  std::optional<Ending> find_incumbent();
+  std::optional<Labels> color_root();
+  std::optional<Labels> pack_root(Random& random);
   void offer(const Labels& row_labels);
   std::optional<Ending> solve_batch(Schedule& schedule);
   NodeResult solve_node(int id, const Schedule& schedule, std::shared_ptr<const Clustering> best, int threads,

@@ -49,7 +49,9 @@ void Tree::check_and_record() {
   if (best_->labels.empty()) return;
   int leaf = 0;
   while (const int first = nodes_[leaf].first_child) {
-    const auto answer = [&](const auto& question) { return question.answer(best_->labels, root_.group_of); };
+    const auto answer = [&](const auto& question) {
+      return question.answer(best_->labels, root_.group_of, root_.problem.k);
+    };
     leaf = std::visit(answer, branches_[first / 2].question) ? first : first + 1;
   }
   const double error = rounding(4.0 * (root_.group_of.size() + root_.problem.points.d + 8));

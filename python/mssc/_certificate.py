@@ -13,8 +13,10 @@ from ._storage.spill import Arrays, Keep
 
 _FORMAT = "mssc-certificate"
 _VERSION = 3  # each version only adds to the one before, so one reader serves all
-_FEATURES = {"shares"}  # what a file may list under "needs"
+_CONDITIONS = ("sizes", "demand", "fairness", "outliers")
+_FEATURES = {"shares", "questions", *_CONDITIONS}  # what a file may list under "needs"
 _SCALARS = {"k": int, "problem_hash": str, "x_exponent": int, "weight_exponent": int}
+_OPTIONAL = {"terms_hash": str, "cost": float, "source": dict}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Tree:
     merges: NDArray[np.int32]  # (m, 2) equal rows that are treated as must-links
     branches: NDArray[np.int32]  # row t, (node, a, b), makes nodes 2t + 1 (together) and 2t + 2 (apart)
     evidence: dict[int, Evidence]  # by node; the root is 0
+    questions: NDArray[np.int32] | None = None  # 1 for a branch that asks instead whether row a is left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,7 @@ class Part:
     rows: NDArray[np.int32]  # ascending
     tree: Tree  # its row numbers are positions in `rows`
     shares: NDArray[np.int32] | None = None  # out of 2**30. None: `rows` are whole rows, not groups
+    price: float = 0.0  # of leaving out a whole row, where there are outliers
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +63,21 @@ class Certificate:
     weight_exponent: int
     tree: Tree = field(repr=False)
     parts: tuple[Part, ...] = field(default=(), repr=False)
+    conditions: tuple[str, ...] = ()  # the kinds of limit that it speaks of
+    terms_hash: str | None = field(default=None, repr=False)  # of all but the data
+    cost: float | None = field(default=None, repr=False)  # of the labels; these two tell nearly equal data
+    source: dict[str, Any] | None = field(default=None, repr=False)  # how the command read its file
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. A file already at `path` is replaced only once the new one is complete."""
         trees = [self.tree, *(part.tree for part in self.parts)]
         index = {"format": _FORMAT, "version": _VERSION} | {name: getattr(self, name) for name in _SCALARS}
-        index["needs"] = ["shares"] * any(part.shares is not None for part in self.parts)
+        needs = ["shares"] * any(part.shares is not None for part in self.parts)
+        needs += ["questions"] * any(tree.questions is not None for tree in trees)
+        index["needs"] = [*needs, *self.conditions]
+        index |= {name: value for name in _OPTIONAL if (value := getattr(self, name)) is not None}
+        if any(part.price for part in self.parts):
+            index["prices"] = [part.price for part in self.parts]
         index["trees"] = [
             [{"node": node, "kind": e.kind, "arrays": list(e.arrays)} for node, e in tree.evidence.items()]
             for tree in trees
@@ -80,6 +93,8 @@ class Certificate:
         for number, tree in enumerate(trees):
             yield f"{number}/merges", tree.merges
             yield f"{number}/branches", tree.branches
+            if tree.questions is not None:
+                yield f"{number}/questions", tree.questions
             yield f"{number}/bounds", np.array([evidence.bound for evidence in tree.evidence.values()], float)
             for node, evidence in tree.evidence.items():
                 yield from ((f"{number}/{node}/{name}", array) for name, array in evidence.arrays.items())
@@ -111,11 +126,19 @@ def read_certificate(path: str | os.PathLike[str], keep: Keep) -> Certificate:
 def _read(archive: Archive, index: dict[str, Any], keep: Keep) -> Certificate:
     trees = [_read_tree(archive, number, entries, keep) for number, entries in enumerate(index["trees"])]
     shared = "shares" in index.get("needs", ())
+    prices = index.get("prices", [0.0] * (len(trees) - 1))
     parts = tuple(
-        Part(archive.integers(f"{i}/rows"), tree, archive.integers(f"{i}/shares") if shared else None)
-        for i, tree in enumerate(trees[1:], 1)
+        Part(
+            archive.integers(f"{i}/rows"),
+            tree,
+            archive.integers(f"{i}/shares") if shared else None,
+            float(price),
+        )
+        for i, (tree, price) in enumerate(zip(trees[1:], prices, strict=True), 1)
     )
     scalars = {name: _field(index, name, kind) for name, kind in _SCALARS.items()}
+    scalars |= {name: _field(index, name, kind) for name, kind in _OPTIONAL.items() if name in index}
+    scalars["conditions"] = tuple(name for name in _CONDITIONS if name in index.get("needs", ()))
     return Certificate(labels=archive.integers("labels"), tree=trees[0], parts=parts, **scalars)
 
 
@@ -125,7 +148,15 @@ def _read_tree(archive: Archive, number: int, entries: list[dict[str, Any]], kee
         node = _field(entry, "node", int)
         arrays = {name: archive.array(f"{number}/{node}/{name}") for name in entry["arrays"]}
         evidence[node] = Evidence(float(bound), _field(entry, "kind", str), keep(arrays))
-    return Tree(archive.integers(f"{number}/merges", 2), archive.integers(f"{number}/branches", 3), evidence)
+    questions = (
+        archive.integers(f"{number}/questions") if f"{number}/questions.npy" in archive.NameToInfo else None
+    )
+    return Tree(
+        archive.integers(f"{number}/merges", 2),
+        archive.integers(f"{number}/branches", 3),
+        evidence,
+        questions,
+    )
 
 
 def _field(entry: dict[str, Any], name: str, kind: type) -> Any:

@@ -18,14 +18,24 @@ _LpSolver = Callable[[_Reals, _Ints, _Ints, _Reals, _Reals, _Reals], tuple[_Real
 
 _Arrays = Mapping[str, NDArray[Any]]
 
-# Merges, branches, claims (node, bound, kind, arrays) and parts (rows, shares, proof), as in a Certificate.
-Proof = tuple[_Ints, _Ints, Sequence[tuple[int, float, str, _Arrays]], Sequence[tuple[_Ints, Any, Proof]]]
+# Merges, branches (node, a, b, question), claims (node, bound, kind, arrays) and parts (rows, shares, price,
+# proof), as in a Certificate.
+Proof = tuple[
+    _Ints, _Ints, Sequence[tuple[int, float, str, _Arrays]], Sequence[tuple[_Ints, Any, float, Proof]]
+]
+
+# The number of limits, their loads and ranges as in `Limits`, and the rows to leave out. A subset has instead
+# a price for leaving out a whole row, and how many whole rows each of its own is.
+Conditions = tuple[int, _Reals, _Reals, int, float, Any]
 
 # X: (n, d), finite, with coordinate ranges of at most about 1 once scaled.
 # Weights: (n,), positive, at most about 1.
 # Must-links, which leave at least k groups, and cannot-links, none inside a group: (m, 2). k. The fields of
-# `Options`. Labels in range(k) to start from, which are repaired if need be. A proof, which is believed.
-Job = tuple[_Reals, _Reals, _Ints, _Ints, int, dict[str, Any], Sequence[_Ints], Proof | None]
+# `Options`. Labels to start from, which are repaired if need be. A proof, which is believed. In all labels, k
+# means left out.
+Job = tuple[
+    _Reals, _Reals, _Ints, _Ints, int, dict[str, Any], Sequence[_Ints], Proof | None, Conditions | None
+]
 
 has_openmp: bool
 

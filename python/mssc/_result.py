@@ -68,7 +68,8 @@ class Result:
     """A clustering, and how far from optimal it can be.
 
     Attributes:
-        labels: (n,) clusters, numbered in order of first appearance.
+        labels: (n,) clusters, numbered in order of first appearance unless they have limits of their own.
+            A row that is left out has -1.
         centers: (k, d) in the input's coordinates.
         objective: The cost of `labels`, recomputed from the input in double precision.
         lower_bound: No clustering costs less, whatever stopped the solve.
@@ -93,6 +94,11 @@ class Result:
     method: str
     history: NDArray[np.void] = field(repr=False)
     certificate: Certificate = field(repr=False)
+
+    @property
+    def sizes(self) -> NDArray[np.intp]:
+        """(k,) the rows in each cluster."""
+        return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
 
 
 def final_progress(result: Result, open_nodes: int = 0) -> Progress:

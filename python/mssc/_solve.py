@@ -28,6 +28,13 @@ def solve(
     sample_weight: ArrayLike | None = None,
     must_link: ArrayLike | None = None,
     cannot_link: ArrayLike | None = None,
+    size_min: ArrayLike | None = None,
+    size_max: ArrayLike | None = None,
+    balanced: bool = False,
+    demand: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    fairness: float | None = None,
+    outliers: float = 0,
     init: ArrayLike | None = None,
     gap: float = 1e-4,
     time_limit: float | None = None,
@@ -49,6 +56,12 @@ def solve(
         sample_weight: (n,) weights. A row of weight zero counts as absent and joins its nearest center.
         must_link: Pairs of row numbers that must share a cluster.
         cannot_link: Pairs of row numbers that must not.
+        size_min, size_max: Limits on each cluster's size: one number, or k. Then cluster j obeys the j-th.
+        balanced: Whether the clusters' row counts may differ by one at most.
+        demand: (n,) what each row adds to its cluster's size. None: 1, whatever its weight, even zero.
+        groups, fairness: (n,) labels, and rho in (0, 1]. In every cluster, a group that has the share p of
+            all rows has a share between rho p and p / rho.
+        outliers: Rows to leave out: a count, or a share below 1. They get the label -1.
         init: (n,) labels to start from, with at most k distinct values.
         gap: The solve ends as "optimal" once (objective - lower_bound) / objective is at most this.
         time_limit: Seconds, or math.inf to go on until proven. None: a budget of work worth about 30 s on two
@@ -68,7 +81,7 @@ def solve(
 
     Raises:
         ValueError, TypeError: An argument is wrong, or the checkpoint is unsound or for another problem.
-        InfeasibleError: The constraints allow no k non-empty clusters.
+        InfeasibleError: The links and limits allow no k non-empty clusters.
         MemoryError: Not even a first clustering fits.
         TimeoutError: The solve was stopped before it found a clustering that meets the constraints.
         KeyboardInterrupt: On Ctrl-C. Its `result` holds the best so far, or None.
@@ -78,7 +91,21 @@ def solve(
     check_hooks(callback, checkpoint, executor)
     if all(setting is None for setting in (time_limit, node_limit, checkpoint, executor)):
         options = replace(options, work_limit=0)
-    state = State(Problem(X, k, sample_weight, must_link, cannot_link), options, started)
+    problem = Problem(
+        X,
+        k,
+        sample_weight,
+        must_link,
+        cannot_link,
+        size_min=size_min,
+        size_max=size_max,
+        balanced=balanced,
+        demand=demand,
+        groups=groups,
+        fairness=fairness,
+        outliers=outliers,
+    )
+    state = State(problem, options, started)
     if init is not None:
         state.starts.append(state.problem.check_start(init))
     with nullcontext() if executor is None else closing(Carrier(executor)) as carrier:

@@ -5,7 +5,7 @@ namespace mssc {
 
 const Bound kSpectralBound{.name = "spectral",
                            .stage = Stage::kAfterHeuristic,
-                           .supports = kCannotLinks,  // by ignoring them
+                           .supports = kCannotLinks | kLimits,  // by ignoring them
                            .worth = [](const Survey&, bool) { return Worth{kInfinity}; },
                            .prepare =
                                [](const Survey& survey) {

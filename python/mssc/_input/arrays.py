@@ -69,17 +69,23 @@ def check_points(X: Any, columns: Any = None) -> NDArray[np.float64]:
     return points.reshape(len(points), -1)
 
 
+def check_amounts(values: Any, n: int, name: str) -> NDArray[np.float64]:
+    """(n,) finite numbers, none negative."""
+    amounts = _as_floats(values, name)
+    if amounts.shape != (n,):
+        raise ValueError(f"{name} must have one value for each of {n} rows, got shape {amounts.shape}")
+    _check_finite(amounts, name)
+    row = int(amounts.argmin())
+    if amounts[row] < 0:
+        raise ValueError(f"{name} must not be negative, got {amounts[row]} at row {row}")
+    return amounts
+
+
 def check_weights(sample_weight: Any, n: int) -> NDArray[np.float64]:
     """(n,) weights, none negative and not all zero; ones for None."""
     if sample_weight is None:
         return np.ones(n)
-    weights = _as_floats(sample_weight, "sample_weight")
-    if weights.shape != (n,):
-        raise ValueError(f"sample_weight must have one value for each of {n} rows, got shape {weights.shape}")
-    _check_finite(weights, "sample_weight")
-    row = int(weights.argmin())
-    if weights[row] < 0:
-        raise ValueError(f"sample_weight must not be negative, got {weights[row]} at row {row}")
+    weights = check_amounts(sample_weight, n, "sample_weight")
     if not weights.any():
         raise ValueError("sample_weight is zero for every row")
     return weights
@@ -117,11 +123,12 @@ def check_pairs(pairs: Any, n: int, name: str) -> NDArray[np.int32]:
     return np.unique(np.sort(array.reshape(-1, 2).astype(np.int32)), axis=0)
 
 
-def problem_hash(X: Any, weights: Any, must_link: Any, cannot_link: Any, k: int) -> str:
+def problem_hash(X: Any, weights: Any, must_link: Any, cannot_link: Any, k: int, limits: bytes = b"") -> str:
     """Tells a certificate for another problem, as docs/certificates.md defines. No bound depends on it."""
     weights = weights[:0] if (weights == 1).all() else weights
     sizes = [*X.shape, k, len(weights), len(must_link), len(cannot_link)]
     digest = hashlib.sha256(np.array(sizes, "<i8").data)
     for array, dtype in ((X, "<f8"), (weights, "<f8"), (must_link, "<i8"), (cannot_link, "<i8")):
         digest.update(np.ascontiguousarray(array, dtype).data)
+    digest.update(limits)
     return digest.hexdigest()

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._result import InfeasibleError
+from .limits import Limits
 
 
 def _graph(pairs: NDArray[np.int32], n: int) -> Any:
@@ -55,3 +56,21 @@ def check_consistent(
     if count < k:
         reason = f"the must-links leave {count} group{'s' * (count > 1)}, too few for k={k} clusters"
         raise InfeasibleError(reason, np.unique(must_link))
+
+
+def check_linked_loads(must_link: NDArray[np.int32], limits: Limits) -> None:
+    """A group that is too large to be left out must fit into some cluster."""
+    if not (len(must_link) and limits):
+        return
+    groups = must_link_groups(must_link, len(limits.loads))[1]
+    rows = np.bincount(groups)
+    if rows[rows <= limits.outliers].sum() < limits.outliers:
+        raise InfeasibleError(f"no {limits.outliers} rows can be left out without parting a must-link")
+    for name, load, room in zip(limits.names, limits.loads.T, limits.ranges[..., 1].max(axis=0), strict=True):
+        sums = np.bincount(groups, load) * (rows > limits.outliers)
+        if load.min() >= 0 and sums.max() > room:
+            excess = f"a cluster can hold {room:.0f}" if name == "rows" else f"their {name} is too much"
+            raise InfeasibleError(
+                f"must-links join {rows[sums.argmax()]} rows, but {excess}",
+                np.flatnonzero(groups == sums.argmax()),
+            )

@@ -2,14 +2,15 @@
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import check_labels, check_pairs, check_weights, number_by_appearance, problem_hash
-from .constraints import check_consistent
+from .constraints import check_consistent, check_linked_loads
+from .limits import Limits, check_limits
 from .numbers import check_integer
 from .points import hold_points, nearest_centers
 
@@ -18,6 +19,7 @@ _TOO_MANY_DIGITS = (
     "X has more digits than double precision holds, and its clusters are so tight that they matter; "
     "round X, convert it to floats, or cluster its distant groups separately"
 )
+_STAND_IN = 2.0**-70  # of the least weight, for a row of weight zero that the limits count
 _NEGLIGIBLE = 1e-6  # the share of the root of the cost by which rounding X may change it
 
 
@@ -30,6 +32,28 @@ class Instance:
     must_link: NDArray[np.int32]
     cannot_link: NDArray[np.int32]
     k: int
+    limits: Limits
+
+    def hash(self, with_data: bool = True) -> str:
+        X = self.X if with_data else self.X[:, :0]
+        return problem_hash(X, self.weights, self.must_link, self.cannot_link, self.k, self.limits.digest())
+
+    def present(self) -> tuple[NDArray[np.intp] | None, "Instance"]:
+        """The rows that count (None for all), and their problem, in which every weight is positive."""
+        if self.weights.all():
+            return None, self
+        if not self.limits.names:
+            return (rows := np.flatnonzero(self.weights)), self.subset(rows)
+        positive = self.weights > 0
+        stand_in = max(_STAND_IN * self.weights[positive].min(), sys.float_info.min)
+        return None, replace(self, weights=np.where(positive, self.weights, stand_in))
+
+    def stand_in_cost(self) -> float:
+        """The most that the weights of `present` add to the cost of any clustering."""
+        if self.weights.all() or not self.limits.names:
+            return 0.0
+        added = np.sqrt(self.present()[1].weights[self.weights == 0].sum())
+        return 1.01 * float(np.square(added * np.ptp(self.X, axis=0)).sum())
 
     def subset(self, rows: NDArray[Any]) -> "Instance":
         """The given rows, which ascend, with the constraints that lie inside them."""
@@ -39,7 +63,12 @@ class Instance:
             return places[(rows[places] == pairs).all(axis=1)].astype(np.int32)
 
         return Instance(
-            self.X[rows], self.weights[rows], inside(self.must_link), inside(self.cannot_link), self.k
+            self.X[rows],
+            self.weights[rows],
+            inside(self.must_link),
+            inside(self.cannot_link),
+            self.k,
+            replace(self.limits, loads=self.limits.loads[rows]),
         )
 
 
@@ -47,14 +76,19 @@ class Problem:
     """Checks the input. Scaling is by powers of two, so that it changes no digit."""
 
     def __init__(
-        self, X: Any, k: Any, sample_weight: Any = None, must_link: Any = None, cannot_link: Any = None
+        self,
+        X: Any,
+        k: Any,
+        sample_weight: Any = None,
+        must_link: Any = None,
+        cannot_link: Any = None,
+        **limits: Any,
     ):
         self.points = hold_points(X)
-        self.given = _check_instance(self.points.values, k, sample_weight, must_link, cannot_link)
+        self.given = check_instance(self.points.values, k, sample_weight, must_link, cannot_link, limits)
         self.k = self.given.k
-        weights = self.given.weights
-        self.kept = None if weights.all() else np.flatnonzero(weights)
-        self.present = present = self.given if self.kept is None else self.given.subset(self.kept)
+        self.kept, self.present = self.given.present()
+        present = self.present
         self.weight_exponent = _exponent_to_one(present.weights.max())
         weights = np.ldexp(present.weights, self.weight_exponent) if self.weight_exponent else present.weights
         if weights.min() < sys.float_info.min:
@@ -93,6 +127,7 @@ class Problem:
 
     def safe_bound(self, bound: float, objective: float) -> float:
         """What holds of `bound` for the caller's own digits. Both arguments are in the input's units."""
+        bound = min(max(0.0, bound - self.given.stand_in_cost()), objective)
         if self.points.errors is None or (objective == 0 and not self.points.merged):
             return bound
         moved = self.points.displacement(self.given.weights)
@@ -103,11 +138,16 @@ class Problem:
 
     def check_start(self, init: Any) -> NDArray[np.int32]:
         """Labels for all input rows, as labels of the scaled problem."""
-        labels = check_labels(init, len(self.given.X), "init")
+        array = np.asarray(init)
+        labels = check_labels(array, len(self.given.X), "init")
+        numbered = self.given.limits.outliers and array.dtype.kind in "if"
+        out = array == -1 if numbered else np.zeros(len(labels), bool)
         if self.kept is not None:
-            labels = number_by_appearance(labels[self.kept])
-        if labels.max() >= self.k:
-            raise ValueError(f"init has {labels.max() + 1} clusters, more than k={self.k}")
+            labels, out = labels[self.kept], out[self.kept]
+        labels[~out] = number_by_appearance(labels[~out])
+        if (count := labels[~out].max(initial=0) + 1) > self.k:
+            raise ValueError(f"init has {count} clusters, more than k={self.k}")
+        labels[out] = self.k
         return labels
 
     def label_all_rows(
@@ -115,9 +155,11 @@ class Problem:
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The labels of all input rows, and the centers in the input's coordinates.
 
-        Rows of weight zero join their nearest center, which can change the order of first appearance.
+        Rows left out get -1. Absent rows join their nearest center, which can change the order of first
+        appearance.
         """
         placed = centers + self.points.origin
+        labels[labels == self.k] = -1
         if self.kept is None:
             return labels, placed
         absent = self.given.weights == 0
@@ -126,28 +168,35 @@ class Problem:
         with np.errstate(over="ignore"):
             scaled = np.ldexp(self.given.X[absent], self.x_exponent), np.ldexp(centers, self.x_exponent)
         full[absent] = nearest_centers(*scaled)[0]
-        renumbered = number_by_appearance(full)
+        inside = full >= 0
+        renumbered = number_by_appearance(full[inside])
         old_number = np.empty(self.k, np.int32)
-        old_number[renumbered] = full
-        return renumbered, placed[old_number]
+        old_number[renumbered] = full[inside]
+        full[inside] = renumbered
+        return full, placed[old_number]
 
     def hash(self) -> str:
-        return problem_hash(**vars(self.given))
+        return self.given.hash()
+
+    def conditions(self) -> tuple[Any, ...]:
+        """The limits and outliers, as `_core.Conditions`."""
+        limits = self.present.limits
+        return len(limits.names), limits.loads, limits.ranges, limits.outliers, 0.0, ()
 
 
-def _check_instance(X: Any, k: Any, sample_weight: Any, must_link: Any, cannot_link: Any) -> Instance:
+def check_instance(
+    X: Any, k: Any, sample_weight: Any, must_link: Any, cannot_link: Any, conditions: dict[str, Any]
+) -> Instance:
     k = check_integer(k, "k", 1)
     weights = check_weights(sample_weight, len(X))
-    present = np.count_nonzero(weights)
-    if k > present:
-        rows = "rows" if present == len(X) else "rows of positive weight"
-        raise ValueError(f"k must be at most the number of {rows}, {present}, got {k}")
+    limits = check_limits(weights, k, **conditions)
     must_link = check_pairs(must_link, len(X), "must_link")
     cannot_link = check_pairs(cannot_link, len(X), "cannot_link")
     if len(must_link) or len(cannot_link):
-        check_consistent(must_link, cannot_link, weights, k)
+        check_consistent(must_link, cannot_link, np.ones(len(X)) if limits.names else weights, k)
         must_link = must_link[must_link[:, 0] != must_link[:, 1]]
-    return Instance(X, weights, must_link, cannot_link, k)
+        check_linked_loads(must_link, limits)
+    return Instance(X, weights, must_link, cannot_link, k, limits)
 
 
 def _exponent_to_one(value: float) -> int:

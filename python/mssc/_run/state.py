@@ -5,6 +5,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -55,7 +56,10 @@ class State:
         model = present.X, problem.scaled_weights, present.must_link, present.cannot_link, present.k
         try:
             self._search = WatchedSearch(
-                (*model, settings, self.starts, proof), self.keep, carrier, problem.x_exponent
+                (*model, settings, self.starts, proof, problem.conditions()),
+                self.keep,
+                carrier,
+                problem.x_exponent,
             )
         except MemoryError:
             raise self._out_of_memory() from None
@@ -65,11 +69,26 @@ class State:
         # The first tick hashes the input, which on a large one would otherwise delay the end.
         reason = self._search.run(lambda: bool(self.problem_hash) and keep_going())
         if reason == "infeasible":
-            rows = self.problem.input_rows(self._core.conflict())
-            raise InfeasibleError(f"the cannot-links need more than k={self.problem.k} clusters", rows)
+            raise self._infeasible()
         if reason == "memory_limit" and self._core.progress()[0] == math.inf:
             raise self._out_of_memory()
         return reason
+
+    def _infeasible(self) -> InfeasibleError:
+        given, rows = self.problem.given, self.problem.input_rows(self._core.conflict())
+        if not given.limits:
+            return InfeasibleError(f"the cannot-links need more than k={given.k} clusters", rows)
+        asked = [f"the limits on {name}" for name in dict.fromkeys(given.limits.names)]
+        counts = given.limits.outliers, len(given.must_link), len(given.cannot_link)
+        asked += [
+            f"{n} {name}{'s' * (n > 1)}"
+            for n, name in zip(counts, ("outlier", "must-link", "cannot-link"), strict=True)
+            if n
+        ]
+        return InfeasibleError(
+            f"a full search found no way to put the {len(given.X)} rows into k={given.k} clusters "
+            f"with {' and '.join(asked)}"
+        )
 
     def _out_of_memory(self) -> MemoryError:
         X = self.problem.present.X
@@ -102,27 +121,45 @@ class State:
 
     def _refuse_unless_exact(self, complaint: str) -> None:
         """A vanishing cost is right only if each cluster is one repeated point."""
-        X, labels = self.problem.present.X, self._core.labels()
-        _, first_rows = np.unique(labels, return_index=True)
-        if not np.array_equal(X, X[first_rows[labels]]):
+        problem, labels = self.problem, self._core.labels()
+        counted = (labels < problem.k) & (problem.given.weights > 0 if problem.kept is None else True)
+        X = problem.present.X[counted]
+        _, first_rows, clusters = np.unique(labels[counted], return_index=True, return_inverse=True)
+        if not np.array_equal(X, X[first_rows[clusters]]):
             raise ValueError(complaint)
+
+    def _objective(self) -> float:
+        """Without the weights that stand in for zeros."""
+        given, objective = self.problem.given, self.progress().objective
+        if objective == math.inf or not given.stand_in_cost():
+            return objective
+        labels = np.where(given.weights > 0, self._core.labels(), given.k)
+        return _core.evaluate(given.X, given.weights, labels, given.k)[0]
 
     def certificate(self, labels: NDArray[np.int32] | None = None) -> Certificate:
         labels = self._clustering()[0] if labels is None else labels.copy()
         problem, proof = self.problem, from_core(self._core.proof())
         return Certificate(
-            labels, problem.k, self.problem_hash, problem.x_exponent, problem.weight_exponent, *proof
+            labels,
+            problem.k,
+            self.problem_hash,
+            problem.x_exponent,
+            problem.weight_exponent,
+            *proof,
+            problem.given.limits.needs,
+            problem.given.hash(with_data=False),
+            self._objective() if len(labels) else None,
         )
 
     def result(self, reason: str) -> Result | None:
         """None without a clustering."""
-        now = self.progress()
+        now = replace(self.progress(), objective=self._objective())
         if now.objective == math.inf:
             return None
         if now.objective < sys.float_info.min:
             self._refuse_unless_exact(UNDERFLOW)
         labels, centers = self._clustering()
-        if now.objective == 0:
+        if now.objective == 0 and not self.problem.given.limits.names:
             _warn_if_centers_coincide(centers)
         # A subnormal bound may have been rounded up.
         bound = now.lower_bound if now.lower_bound >= sys.float_info.min else 0.0
@@ -155,16 +192,22 @@ class State:
 
 def from_core(proof: "_core.Proof") -> tuple[Tree, tuple[Part, ...]]:
     merges, branches, claims, parts = proof
-    tree = Tree(merges, branches, {claim[0]: Evidence(*claim[1:]) for claim in claims})
-    return tree, tuple(
-        Part(rows, from_core(own)[0], shares if len(shares) else None) for rows, shares, own in parts
+    questions = branches[:, 3].copy() if branches[:, 3].any() else None
+    evidence = {claim[0]: Evidence(*claim[1:]) for claim in claims}
+    return Tree(merges, branches[:, :3].copy(), evidence, questions), tuple(
+        Part(rows, from_core(own)[0], shares if len(shares) else None, price)
+        for rows, shares, price, own in parts
     )
 
 
 def _to_core(tree: Tree, parts: tuple[Part, ...] = ()) -> "_core.Proof":
     claims = [(node, each.bound, each.kind, each.arrays) for node, each in sorted(tree.evidence.items())]
-    listed = [(part.rows, () if part.shares is None else part.shares, _to_core(part.tree)) for part in parts]
-    return tree.merges, tree.branches, claims, listed
+    listed = [
+        (part.rows, () if part.shares is None else part.shares, part.price, _to_core(part.tree))
+        for part in parts
+    ]
+    questions = np.zeros(len(tree.branches), np.int32) if tree.questions is None else tree.questions
+    return tree.merges, np.column_stack([tree.branches, questions]), claims, listed
 
 
 def _warn_if_centers_coincide(centers: NDArray[np.float64]) -> None:

@@ -8,19 +8,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._certificate import Certificate
 from .._input.points import hold_points
+from .._input.problem import Instance, check_instance
 from .arrays import require
-from .problem import Statement
+from .problem import cost_of, scaled
 from .rounding import UNDERFLOW, after_moving
 from .tree import checked_claims, proven_bound
 
 __all__ = ["Verification", "verify"]
+
+_SAME_COST = 1e-9  # relative: data on which the labels cost the same may differ by rounding alone
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,13 @@ def verify(
     sample_weight: ArrayLike | None = None,
     must_link: ArrayLike | None = None,
     cannot_link: ArrayLike | None = None,
+    size_min: ArrayLike | None = None,
+    size_max: ArrayLike | None = None,
+    balanced: bool = False,
+    demand: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    fairness: float | None = None,
+    outliers: float = 0,
 ) -> Verification:
     """Recompute what `certificate` proves about the problem that the other arguments state.
 
@@ -58,25 +67,43 @@ def verify(
     if not isinstance(certificate, Certificate):
         raise TypeError(f"certificate must be an mssc.Certificate, not {type(certificate).__name__}")
     points = hold_points(X)
-    stated = Statement.parse(points.values, k, sample_weight, must_link, cannot_link)
+    limits = dict(
+        size_min=size_min,
+        size_max=size_max,
+        balanced=balanced,
+        demand=demand,
+        groups=groups,
+        fairness=fairness,
+        outliers=outliers,
+    )
+    stated = check_instance(points.values, k, sample_weight, must_link, cannot_link, limits)
     require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
-    require(certificate.problem_hash == stated.digest(), "it is for other data, weights or constraints")
     with _in_range():
-        objective = stated.cost(certificate.labels)
+        require(_is_for(stated, certificate), "it is for other data, weights, constraints or limits")
+        objective = cost_of(stated, certificate.labels)
         bound = _lower_bound(stated, certificate)
     if objective < sys.float_info.min:
-        exact = points.cost_is_zero(np.ravel(certificate.labels), stated.weights)
+        labels = np.ravel(certificate.labels)
+        exact = points.cost_is_zero(labels, stated.weights * (labels >= 0))
         return Verification(objective, 0.0, 0.0 if exact else 1.0)
     if moved := points.displacement(stated.weights):
         bound = after_moving(bound, 2 * moved)  # once for the bound and once for the objective
     return Verification(objective, bound, (objective - bound) / objective)
 
 
-def confirm(given: Any, certificate: Certificate) -> Certificate:
+def confirm(given: Instance, certificate: Certificate) -> Certificate:
     """A checkpoint as far as it may be believed. `given` has the checked arguments of the solve."""
-    stated = Statement.parse(given.X, given.k, given.weights, given.must_link, given.cannot_link)
     with _in_range():
-        return checked_claims(stated.scaled(certificate.x_exponent, certificate.weight_exponent), certificate)
+        return checked_claims(scaled(given, certificate.x_exponent, certificate.weight_exponent), certificate)
+
+
+def _is_for(stated: Instance, certificate: Certificate) -> bool:
+    """Only for a clear error: the evidence is checked against the problem as stated, whatever this says."""
+    if certificate.problem_hash == stated.hash():
+        return True
+    if certificate.cost is None or certificate.terms_hash != stated.hash(with_data=False):
+        return False
+    return math.isclose(cost_of(stated, certificate.labels), certificate.cost, rel_tol=_SAME_COST)
 
 
 @contextmanager
@@ -88,10 +115,10 @@ def _in_range() -> Iterator[None]:
         raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
 
 
-def _lower_bound(stated: Statement, certificate: Certificate) -> float:
+def _lower_bound(stated: Instance, certificate: Certificate) -> float:
     a, b = certificate.x_exponent, certificate.weight_exponent
-    problem = stated.scaled(a, b)
-    scaled = proven_bound(problem, certificate)
-    bound = math.ldexp(max(0.0, scaled - UNDERFLOW), -int(2 * a + b))
+    bound = math.ldexp(max(0.0, proven_bound(scaled(stated, a, b), certificate) - UNDERFLOW), -int(2 * a + b))
+    if added := stated.stand_in_cost():
+        bound = max(0.0, math.nextafter(bound - added, 0.0))
     # Scaling back is exact, except into the subnormals, where it may round up.
     return bound if bound > sys.float_info.min else math.nextafter(bound, 0.0)

@@ -50,6 +50,16 @@ def pool(X: Reals, weights: Reals, group: Ints) -> Groups:
     return Groups(points, totals, cost, constant, math.sqrt(scatter(missed, totals)) + 2 * doubt)
 
 
+def safe_costs(X: Reals, weights: Reals, group: Ints, groups: Groups) -> Reals:
+    """For each group, a lower bound on the cost of its rows about their true centroid."""
+    offsets = X - groups.points[group]
+    squares = np.bincount(group, weights * (offsets * offsets).sum(axis=1))
+    missed = np.zeros_like(groups.points)
+    np.add.at(missed, group, (weights / groups.weights[group])[:, None] * offsets)
+    costs = squares - groups.weights * (missed * missed).sum(axis=1)
+    return np.maximum(costs - gamma(8 * len(X) + 2 * X.shape[1] + 32) * squares, 0.0)
+
+
 def scatter(offsets: Reals, weights: Reals) -> float:
     """The weighted sum of squares of the rows of `offsets`."""
     return float((weights[:, None] * offsets * offsets).sum(axis=1).sum())

@@ -1,12 +1,11 @@
 """The problem as the caller states it, and the scaled form that evidence speaks of."""
 
-import operator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._input.arrays import check_pairs, check_weights, problem_hash
+from .._input.problem import Instance
 from .arrays import Ints, Reals, integers, require
 from .groups import pool
 from .rounding import LARGEST, TINY
@@ -19,53 +18,54 @@ class Problem:
     must_link: Ints  # (pairs, 2)
     cannot_link: Ints
     k: int
+    loads: Reals  # (n, R)
+    ranges: Reals  # (k, R, 2)
+    outliers: int = 0
+    price: float = 0.0  # in a part, instead: of leaving out a whole row,
+    extent: Reals | None = None  # and how many whole rows each one is
 
     def restricted(self, rows: Ints) -> "Problem":
-        """The problem on some ascending rows, with the constraints that lie inside them."""
+        """The problem on some ascending rows, with the links that lie inside them and no other condition."""
 
         def inside(pairs: Ints) -> Ints:
             positions = np.searchsorted(rows, pairs)
             return positions[(rows.take(positions, mode="clip") == pairs).all(axis=1)]
 
         links = inside(self.must_link), inside(self.cannot_link)
-        return Problem(self.X[rows], self.weights[rows], *links, self.k)
+        return Problem(
+            self.X[rows], self.weights[rows], *links, self.k, self.loads[rows, :0], self.ranges[:, :0]
+        )
 
 
-class Statement(Problem):
-    """The caller's problem, in its own units and with its rows of weight zero."""
+def cost_of(given: Instance, labels: Any) -> float:
+    """The cost of labels, which must be a clustering of this problem."""
+    require(np.size(labels), "it holds no clustering")
+    labels = integers(labels, "labels", -bool(given.limits.outliers), given.k, size=len(given.X))
+    (a, b), (c, d) = labels[given.must_link.T], labels[given.cannot_link.T]
+    for broken in (given.must_link[a != b], given.cannot_link[(c == d) & (c >= 0)]):
+        require(not len(broken), f"its labels break the constraint on rows {broken[:1].ravel().tolist()}")
+    rows, present = given.present()
+    own = labels if rows is None else labels[rows]
+    require(len(np.unique(own[own >= 0])) == given.k, "its labels leave a cluster empty")
+    breach = present.limits.breach(own)
+    require(breach is None, f"its labels {breach}")
+    paying = (given.weights > 0) & (labels >= 0)
+    if not paying.any():
+        return 0.0
+    clusters = np.unique(labels[paying], return_inverse=True)[1]
+    return pool(given.X[paying], given.weights[paying], clusters).cost
 
-    @classmethod
-    def parse(
-        cls, points: Reals, k: int, sample_weight: Any, must_link: Any, cannot_link: Any
-    ) -> "Statement":
-        weights = check_weights(sample_weight, len(points))
-        together = check_pairs(must_link, len(points), "must_link").astype(np.int64)
-        apart = check_pairs(cannot_link, len(points), "cannot_link").astype(np.int64)
-        if not (weights[together].all() and weights[apart].all()):
-            raise ValueError("must_link or cannot_link names a row of weight zero")
-        return cls(points, weights, together[together[:, 0] != together[:, 1]], apart, operator.index(k))
 
-    def digest(self) -> str:
-        return problem_hash(**vars(self))
-
-    def cost(self, labels: Any) -> float:
-        """The cost of labels, which must be a clustering of this problem."""
-        require(np.size(labels), "it holds no clustering")
-        labels = integers(labels, "labels", 0, self.k, size=len(self.X))
-        for pairs, together in ((self.must_link, True), (self.cannot_link, False)):
-            broken = pairs[(labels[pairs[:, 0]] == labels[pairs[:, 1]]) != together]
-            require(not len(broken), f"its labels break the constraint on rows {broken[:1].ravel().tolist()}")
-        present = self.weights > 0
-        require(len(np.unique(labels[present])) == self.k, "its labels leave a cluster empty")
-        return pool(self.X[present], self.weights[present], labels[present]).cost
-
-    def scaled(self, x_exponent: int, weight_exponent: int) -> Problem:
-        """Without rows of weight zero, near the origin, and scaled by powers of two."""
-        a, b = integers([x_exponent, weight_exponent], "the exponents", -4096, 4096).tolist()
-        present = self.restricted(np.flatnonzero(self.weights))
-        low, high = present.X.min(axis=0), present.X.max(axis=0)
-        # Numbers within a factor of two subtract exactly. Other columns are near the origin already.
-        origin = np.select([high / 2 <= low, high <= low / 2], [low, high])
-        X, weights = np.ldexp(present.X - origin, a), np.ldexp(present.weights, b)
-        require(max(np.abs(X).max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
-        return Problem(X, np.maximum(weights, TINY), present.must_link, present.cannot_link, self.k)
+def scaled(given: Instance, x_exponent: int, weight_exponent: int) -> Problem:
+    """Without absent rows, near the origin, and scaled by powers of two."""
+    a, b = integers([x_exponent, weight_exponent], "the exponents", -4096, 4096).tolist()
+    present = given.present()[1]
+    low, high = present.X.min(axis=0), present.X.max(axis=0)
+    # Numbers within a factor of two subtract exactly. Other columns are near the origin already.
+    origin = np.select([high / 2 <= low, high <= low / 2], [low, high])
+    X, weights = np.ldexp(present.X - origin, a), np.ldexp(present.weights, b)
+    require(max(np.abs(X).max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
+    links, limits = (present.must_link.astype(np.int64), present.cannot_link.astype(np.int64)), present.limits
+    return Problem(
+        X, np.maximum(weights, TINY), *links, given.k, limits.loads, limits.ranges, limits.outliers
+    )

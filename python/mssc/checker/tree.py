@@ -7,16 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from .._certificate import Certificate, Evidence, Part, Tree
-from .arrays import Arrays, Ints, integers, reals, require, table
+from .arrays import Arrays, Ints, Reals, integers, reals, require, table
 from .center import center_bound
-from .groups import Groups, components, pool
+from .groups import Groups, components
 from .line import line_bound
+from .node import Node, make_node
 from .problem import Problem
 from .rounding import TINY, UNDERFLOW, after_moving, gamma
 from .sdp import sdp_bound
 from .spectrum import spectral_bound
 
 _WHOLE_SHARE = 2**30
+_NONE = np.zeros(0, np.int64)
 _OVERSTATED = 1.01  # the solver's claims and this checker's figures differ by rounding only
 
 
@@ -25,9 +27,11 @@ def proven_bound(problem: Problem, certificate: Certificate) -> float:
     bound = _tree_bound(problem, certificate.tree)
     if not certificate.parts:
         return bound
-    groups, parts = _split(problem, certificate)
-    total = math.fsum(_tree_bound(own, part.tree) for own, part in parts)
-    return max(bound, _with_groups(problem, groups, total * (1 - gamma(8))))
+    root, charges, parts = _split(problem, certificate)
+    total = math.fsum(_tree_bound(own, part.tree) for own, part in parts) * (1 - gamma(8))
+    if root.outliers:
+        total += root.outliers.correction(charges * (1 + gamma(len(certificate.parts) + 8)))
+    return max(bound, _with_groups(problem, root, total))
 
 
 def checked_claims(problem: Problem, certificate: Certificate) -> Certificate:
@@ -44,26 +48,30 @@ def checked_claims(problem: Problem, certificate: Certificate) -> Certificate:
         return replace(tree, evidence=evidence)
 
     parts = tuple(
-        replace(part, tree=lowered(own, part.tree)) for own, part in _split(problem, certificate)[1]
+        replace(part, tree=lowered(own, part.tree)) for own, part in _split(problem, certificate)[2]
     )
     return replace(certificate, tree=lowered(problem, certificate.tree), parts=parts)
 
 
-def _split(problem: Problem, certificate: Certificate) -> tuple[Groups, Iterator[tuple[Problem, Part]]]:
-    """The points that the parts divide, and each part with its problem.
+def _split(problem: Problem, certificate: Certificate) -> tuple[Node, Reals, Iterator[tuple[Problem, Part]]]:
+    """The points that the parts divide, their charges for leaving each out, and each part's problem.
 
-    For fixed centers the cost is linear in the weights, so the bounds add up if no weight is overspent.
+    For fixed centers the cost is linear in the weights, so the bounds add up if no weight is overspent. The
+    charges are complete once the parts have been gone through.
     """
-    groups, whole = Groups(problem.X, problem.weights), problem
+    group, whole = np.arange(len(problem.X)), problem
     if shared := any(part.shares is not None for part in certificate.parts):
         group = components(
-            len(problem.X), np.concatenate([problem.must_link, _merges(problem, certificate.tree)])
+            len(group), np.concatenate([problem.must_link, _merges(problem, certificate.tree)])
         )
-        groups = pool(problem.X, problem.weights, group)
-        whole = Problem(
-            groups.points, groups.weights, problem.must_link[:0], group[problem.cannot_link], problem.k
-        )
-        require(len(whole.X) >= problem.k, "its merges leave too few groups")
+    require(shared or not (problem.outliers and certificate.parts), "under outliers its parts need shares")
+    root = make_node(problem, group, _NONE.reshape(0, 2), _NONE, _NONE)
+    assert root is not None  # nothing has been decided
+    if shared:
+        require(not root.is_empty(), "its merges leave too few groups")
+        points, weights = root.groups.points, root.groups.weights
+        whole = Problem(points, weights, root.links[:0], root.links, problem.k, root.loads, root.ranges)
+    charges = np.zeros(len(whole.X))
 
     def parts() -> Iterator[tuple[Problem, Part]]:
         spent = np.zeros(len(whole.X), np.int64)
@@ -78,9 +86,15 @@ def _split(problem: Problem, certificate: Certificate) -> tuple[Groups, Iterator
             spent[rows] += shares
             require(spent[rows].max() <= _WHOLE_SHARE, "its parts overlap")
             own = whole.restricted(rows)
-            yield replace(own, weights=np.maximum(own.weights * (shares / _WHOLE_SHARE), TINY)), part
+            own = replace(own, weights=np.maximum(own.weights * (shares / _WHOLE_SHARE), TINY))
+            if root.outliers:
+                require(TINY < part.price < math.inf, "under outliers each part needs a price")
+                extent = root.outliers.rows[rows] * (shares / _WHOLE_SHARE)
+                charges[rows] += part.price * extent
+                own = replace(own, price=float(part.price), extent=extent)
+            yield own, part
 
-    return groups, parts()
+    return root, charges, parts()
 
 
 def _tree_bound(problem: Problem, tree: Tree) -> float:
@@ -97,24 +111,29 @@ def _node_bounds(problem: Problem, tree: Tree) -> Iterator[tuple[int | None, flo
     """The nodes that the leaves rely on, with what their evidence proves. None stands for no evidence."""
     n = len(problem.X)
     root = np.concatenate([problem.must_link, _merges(problem, tree)])
-    branches = _branches(tree, n)
+    branches = _branches(problem, tree)
     group = components(n, root)
     if group.max() < problem.k:
-        yield 0, pool(problem.X, problem.weights, group).constant
+        whole = make_node(problem, group, root[:0], _NONE, _NONE)
+        yield 0, whole.constant if whole else 0.0
         return
     relied_on = _relied_on(tree, branches)
     if None in relied_on:
         yield None, 0.0
-    for node in filter(relied_on.__contains__, tree.evidence):
-        together, apart = _decisions(branches, node)
+    for number in filter(relied_on.__contains__, tree.evidence):
+        yes, no = _decisions(branches, number)
+        (together, out), (apart, kept) = (
+            (answered[answered[:, 3] == 0, 1:3], answered[answered[:, 3] == 1, 1]) for answered in (yes, no)
+        )
         group = components(n, np.concatenate([root, together]))
-        links = group[np.concatenate([problem.cannot_link, apart])]
-        yield node, _node_bound(problem, group, links, tree.evidence[node])
+        node = make_node(problem, group, apart, np.concatenate([kept, together[:, 0]]), out)
+        yield number, _node_bound(problem, node, tree.evidence[number])
 
 
 def _merges(problem: Problem, tree: Tree) -> Ints:
     """Some best clustering keeps equal, unconstrained rows together, if at least k groups remain."""
     merges = table(tree.merges, "merges", len(problem.X), 2)
+    require(not (len(merges) and _has_conditions(problem)), "it merges rows under limits or outliers")
     require((problem.X[merges[:, 0]] == problem.X[merges[:, 1]]).all(), "it merges rows that differ")
     named = np.zeros(len(problem.X), bool)
     named[problem.must_link] = named[problem.cannot_link] = True
@@ -122,13 +141,20 @@ def _merges(problem: Problem, tree: Tree) -> Ints:
     return merges
 
 
-def _branches(tree: Tree, n: int) -> Ints:
+def _has_conditions(problem: Problem) -> bool:
+    return bool(problem.loads.size or problem.outliers or problem.price)
+
+
+def _branches(problem: Problem, tree: Tree) -> Ints:
+    """Rows of a node, two arguments and the kind of question."""
     branches = table(tree.branches, "branches", 2**31, 3)
     parents = branches[:, 0]
     require((parents <= 2 * np.arange(len(parents))).all(), "it splits a node that does not exist yet")
     require(len(np.unique(parents)) == len(parents), "it splits a node twice")
-    require((branches[:, 1:] < n).all(), "it branches on a row that does not exist")
-    return branches
+    require((branches[:, 1:] < len(problem.X)).all(), "it branches on a row that does not exist")
+    kinds = np.zeros_like(parents) if tree.questions is None else tree.questions
+    known = 2 if problem.outliers or problem.price else 1
+    return np.column_stack([branches, integers(kinds, "questions", 0, known, size=len(parents))])
 
 
 def _relied_on(tree: Tree, branches: Ints) -> set[int | None]:
@@ -146,44 +172,57 @@ def _relied_on(tree: Tree, branches: Ints) -> set[int | None]:
 
 
 def _decisions(branches: Ints, node: int) -> tuple[Ints, Ints]:
-    """The pairs of rows that are together, and those that are apart, on the path to a node."""
+    """The branches on the path to a node that it answers with yes, and with no."""
     steps: tuple[list[int], list[int]] = ([], [])
     while node:
         branch, side = divmod(node - 1, 2)
         steps[side].append(branch)
         node = int(branches[branch, 0])
-    return branches[steps[0], 1:], branches[steps[1], 1:]
+    return branches[steps[0]], branches[steps[1]]
 
 
-def _node_bound(problem: Problem, group: Ints, links: Ints, evidence: Evidence) -> float:
+def _node_bound(problem: Problem, node: Node | None, evidence: Evidence) -> float:
     require(evidence.kind in _KINDS, f"it has evidence of the unknown kind {evidence.kind!r}")
-    if group.max() + 1 < problem.k or (links[:, 0] == links[:, 1]).any():
+    if node is None or node.is_empty():
         return math.inf
-    groups = pool(problem.X, problem.weights, group)
-    between = _KINDS[evidence.kind](groups, links, problem.k, dict(evidence.arrays))
+    between = _KINDS[evidence.kind](node, dict(evidence.arrays))
     require(not math.isnan(between), "its numbers are out of range")
-    return _with_groups(problem, groups, between)
+    return _with_groups(problem, node, between)
 
 
-def _with_groups(problem: Problem, groups: Groups, between: float) -> float:
+def _with_groups(problem: Problem, node: Node, between: float) -> float:
     """From a bound for the groups to one for the rows. Their weights are rounded sums, hence the factor."""
-    return groups.constant + after_moving(between * (1 - gamma(len(problem.X) + 4)), groups.drift)
+    return node.constant + after_moving(between * (1 - gamma(len(problem.X) + 4)), node.groups.drift)
 
 
-def _clique_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float:
+def _clique_bound(node: Node, arrays: Arrays) -> float:
     """No k clusters keep k + 1 groups apart."""
-    members = integers(arrays.get("points"), "points", 0, len(groups.weights), size=k + 1)
+    k, links = node.k, node.links
+    members = integers(arrays.get("points"), "points", 0, len(node.groups.weights), size=k + 1)
     inside = np.unique(np.sort(links[np.isin(links, members).all(axis=1)], axis=1), axis=0)
     require(len(inside) == k * (k + 1) // 2, "a clique has a pair without a cannot-link")
+    require(
+        not (node.outliers and node.outliers.open[members].any()), "a clique has a group that may be left out"
+    )
     return math.inf
 
 
-# Each takes the groups, their cannot-links, k and the evidence, and bounds the cost of clustering the groups.
-_KINDS: dict[str, Callable[[Groups, Ints, int, Arrays], float]] = {
+def _keeping_all(bound: Callable[[Groups, Ints, int, Arrays], float]) -> Callable[[Node, Arrays], float]:
+    """A bound that ignores the limits stays true. One that ignores outliers does not."""
+
+    def checked(node: Node, arrays: Arrays) -> float:
+        require(node.outliers is None, "it has evidence that does not allow for outliers")
+        return bound(node.groups, node.links, node.k, arrays)
+
+    return checked
+
+
+# Each bounds the cost of a node beyond its constant.
+_KINDS: dict[str, Callable[[Node, Arrays], float]] = {
     "constant": lambda *_: 0.0,
     "clique": _clique_bound,
-    "spectral": spectral_bound,
-    "dp": line_bound,
-    "sdp": sdp_bound,
-    "center": center_bound,
+    "spectral": _keeping_all(spectral_bound),
+    "dp": _keeping_all(line_bound),
+    "sdp": _keeping_all(sdp_bound),
+    "center": _keeping_all(center_bound),
 }
