@@ -160,3 +160,20 @@ def test_a_scheduler_address(run):
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     write_csv(tmp_path / "out.csv", ["=A1"], [[" +1", "@x", "-a", -1.5, "a,b", None, float("nan")]])
     assert table(tmp_path / "out.csv") == [["'=A1"], ["' +1", "'@x", "'-a", "-1.5", "a,b", "", ""]]
+
+
+@pytest.mark.parametrize("option", ["-o old.csv", "--plot old.png", "--certificate old.mssc"])
+def test_a_failed_write_keeps_the_old_file(run, option):
+    resource = pytest.importorskip("resource")
+    old = Path(option.split()[1])
+    old.write_text("old")
+    run("solve data.csv -k 2 --plot fonts.png")  # matplotlib may write its cache
+    before = set(Path().iterdir())
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (16, limits[1]))
+    try:
+        _, err = run(f"solve data.csv -k 2 {option}", 2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert f"{old}: File too large" in err
+    assert old.read_text() == "old" and set(Path().iterdir()) == before

@@ -3,14 +3,14 @@
 import io
 import json
 import os
-import uuid
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .whole import written_whole
 
 _INDEX = "certificate.json"
 
@@ -21,24 +21,13 @@ DAMAGE = (BadZipFile, EOFError, LookupError, MemoryError, OSError, RuntimeError,
 def write_archive(
     path: str | os.PathLike[str], index: object, arrays: Iterable[tuple[str, NDArray[Any]]]
 ) -> None:
-    target = Path(os.path.realpath(path))  # through a symbolic link, not over it
-    if target.exists() and not target.is_file():
+    if os.path.exists(path) and not os.path.isfile(path):
         raise ValueError(f"cannot save a certificate to {path}: it is not a regular file")
-    draft = target.with_name(f".mssc-{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            with ZipFile(file, "w") as archive:
-                archive.writestr(ZipInfo(_INDEX), json.dumps(index))
-                for name, array in arrays:
-                    with archive.open(f"{name}.npy", "w", force_zip64=array.nbytes > 2**30) as member:
-                        np.save(member, array, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None  # not the draft's name
-    finally:
-        draft.unlink(missing_ok=True)
+    with written_whole(path) as file, ZipFile(file, "w") as archive:
+        archive.writestr(ZipInfo(_INDEX), json.dumps(index))
+        for name, array in arrays:
+            with archive.open(f"{name}.npy", "w", force_zip64=array.nbytes > 2**30) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 class Archive(ZipFile):

@@ -13,6 +13,7 @@ import mssc
 
 from .._files.dataset import Dataset
 from .._files.output import write_csv
+from .._storage.whole import written_whole
 from .._wording import proven
 
 
@@ -74,6 +75,11 @@ def _figure(panels: int) -> tuple[Any, Any]:
     return figure, figure.subplots(1, panels)
 
 
+def _save_figure(figure: Any, path: Path) -> None:
+    with written_whole(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower())
+
+
 def save_result(args: Namespace, data: Dataset, result: mssc.Result, given: NDArray[Any] | None) -> None:
     """Write what was asked for. The picture shows the `given` labels too, or else the bounds."""
     _save_tables(args, data, {"cluster": result})
@@ -88,7 +94,7 @@ def save_result(args: Namespace, data: Dataset, result: mssc.Result, given: NDAr
     else:
         mssc.plot.clusters(data.X, given, feature_names=data.feature_names, ax=right)
         right.set_title("Given labels")
-    figure.savefig(args.plot)
+    _save_figure(figure, args.plot)
 
 
 def save_sweep(args: Namespace, data: Dataset, results: Mapping[int, mssc.Result]) -> None:
@@ -96,4 +102,4 @@ def save_sweep(args: Namespace, data: Dataset, results: Mapping[int, mssc.Result
     if args.plot:
         figure, ax = _figure(1)
         mssc.plot.costs(results, ax=ax).set_title(mssc.plot.literal(args.file.name))
-        figure.savefig(args.plot)
+        _save_figure(figure, args.plot)
