@@ -71,7 +71,7 @@ def sweep(data: Path) -> Iterator[Pair]:
         "planar/u1060.txt",
     ]:
         job = mssc.read(data / name).X, range(2, 7)
-        ours, theirs = partial(mssc.sweep, *job), partial(separately, *job)
+        ours, theirs = partial(mssc.sweep, *job, gap=1e-4), partial(separately, *job)
         yield f"`sweep`, {Path(name).stem}, k = 2 to 6", ours, "separate solves", theirs, "1"
 
 

@@ -138,3 +138,48 @@ def test_a_second_ctrl_c_keeps_the_finished_results():
     with pytest.raises(KeyboardInterrupt) as caught:
         mssc.sweep(HARD, [1, 5], n_threads=1, callback=press_twice)
     assert list(caught.value.result) == [1]
+
+
+LINE = [0, 1, 2, 10, 11, 50]
+
+
+@pytest.mark.parametrize(
+    ("labels", "limits", "given", "best"),
+    [
+        ([0, 1, 0, 1, 0, 1], {"balanced": True}, 1429.333333, 1042.666667),
+        ([1, 1, 1, 1, 1, 0], {"size_max": [1, 5]}, 110.8, 110.8),
+        ([0, 0, 0, 0, 1, 1], {"demand": [1, 1, 1, 1, 3, 1], "size_max": 4}, 823.25, 823.25),
+        ([0, 0, 1, 1, 1, 1], {"groups": list("ababab"), "fairness": 1}, 1393.25, 823.25),
+        ([0, 0, 1, 1, 1, -1], {"outliers": 1}, 49.166667, 2.5),
+        (["a", "a", "a", "b", "b", "-1"], {"outliers": 1, "size_max": 3}, 2.5, 2.5),
+        ([0, 0, 0, 0, 0, 1], {"outliers": 1}, 110.8, 2.5),
+        ([0, 0, 0, 1, -1, -1], {"outliers": 2, "cannot_link": [(4, 5)]}, 2, 1),
+    ],
+)
+def test_assess_under_limits(labels, limits, given, best):
+    found = mssc.assess(LINE, labels, **limits)
+    assert (found.objective, found.best.objective) == pytest.approx((given, best))
+    assert found.gap == pytest.approx(1 - best / given, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("labels", "limits", "message"),
+    [
+        (list("aaaabb"), {"size_max": 3}, "break size_max: cluster 'a' has 4 rows, more than 3"),
+        (list("aaaabb"), {"size_min": 3}, "break size_min: cluster 'b' has 2 rows, less than 3"),
+        (list("bbbbaa"), {"size_max": [4, 2]}, "sorted labels.: cluster 'b' has 4 rows, more than 2"),
+        (list("aaaabb"), {"balanced": True}, "not balanced: cluster 'b' has 2 rows"),
+        (list("aaabbb"), {"demand": [0.5] * 5 + [2], "size_max": 2.5}, "'b' has a demand of 3, more"),
+        (
+            list("aaabbb"),
+            {"groups": list("xxyxyy"), "fairness": 0.9},
+            "33.33% of cluster 'a', but must be 45",
+        ),
+        ([0, 0, 1, 1, -1, -1], {"outliers": 1}, "leave out 2 rows .* asks for 1"),
+        ([0, 0, 0, 1, 1, 1], {"outliers": 1, "size_max": 3}, "leave out 0 rows"),
+        ([0, 0, 0, 1, 1, -1], {"outliers": 1, "must_link": [(4, 5)]}, "must_link for rows 4 and 5"),
+    ],
+)
+def test_assess_names_the_limit_that_is_broken(labels, limits, message):
+    with pytest.raises(ValueError, match=message):
+        mssc.assess(LINE, labels, **limits)

@@ -4,6 +4,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import mssc
+from mssc._input.points import Points
 from mssc._run.jobs import Workers
 from solver_reference import assert_verifies, mixture, noise
 
@@ -88,3 +89,27 @@ def test_a_killed_worker_changes_nothing(client, local):
 
     assert_same_optimum(mssc.solve(X, K, executor=client, callback=kill_a_busy_worker), local)
     assert killed
+
+
+def test_a_sweep_sends_its_data_once_and_keeps_its_checkpoints_at_home(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sent = []
+    monkeypatch.setattr(Points, "__getstate__", lambda self: sent.append(1) or vars(self))
+    mssc.sweep(X, [2], executor=client, node_limit=0)
+    once = len(sent)
+    first = mssc.sweep(X, [2, 3, 4], executor=client, checkpoint="ck", node_limit=1)
+    assert 0 < once == len(sent) - once
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ck.k2", "ck.k3", "ck.k4"]
+    second = mssc.sweep(X, [4], executor=client, checkpoint="ck", node_limit=0)
+    assert second[4].lower_bound == pytest.approx(first[4].lower_bound, rel=1e-6)
+    kept = (tmp_path / "ck.k4").read_bytes()
+    with pytest.raises(ValueError, match=r"ck\.k4: it is for other data"):
+        mssc.sweep(X + 1, [4], executor=client, checkpoint="ck")
+    assert (tmp_path / "ck.k4").read_bytes() == kept
+
+
+def test_a_stopped_sweep_gets_the_best_of_its_running_jobs(client, tmp_path):
+    hard = noise(150, 20)
+    results = mssc.sweep(hard, [1, 6], executor=client, checkpoint=tmp_path / "ck", callback=lambda _: True)
+    assert results[6].status == "interrupted"
+    assert mssc.Certificate.load(tmp_path / "ck.k6").labels.tolist() == results[6].labels.tolist()

@@ -59,3 +59,18 @@ def test_costs_band_reaches_the_bounds(ax):
     results = mssc.sweep(RNG.normal(size=(40, 8)), [2, 3, 4], node_limit=0)
     band = mssc.plot.costs(results, ax=ax).collections[-1].get_paths()[0].vertices
     assert set(band[:, 1]) == {value for r in results.values() for value in (r.objective, r.lower_bound)}
+
+
+def test_rows_left_out_are_shown_and_do_not_turn_the_axes(ax):
+    X = np.r_[np.c_[RNG.normal(size=(20, 2)), np.zeros(20)], [[0, 0, 1000]]]
+    points, _, rings = (c.get_offsets() for c in mssc.plot.clusters(X, [0, 1] * 10 + [-1], ax=ax).collections)
+    np.testing.assert_allclose(np.sort(pdist(points)), np.sort(pdist(X[:20])), atol=1e-9)
+    assert len(rings) == 1 and ax.get_legend().get_texts()[-1].get_text() == " left out (1)"
+
+
+def test_choice_draws_the_table_and_rings_the_suggestion():
+    results = mssc.sweep([0, 1, 10, 11, 20, 21], [2, 3, 4])
+    panels = mssc.plot.choice(results, figure=Figure()).axes
+    for ax, column in zip(panels, ["explained", "silhouette", "smallest"], strict=True):
+        assert list(ax.lines[0].get_ydata()) == results.table[column].tolist()
+        assert list(ax.lines[1].get_xdata()) == [3]

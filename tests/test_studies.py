@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-from html.parser import HTMLParser
 from itertools import product
 
 import numpy as np
@@ -23,6 +22,7 @@ from sklearn.pipeline import make_pipeline
 import mssc
 from mssc.cli import main
 from mssc.studies.landscape import experiments
+from pages import Page
 
 IRIS = load_iris(return_X_y=True)
 BLOBS = make_blobs(60, centers=[[0, 9], [9, 0], [9, 9]], cluster_std=0.5, random_state=0)
@@ -43,19 +43,6 @@ class PressesControlC(BaseEstimator):
     def fit_predict(self, X):
         os.kill(os.getpid(), signal.SIGINT)
         return X[:, 0] > 4
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.text, self.links = "", []
-        self.feed(path.read_text("utf-8"))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def handle_starttag(self, tag, attributes):
-        self.links += [value for name, value in attributes if name in ("src", "href")]
 
 
 def save(path, X, classes):
@@ -269,3 +256,17 @@ def test_the_functions_are_not_shadowed_and_need_no_extras():
 assert callable(mssc.study) and callable(mssc.landscape)
 assert not {"matplotlib", "jinja2", "pymetis"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_pages_and_notebooks_open_with_the_conclusion_and_pages_say_how_they_were_made(tmp_path):
+    file = save(tmp_path / "flowers.csv", IRIS[0][::3], IRIS[1][::3])
+    options = {"reading": {"scale": "minmax"}, "random_state": 41}
+    study = mssc.study(file, tmp_path, ks=[2, 3], **options)
+    landscape = mssc.landscape(file, tmp_path, criteria=FEW, n_groups=2, **options)
+    costs = study.runs.query("k == 3").set_index("kind")["cost"]
+    assert f"costs {1 - costs['optimum'] / costs['truth']:.0%} less" in study.conclusion
+    assert "2 groups" in landscape.conclusion
+    for name, result in (("study", study), ("landscape", landscape)):
+        page = Page(tmp_path / f"{name}.html")
+        assert page.paragraphs[0] == Page(result._repr_html_()).paragraphs[0] == result.conclusion
+        assert all(fact in page.text for fact in ("x0, x1, x2, x3", "minmax", "Seed41", "Versionmssc "))

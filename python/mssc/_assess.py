@@ -8,12 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._input.arrays import check_labels, check_pairs, check_weights
-from ._input.points import hold_points
+from ._input.arrays import check_labels, check_pairs, check_weights, number_by_appearance
+from ._input.breaches import check_left_out, check_links, check_loads
+from ._input.clusters import LEFT_OUT
+from ._input.limits import check_limits
+from ._input.points import Points, hold_points
 from ._input.problem import UNDERFLOW
 from ._result import Result, relative_gap
 from ._run.interrupts import early_result
 from ._solve import solve
+
+_COUNTING = ("size_min", "size_max", "groups")
+_LIMITS = (*_COUNTING, "balanced", "demand", "fairness", "outliers")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +38,11 @@ class Assessment:
     saving: float
     best: Result
 
+    def _repr_html_(self) -> str:
+        from ._report.summary import display_assessment
+
+        return display_assessment(self.objective, self.gap, self.saving, self.best)
+
 
 @early_result()
 def assess(
@@ -45,23 +56,29 @@ def assess(
 ) -> Assessment:
     """Compare `labels`, of any type, with the best clustering into as many clusters.
 
-    Each distinct label is a cluster, a noise label such as -1 too. The other arguments are those of
+    Each distinct label is a cluster, a noise label such as -1 too, unless `outliers` is given: then -1 marks
+    the rows left out. Labels that break a link or a limit are refused. The other arguments are those of
     `mssc.solve`. On Ctrl-C, the KeyboardInterrupt's `.result` is the Assessment so far.
     """
     points = hold_points(X)
     n = len(points.values)
     weights = check_weights(sample_weight, n)
-    codes = check_labels(labels, n, "labels")
-    must_link = _obeyed_pairs(codes, must_link, "must_link", together=True)
-    cannot_link = _obeyed_pairs(codes, cannot_link, "cannot_link", together=False)
-    # A label that only rows of weight zero carry is no cluster.
-    present = weights > 0
-    start = np.zeros(n, dtype=np.int32)
-    start[present] = check_labels(codes[present], int(present.sum()), "labels")
-    k = int(start.max()) + 1
-    objective, _ = _core.evaluate(points.values[present], weights[present], start[present], k)
-    if objective < sys.float_info.min and not (points.merged or points.cost_is_zero(codes, weights)):
-        raise ValueError(UNDERFLOW)
+    must_link, cannot_link = (
+        check_pairs(must_link, n, "must_link"),
+        check_pairs(cannot_link, n, "cannot_link"),
+    )
+    asked = {name: settings[name] for name in _LIMITS if name in settings}
+    # A row of weight zero is absent, unless a limit counts it.
+    counted = (weights > 0) | bool(
+        asked.get("balanced") or any(asked.get(name) is not None for name in _COUNTING)
+    )
+    start, names = _clusters(labels, counted, bool(asked.get("outliers")))
+    k = len(names)
+    limits = check_limits(weights, k, **asked)
+    check_links(start, counted, must_link, cannot_link)
+    check_left_out(int((start == LEFT_OUT).sum()), limits, linked=len(must_link) + len(cannot_link) > 0)
+    check_loads(start, names, limits, asked)
+    objective = _cost(points, np.where(start == LEFT_OUT, 0, weights), start)
 
     def beside(best: Result) -> Assessment:
         gap, saving = (relative_gap(objective, other) for other in (best.lower_bound, best.objective))
@@ -76,10 +93,25 @@ def assess(
         raise
 
 
-def _obeyed_pairs(labels: NDArray[np.int32], pairs: Any, name: str, *, together: bool) -> NDArray[np.int32]:
-    """The pairs as an array. `labels` must meet them, because the bound holds only for those that do."""
-    rows = check_pairs(pairs, len(labels), name)
-    broken = rows[(labels[rows[:, 0]] == labels[rows[:, 1]]) != together]
-    if len(broken):
-        raise ValueError(f"labels break {name} for rows {broken[0, 0]} and {broken[0, 1]}")
-    return rows
+def _clusters(
+    labels: ArrayLike, counted: NDArray[np.bool_], outliers: bool
+) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each row's position among the sorted labels of the clusters, or LEFT_OUT; and those labels."""
+    check_labels(labels, len(counted), "labels")
+    given = np.asarray(labels)
+    left_out = ((given == LEFT_OUT) | (given == str(LEFT_OUT))) & outliers & counted
+    inside = counted & ~left_out
+    if not inside.any():
+        raise ValueError("labels leave out every row")
+    clusters = np.where(left_out, LEFT_OUT, 0).astype(np.int32)
+    names, clusters[inside] = np.unique(given[inside], return_inverse=True)
+    return clusters, names.tolist()
+
+
+def _cost(points: Points, weights: NDArray[np.float64], clusters: NDArray[np.int32]) -> float:
+    present = weights > 0
+    codes = number_by_appearance(clusters[present])
+    cost, _ = _core.evaluate(points.values[present], weights[present], codes, int(codes.max(initial=0)) + 1)
+    if cost < sys.float_info.min and not (points.merged or points.cost_is_zero(clusters, weights)):
+        raise ValueError(UNDERFLOW)
+    return cost

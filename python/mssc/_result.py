@@ -81,6 +81,11 @@ class Result:
         history: A structured array with the fields runtime, objective, lower_bound and nodes.
             It starts at the first clustering, and its last row is this result.
         certificate: The labels and the evidence for `lower_bound`, for `mssc.verify`.
+        seed: The `random_state` that repeats this solve.
+        conditions: Those of "links", "sizes", "demand", "fairness" and "outliers" that the clusterings had to
+            meet. The bound holds only for such clusterings.
+        breaks: For one column, the k - 1 thresholds between the classes, ascending. A value that equals one
+            is in the class below it. None for more columns, or if links or limits make classes interleave.
     """
 
     labels: NDArray[np.int32] = field(repr=False)
@@ -94,11 +99,19 @@ class Result:
     method: str
     history: NDArray[np.void] = field(repr=False)
     certificate: Certificate = field(repr=False)
+    seed: int = field(default=0, repr=False)
+    conditions: tuple[str, ...] = field(default=(), repr=False)
+    breaks: NDArray[np.float64] | None = field(default=None, repr=False)
 
     @property
     def sizes(self) -> NDArray[np.intp]:
         """(k,) the rows in each cluster."""
         return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
+
+    def _repr_html_(self) -> str:
+        from ._report.summary import display_result
+
+        return display_result(self)
 
 
 def final_progress(result: Result, open_nodes: int = 0) -> Progress:

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn import metrics
 
 from ._input.arrays import check_labels
+from ._input.clusters import sort_clusters
 from ._input.points import hold_points
+from ._silhouette import normalised, silhouette
 
 LOWER_IS_BETTER = frozenset({"davies_bouldin"})
 # The silhouette takes n^2 distances; past this many rows it is estimated from a fixed sample.
@@ -20,15 +22,16 @@ def scores(
     """Quality measures of a clustering, by name.
 
     "calinski_harabasz", "davies_bouldin" (lower is better) and "silhouette" are NaN for 1 or n
-    clusters. The silhouette of more than 20,000 rows is that of a fixed sample of 20,000.
+    clusters. The silhouette of more than 20,000 rows is that of a fixed sample of about 20,000.
+    Rows with the label -1, which were left out, count in none of these three.
 
     With the true classes in `truth` there are also "ami", "ari", "homogeneity", "completeness",
     "nmi", "fowlkes_mallows", "mutual_information" and "v_measure", in which `beta` weighs
-    completeness against homogeneity.
+    completeness against homogeneity. For these, the rows left out are one more group.
     """
     points = hold_points(X).values
-    found = check_labels(labels, len(points), "labels")
-    measures = _internal(points, found)
+    found, _ = sort_clusters(labels, len(points))
+    measures = _internal(points[found >= 0], found[found >= 0])
     if truth is not None:
         pair = check_labels(truth, len(points), "truth"), found
         homogeneity, completeness, v_measure = metrics.homogeneity_completeness_v_measure(*pair, beta=beta)
@@ -45,17 +48,12 @@ def scores(
     return {name: float(value) for name, value in measures.items()}
 
 
-def _internal(X: NDArray[np.float64], labels: NDArray[np.int32]) -> dict[str, float]:
-    # The measures ignore shift and scale, but scikit-learn's expanded squares and tolerances do not.
-    X = X - np.median(X, axis=0)
-    X /= np.median(np.abs(X).max(axis=1)) or np.abs(X).max() or 1
-    sample = np.sort(np.random.default_rng(0).permutation(len(X))[:SILHOUETTE_ROWS])
-    jobs = {
-        "calinski_harabasz": (metrics.calinski_harabasz_score, X, labels),
-        "davies_bouldin": (metrics.davies_bouldin_score, X, labels),
-        "silhouette": (metrics.silhouette_score, X[sample], labels[sample]),
-    }
+def _internal(X: NDArray[np.float64], labels: NDArray[np.intp]) -> dict[str, float]:
+    if not 1 < len(np.unique(labels)) < len(X):
+        return dict.fromkeys(["calinski_harabasz", "davies_bouldin", "silhouette"], math.nan)
+    X = normalised(X)
     return {
-        name: measure(points, groups) if 1 < len(np.unique(groups)) < len(points) else math.nan
-        for name, (measure, points, groups) in jobs.items()
+        "calinski_harabasz": metrics.calinski_harabasz_score(X, labels),
+        "davies_bouldin": metrics.davies_bouldin_score(X, labels),
+        "silhouette": silhouette(X, labels, np.ones(len(X)), SILHOUETTE_ROWS),
     }

@@ -1,4 +1,4 @@
-"""Figures of clusterings, solves and sweeps. Each function draws on `ax`, or on a new figure."""
+"""Figures of clusterings, solves and sweeps. Each function draws on what it is given, or on a new figure."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,28 +6,45 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._input.arrays import check_labels, check_points
+from ._choice import Choice
+from ._input.arrays import check_points, number_by_appearance
+from ._input.clusters import LEFT_OUT, sort_clusters
 from ._result import Result, Status
 from ._wording import proven
 
 try:
     from matplotlib import colormaps
     from matplotlib.axes import Axes
+    from matplotlib.colors import to_hex
+    from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-__all__ = ["bounds", "clusters", "costs", "literal"]
+__all__ = ["bounds", "choice", "clusters", "costs", "literal"]
 
 _COST, _BOUND, _OPEN = "#1f77b4", "#2ca02c", "#ff7f0e"
+_GREY = "#555555"
 _MOST_POINTS = 50_000  # more would only overlap
 _MOST_LEGEND_ENTRIES = 12
+_MOST_LETTERS = 60  # of a name on an axis
+_VISIBLE = 0.005  # of an axis
+CHOICE_SIZE = (11, 3.4)  # inches
 
 
 def literal(text: object) -> str:
     """`text` as matplotlib must be given it, so that dollar signs do not start a formula."""
     return str(text).replace("$", r"\$")
+
+
+def name_features(X: Any, feature_names: Sequence[str] | None, d: int) -> list[str]:
+    names = getattr(X, "columns", None) if feature_names is None else feature_names
+    if names is None:
+        return [f"feature {j}" for j in range(d)]
+    if len(names) != d:
+        raise ValueError(f"feature_names must have one name for each of {d} columns, got {len(names)}")
+    return list(map(str, names))
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -50,50 +67,57 @@ def clusters(
     """The points, coloured by `labels` (of any type, or a Result), and a cross at each center.
 
     `centers` follow the sorted labels. More than two features are projected on the first two principal
-    components.
+    components. Rows with the label -1, which were left out, are grey rings.
     """
-    if isinstance(labels, Result):
-        centers = labels.centers if centers is None else centers
-        labels = labels.labels
     points = check_points(X)
     n, d = points.shape
-    codes = check_labels(labels, n, "labels")
-    names = getattr(X, "columns", None) if feature_names is None else feature_names
-    titles = [literal(name) for name in ([f"feature {j}" for j in range(d)] if names is None else names)]
+    ranks, cluster_names = sort_clusters(labels.labels if isinstance(labels, Result) else labels, n)
+    inside = ranks != LEFT_OUT
+    codes = ranks[inside]
+    if isinstance(labels, Result):
+        centers = labels.centers if centers is None else centers
+    else:  # by first appearance, so that two labellings of the same rows get like colours
+        codes = number_by_appearance(codes).astype(np.intp)
+        cluster_names = cluster_names[ranks[inside][np.unique(codes, return_index=True)[1]]]
+    titles = [literal(name[:_MOST_LETTERS]) for name in name_features(X, feature_names, d)]
     marks = np.empty((0, d)) if centers is None else np.asarray(centers, dtype=np.float64).reshape(-1, d)
     if d == 1:  # one strip for each cluster
-        strips = np.unique(labels, return_inverse=True)[1]
-        points, marks = np.c_[points, strips], np.c_[marks, np.arange(len(marks))]
+        points, marks = np.c_[points, ranks], np.c_[marks, np.arange(len(marks))]
         titles.append("cluster")
     elif d > 2:
-        points, marks, titles = _project(points, marks)
+        points, marks, titles = _project(points, marks, inside if inside.any() else ~inside)
 
     ax = _axes(ax)
-    colours = _colours(codes.max() + 1)
+    colours = _colours(len(cluster_names))
     shown = _sample(codes)
-    size = float(np.clip(6000 / len(shown), 1.5, 22))
-    x, y = points[shown].T
+    size = float(np.clip(6000 / max(1, len(shown)), 1.5, 22))
+    x, y = points[inside][shown].T
     ax.scatter(x, y, c=colours[codes[shown]], s=size, linewidths=0, rasterized=n > 5000)
     x, y = marks.T
     ax.scatter(x, y, marker="X", c="black", edgecolors="white", s=90 if len(marks) < 30 else 35)
+    if not inside.all():
+        x, y = points[~inside][_sample(ranks[~inside] + 1)].T
+        ax.scatter(x, y, s=max(size, 14), facecolors="none", edgecolors=_GREY, lw=0.8, rasterized=n > 5000)
     ax.set(xlabel=titles[0], ylabel=titles[1])
     if d == 1:
         ax.set_yticks([])
     elif d > 2 or np.ptp(points, axis=0).max() < 10 * np.ptp(points, axis=0).min():
         ax.set_aspect("equal", adjustable="datalim")  # k-means sees distances
-    _add_legend(ax, np.asarray(labels), codes, colours)
+    _add_legend(ax, cluster_names, np.bincount(codes), n - len(codes))
     return ax
 
 
 def _project(
-    points: NDArray[np.float64], marks: NDArray[np.float64]
+    points: NDArray[np.float64], marks: NDArray[np.float64], fitted: NDArray[np.bool_]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
+    """The axes come from the `fitted` rows, so that outliers do not turn them."""
     from sklearn.decomposition import PCA
 
-    origin = points.mean(axis=0)
-    if len(points) < 2 or not np.ptp(points, axis=0).any():
+    basis = points[fitted] if np.ptp(points[fitted], axis=0).any() else points
+    origin = basis.mean(axis=0)
+    if not np.ptp(basis, axis=0).any():
         return np.zeros((len(points), 2)), np.zeros((len(marks), 2)), ["component 1", "component 2"]
-    pca = PCA(2, random_state=0).fit(points - origin)
+    pca = PCA(2, random_state=0).fit(basis - origin)
     shares = enumerate(pca.explained_variance_ratio_, 1)
     titles = [f"principal component {i} ({share:.0%} of variance)" for i, share in shares]
     return (points - origin) @ pca.components_.T, (marks - origin) @ pca.components_.T, titles
@@ -105,19 +129,29 @@ def _colours(k: int) -> NDArray[np.float64]:
     return colormaps["turbo"](np.arange(k) * 0.618034 % 1)
 
 
-def _sample(codes: NDArray[np.int32]) -> NDArray[np.intp]:
+def hex_colours(k: int) -> list[str]:
+    """Those in which `clusters` draws a Result."""
+    return [to_hex(colour) for colour in _colours(k)]
+
+
+def _sample(codes: NDArray[np.intp]) -> NDArray[np.intp]:
     """Rows to draw, in random order so that no cluster hides another. Small clusters keep every row."""
     rng = np.random.default_rng(0)
-    chance = np.maximum(_MOST_POINTS / len(codes), 100 / np.bincount(codes)[codes])
+    chance = np.maximum(_MOST_POINTS / max(1, len(codes)), 100 / np.bincount(codes)[codes])
     return rng.permutation(np.flatnonzero(rng.random(len(codes)) < chance))
 
 
-def _add_legend(ax: Axes, labels: NDArray[Any], codes: NDArray[np.int32], colours: NDArray[Any]) -> None:
-    if len(colours) <= _MOST_LEGEND_ENTRIES:
-        _, first, counts = np.unique(codes, return_index=True, return_counts=True)
-        dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours]
+def _add_legend(ax: Axes, names: NDArray[Any], sizes: NDArray[np.intp], left_out: int) -> None:
+    entries = []
+    if len(names) <= _MOST_LEGEND_ENTRIES:
+        for name, size, colour in zip(names, sizes, _colours(len(names)), strict=True):
+            entries.append((literal(str(name)[:24]), size, colour, colour))
+    if left_out:
+        entries.append(("left out", left_out, _GREY, "none"))
+    if entries:
+        dots = [Line2D([], [], marker="o", linestyle="", color=edge, mfc=face) for *_, edge, face in entries]
         # The leading space keeps a name such as "_other" from being hidden.
-        texts = [f" {literal(str(labels[row])[:24])} ({n:,})" for row, n in zip(first, counts, strict=True)]
+        texts = [f" {name} ({size:,})" for name, size, *_ in entries]
         ax.legend(dots, texts, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handletextpad=0)
 
 
@@ -161,3 +195,42 @@ def costs(results: Mapping[int, Result], *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="number of clusters, k", ylabel="sum of squares")
     ax.legend(frameon=False)
     return ax
+
+
+def choice(results: Choice, *, figure: Figure | None = None) -> Figure:
+    """Three panels for a sweep: explained variance, silhouette and smallest cluster, with the suggested k."""
+    if not isinstance(results, Choice):
+        raise TypeError(f"results must be what mssc.sweep returned, got a {type(results).__name__}")
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=CHOICE_SIZE, layout="constrained")
+    table = results.table
+    titles = {
+        "explained": "Explained variance",
+        "silhouette": "Silhouette (higher is better)",
+        "smallest": "Rows in the smallest cluster",
+    }
+    panels = figure.subplots(1, len(titles), sharex=True)
+    for ax, (column, title) in zip(panels, titles.items(), strict=True):
+        _axes(ax).plot(table.index, table[column], "o-", color=_COST, markersize=4, clip_on=False)
+        if (k := results.suggested) is not None:
+            ring = {"mfc": "none", "mec": _BOUND, "mew": 2, "markersize": 12, "clip_on": False}
+            label = f"suggested: k = {k}" if column == "silhouette" else None
+            ax.plot(k, table[column][k], "o", label=label, **ring)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.set(title=title, xlabel="number of clusters, k")
+        ax.set_ylim(min(0, table[column].min()), 1 if column != "smallest" else None)
+    # A clustering that costs only the lower bound would explain this much.
+    ceiling = 1 - (1 - table["explained"]) * (1 - table["gap"])
+    label = "the best possible lies in here" if (ceiling - table["explained"]).max() > _VISIBLE else None
+    panels[0].fill_between(
+        table.index, table["explained"], ceiling, color=_OPEN, alpha=0.3, lw=0, label=label
+    )
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+    panels[2].yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    panels[2].yaxis.set_major_formatter("{x:,.0f}")
+    for ax in panels:
+        if ax.get_legend_handles_labels()[0]:
+            ax.legend(frameon=False)
+    return figure

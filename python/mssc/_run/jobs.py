@@ -2,11 +2,13 @@
 
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -57,6 +59,10 @@ def _run_on_worker(event_name: str, function: Callable[..., T], arguments: tuple
     return _run(Job(Event(event_name).is_set, memory // worker.state.nthreads), function, arguments)
 
 
+def _same(value: T) -> T:
+    return value
+
+
 class ClusterError(RuntimeError):
     """The scheduler is gone, or gave up on a job. It runs the jobs of a lost worker again by itself."""
 
@@ -69,11 +75,11 @@ class Workers:
 
     def __init__(self, executor: Any, n_threads: int | None) -> None:
         check_executor(executor)
-        self._client = executor
+        self.client = executor
         self._threads = n_threads or default_threads()
         self.running: dict[Future[Any], Any] = {}  # the key of each job, oldest first
         self._stop_events: dict[Future[Any], Any] = {}
-        with self._blaming_cluster():
+        with self.blaming_cluster():
             self._pool: Any = (
                 ThreadPoolExecutor(self._threads, "mssc-job")
                 if executor is None
@@ -81,41 +87,50 @@ class Workers:
             )
 
     @contextmanager
-    def _blaming_cluster(self) -> Iterator[None]:
+    def blaming_cluster(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            if self._client is None:
+            if self.client is None:
                 raise
             raise ClusterError(f"the executor failed ({error!r})") from error
 
     def slots(self) -> int:
         """How many jobs can run at once. A cluster's workers come and go."""
-        with self._blaming_cluster():
-            return self._threads if self._client is None else max(1, sum(self._client.nthreads().values()))
+        with self.blaming_cluster():
+            return self._threads if self.client is None else max(1, sum(self.client.nthreads().values()))
+
+    def share(self, value: Any) -> Any:
+        """What to pass to many jobs in place of `value`, so that it goes to a cluster only once."""
+        if self.client is None:
+            return value
+        # Unlike scattered data, a task's result needs no worker yet, and outlives the one that holds it.
+        with self.blaming_cluster(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.client.submit(partial(_same, value), pure=False)
 
     def submit(self, key: Any, function: Callable[..., Any], *arguments: Any) -> None:
         event: Any
-        if self._client is None:
+        if self.client is None:
             event = threading.Event()
             job = Job(event.is_set, default_memory_limit() // self._threads)
             future = self._pool.submit(_run, job, function, arguments)
         else:
             from distributed import Event
 
-            with self._blaming_cluster():
-                event = Event(f"mssc-{uuid.uuid4().hex}", self._client)
+            with self.blaming_cluster():
+                event = Event(f"mssc-{uuid.uuid4().hex}", self.client)
                 future = self._pool.submit(_run_on_worker, event.name, function, arguments)
         self.running[future], self._stop_events[future] = key, event
 
     def stop(self, future: Future[Any]) -> None:
         """Make the solves inside a job end as "interrupted"."""
         if future in self._stop_events:
-            with self._blaming_cluster():
+            with self.blaming_cluster():
                 self._stop_events.pop(future).set()
 
     def result(self, future: Future[T]) -> T:
-        with self._blaming_cluster():
+        with self.blaming_cluster():
             return future.result()
 
     def finished(self) -> list[tuple[Any, Future[Any]]]:
@@ -145,7 +160,7 @@ class Workers:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with suppress(ClusterError), self._blaming_cluster():
+        with suppress(ClusterError), self.blaming_cluster():
             for future in self.running:
                 self.stop(future)
             self._pool.shutdown(wait=False)

@@ -18,6 +18,13 @@ _MAX_THREADS = max(64, os.cpu_count() or 1)  # OpenMP ends the process if it can
 
 
 @dataclass(frozen=True)
+class Work:
+    """A `time_limit` in operations, with which the result does not depend on the machine's speed."""
+
+    operations: float
+
+
+@dataclass(frozen=True)
 class Options:
     """The settings of `_core.Search`."""
 
@@ -70,6 +77,9 @@ def check_options(
         job = current_job.get()
         memory_limit = job.memory_limit if job else default_memory_limit()
     threads = default_threads() if n_threads is None else check_integer(n_threads, "n_threads", 1)
+    work_limit = math.inf
+    if isinstance(time_limit, Work):
+        time_limit, work_limit = None, time_limit.operations
     return Options(
         gap=check_gap(gap),
         time_limit=math.inf if time_limit is None else check_amount(time_limit, "time_limit", 0),
@@ -78,4 +88,5 @@ def check_options(
         method=method,
         threads=min(threads, _MAX_THREADS),
         seed=_check_seed(random_state),
+        work_limit=work_limit,
     )

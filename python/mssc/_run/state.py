@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from .._breaks import find_breaks
 from .._certificate import Certificate, Evidence, Part, Tree
 from .._input.problem import UNDERFLOW, Problem
 from .._result import HISTORY, InfeasibleError, Progress, Result, Status, relative_gap
@@ -187,7 +188,21 @@ class State:
             now.method,
             history,
             certificate,
+            self._options.seed,
+            self._conditions(),
+            self._breaks(labels, centers),
         )
+
+    def _conditions(self) -> tuple[str, ...]:
+        given = self.problem.given
+        return ("links",) * bool(len(given.must_link) or len(given.cannot_link)) + given.limits.needs
+
+    def _breaks(self, labels: NDArray[np.int32], centers: NDArray[np.float64]) -> NDArray[np.float64] | None:
+        if centers.shape[1] > 1:
+            return None
+        problem = self.problem
+        values = problem.present.X[:, 0] + problem.points.origin
+        return find_breaks(values, labels if problem.kept is None else labels[problem.kept], centers[:, 0])
 
 
 def from_core(proof: "_core.Proof") -> tuple[Tree, tuple[Part, ...]]:

@@ -56,6 +56,7 @@ def result_fields(args: Namespace, data: Dataset, result: Result) -> dict[str, A
     arrays = {
         "labels": in_file_order(data, result.labels),
         "centers": result.centers.tolist(),
+        "breaks": None if result.breaks is None else result.breaks.tolist(),
         "history": [dict(zip(names, row, strict=True)) for row in result.history.tolist()],
         "certificate": path and str(path),
     }

@@ -26,6 +26,7 @@ class Data:
     feature_names: list[str] | None = None
     notes: tuple[str, ...] = ()
     path: Path | None = None
+    scale: str | None = None
 
     @cached_property
     def X(self) -> np.ndarray:
@@ -97,7 +98,8 @@ def _open(name: str, source: Any, reading: Mapping[str, Any]) -> Data:
             warnings.warn(f"{name}: {notes[-1]}", stacklevel=2)
             points, labels, rows = points.take(known), labels[known], rows[known]
     classes = None if labels is None else labels.astype(str)
-    return Data(name, points, classes, rows, features or None, notes, path)
+    scale = reading.get("scale") if path else None
+    return Data(name, points, classes, rows, features or None, notes, path, scale)
 
 
 def load(

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from .. import _core
 from .._input.points import Points
+from .._report.page import Page
 from .._run.display import LOG_SECONDS, QUIET_SECONDS, REDRAW_SECONDS, is_watched
 from .._run.interrupts import interrupt_with
 from .._run.jobs import ClusterError, Workers, check_executor
@@ -133,3 +134,13 @@ def what_is_proven(solves: pd.DataFrame) -> str:
 def problems(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The jobs that failed, never ended, or stopped short of a proof."""
     return runs.loc[~runs["status"].isin([DONE, "optimal"]), [*keys, "status", "gap", "error"]]
+
+
+def add_troubles(page: Page, skipped: Mapping[str, str], jobs: pd.DataFrame) -> None:
+    if skipped:
+        page.heading("Data sets that were skipped")
+        page.table(pd.DataFrame(skipped.items(), columns=["dataset", "reason"]))
+    if len(jobs):
+        page.heading("Jobs that failed or are unproven")
+        page.text("An unproven solve takes part with the best clustering that it found.")
+        page.table(jobs.dropna(axis="columns", how="all"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,10 @@ import pandas as pd
 from ..._input.arrays import check_labels
 from ..._input.numbers import check_integer
 from ..._input.points import Points
+from ..._report.page import Page
 from ..criteria import CRITERIA, Criterion
 from ..data import Data, check_names, load, named, setting_for
-from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
+from ..running import RUN_COLUMNS, Job, Outcome, Runner, add_troubles, costed, optimum
 from . import experiments
 from .result import LandscapeTables, check_view
 from .selection import FAMILIES, OPTIMUM, TRUTH, adopt, choose
@@ -33,6 +35,7 @@ class Landscape(LandscapeTables):
         families: The family of each criterion.
         runs: A line for each job: its status, sum of squares and time.
         partitions: The labels, as partitions[data set][criterion].
+        seed: That of every job.
     """
 
     def save(self, out: str | os.PathLike[str]) -> Path:
@@ -40,6 +43,18 @@ class Landscape(LandscapeTables):
         from .page import write
 
         return write(self, out)
+
+    def _repr_html_(self) -> str:
+        page = Page()
+        page.finding(self.conclusion)
+        if self.has_map:
+            page.table(self.group_table)
+            with suppress(ImportError):  # matplotlib is an extra
+                from .figures import map_figure
+
+                page.picture(map_figure(self, "sammon"), "Sammon's mapping of the criteria")
+        add_troubles(page, self.skipped, self.problems)
+        return page.fragment()
 
 
 def landscape(
@@ -97,7 +112,7 @@ def landscape(
         tasks += [(data, data.n_classes) for data in experiments.generate(runner.seed)]
     runs, partitions = _cluster(tasks, chosen, added, runner)
     families = {name: FAMILIES[name] for name in chosen} | {c.name: c.family for c in added} | {TRUTH: TRUTH}
-    result = Landscape(datasets, skipped, families, runs, partitions, distance, n_groups)
+    result = Landscape(datasets, skipped, families, runs, partitions, distance, n_groups, runner.seed)
     runner.hand_over(result, out)
     return result
 

@@ -8,8 +8,7 @@ from scipy.cluster.hierarchy import dendrogram
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ...plot import literal
-from ..report import Figure
+from ...plot import Figure, literal
 from .distances import TITLES
 from .result import LandscapeTables
 from .selection import OPTIMUM, TRUTH

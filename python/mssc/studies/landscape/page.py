@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..data import describe, labels_table
 from ..report import Report
-from ..running import what_is_proven
+from ..running import add_troubles, what_is_proven
 from . import figures
 from .distances import TITLES
 from .result import LandscapeTables
@@ -23,14 +23,15 @@ EXPERIMENTS = {
 def write(result: LandscapeTables, out: str | os.PathLike[str]) -> Path:
     report = Report(out, "landscape", result.datasets.values())
     report.csv("runs", result.runs)
+    report.finding(result.conclusion)
     report.text(
-        "Which clustering criteria give the same answers? Their partitions are compared by "
+        "This study asks which clustering criteria give the same answers. Their partitions are compared by "
         f"{TITLES[result.distance]}, averaged over the data sets. "
         'After Jain, Topchy, Law and Buhmann, "Landscape of clustering algorithms".'
     )
     if len(solves := result.runs[result.runs["criterion"] == OPTIMUM]):
         report.text(f'For the criterion "{OPTIMUM}", {what_is_proven(solves)}')
-    report.troubles(result.skipped, result.problems)
+    add_troubles(report, result.skipped, result.problems)
     if result.datasets:
         labels = labels_table(result.datasets.values(), result.partitions)
         report.csv("labels", labels.drop(columns=TRUTH, errors="ignore"))
@@ -42,14 +43,12 @@ def write(result: LandscapeTables, out: str | os.PathLike[str]) -> Path:
         report.table(counts.merge(describe(result.datasets.values())))
     if result.paths is not None:
         _add_experiments(report, result, result.paths)
+    report.method(result.seed)
     return report.write("Landscape of clustering algorithms")
 
 
 def _add_groups(report: Report, result: LandscapeTables) -> None:
-    groups = pd.DataFrame(
-        [(leader, len(members), ", ".join(members)) for leader, members in result.groups.items()],
-        columns=["representative", "size", "members"],
-    )
+    groups = result.group_table
     report.csv("groups", groups)
     report.csv("distances", result.distances.reset_index())
     report.heading("Groups")

@@ -10,11 +10,12 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from ..._input.numbers import check_integer
+from ..._wording import count, listed
 from ..data import Data
 from ..running import problems
 from . import experiments, scaling
 from .distances import DISTANCES, comparable, distance_matrix
-from .selection import NUMBERS, TRUTH
+from .selection import NUMBERS, OPTIMUM, TRUTH
 
 
 def check_view(distance: str, n_groups: int) -> None:
@@ -34,6 +35,7 @@ class LandscapeTables:
     partitions: dict[str, dict[str, np.ndarray]] = field(repr=False)
     distance: str
     n_groups: int
+    seed: int
 
     def view(self, *, distance: str | None = None, n_groups: int | None = None) -> Self:
         """The same partitions under another distance, or in another number of groups."""
@@ -83,6 +85,37 @@ class LandscapeTables:
         group = fcluster(self.tree, self.tree[: max(0, len(D) - self.n_groups), 2].max(initial=0), "distance")
         members = sorted((list(D.index[group == g]) for g in np.unique(group)), key=len, reverse=True)
         return {D.loc[names, names].sum().idxmin(): names for names in members}
+
+    @property
+    def group_table(self) -> pd.DataFrame:
+        """`groups` as a table."""
+        lines = [(leader, len(members), ", ".join(members)) for leader, members in self.groups.items()]
+        return pd.DataFrame(lines, columns=["representative", "size", "members"])
+
+    @property
+    def conclusion(self) -> str:
+        """What the study found, in a few sentences."""
+        if not self.has_map:
+            moved = " The synthetic experiments show how the criteria part as the clusters blur."
+            return "There is no map, which takes two criteria that ran on a data set." + moved * (
+                self.paths is not None
+            )
+        D, groups = self.distances, self.groups
+        sentences = [
+            f"On {count(len(self.datasets), 'data set')}, the {len(self.between_criteria)} criteria "
+            f"fall into {count(len(groups), 'group')} of like answers.",
+            f"To see one of each, run {listed(list(groups))}.",
+        ]
+        for landmark, name in ((OPTIMUM, "the best k-means clustering"), (TRUTH, "the known classes")):
+            if landmark in D:
+                others = D[landmark].drop([landmark, TRUTH], errors="ignore")
+                nearest = list(others.index[others == others.min()])
+                tied = nearest if len(nearest) <= 3 else [*nearest[:2], f"{len(nearest) - 2} more"]
+                verb = "is" if len(nearest) == 1 else "are"
+                sentences.append(
+                    f"Nearest to {name} {verb} {listed(tied)}, at a distance of {others.min():.2f}."
+                )
+        return " ".join(sentences)
 
     @cached_property
     def indscal(self) -> scaling.Indscal:

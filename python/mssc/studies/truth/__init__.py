@@ -11,9 +11,10 @@ import pandas as pd
 
 from ..._input.numbers import check_amount, check_integer
 from ..._input.points import Points
+from ..._report.page import Page
 from ..._scores import scores
 from ..data import Data, check_names, load, named, setting_for
-from ..running import RUN_COLUMNS, Job, Outcome, Runner, costed, optimum
+from ..running import RUN_COLUMNS, Job, Outcome, Runner, add_troubles, costed, optimum, what_is_proven
 from .result import ALL, MEASURES, OPTIMUM, REACH, TRUTH, StudyTables
 
 
@@ -26,6 +27,7 @@ class Study(StudyTables):
         groups: The names of the data sets in each group.
         runs: `scores` without its column best_for.
         labels: The clusterings, as labels[name][k].
+        seed: That of every solve.
     """
 
     def save(self, out: str | os.PathLike[str]) -> Path:
@@ -33,6 +35,14 @@ class Study(StudyTables):
         from .page import write
 
         return write(self, out)
+
+    def _repr_html_(self) -> str:
+        page = Page()
+        page.finding(self.conclusion)
+        page.text(what_is_proven(self.runs[self.runs["kind"] == OPTIMUM]))
+        page.table(self.overview.rename(columns=MEASURES))
+        add_troubles(page, self.skipped, self.problems)
+        return page.fragment()
 
 
 def study(
@@ -86,7 +96,7 @@ def study(
             labels[name][k] = outcome.labels
     lines = [{"dataset": name, "kind": kind, "k": k} | o.facts for (name, kind, k), o in outcomes.items()]
     runs = pd.DataFrame(lines, columns=["dataset", "kind", "k", *RUN_COLUMNS, *MEASURES])
-    result = Study(datasets, skipped, members, runs, labels)
+    result = Study(datasets, skipped, members, runs, labels, runner.seed)
     runner.hand_over(result, out)
     return result
 

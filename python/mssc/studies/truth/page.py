@@ -10,10 +10,10 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from ... import plot
 from ..._wording import proven
-from ..data import Data, describe, labels_table
+from ..data import Data, labels_table
 from ..report import Figure, Report
-from ..running import what_is_proven
-from .result import MEASURES, OFFSETS, OPTIMUM, TRUTH, StudyTables
+from ..running import add_troubles, what_is_proven
+from .result import MEASURES, OFFSETS, OPTIMUM, StudyTables
 
 COLOURS = ["#1b6ca8", "#7fb3d9", "#f0c48a", "#c8553d"]
 
@@ -26,15 +26,16 @@ def write(study: StudyTables, out: str | os.PathLike[str]) -> Path:
     report.csv("summary", study.summary)
     report.csv("labels", labels_table(study.datasets.values(), labels))
     solves = study.runs[study.runs["kind"] == OPTIMUM]
+    report.finding(study.conclusion)
     report.text(
-        "How well does the best possible k-means clustering match the known classes? "
         f"{what_is_proven(solves)} "
+        "This study asks how well the best possible k-means clustering matches the known classes. "
         'After Bautista, Hrga, Povh and Zhao, "Ground truth clustering is not the optimum clustering".'
     )
-    report.troubles(study.skipped, study.problems)
+    add_troubles(report, study.skipped, study.problems)
     report.heading("At the true k")
     report.text("The cost ratio is the classes' sum of squares over that of the best clustering found.")
-    report.table(_overview(study))
+    report.table(study.overview.rename(columns=MEASURES))
     if len(study.summary):
         report.heading("Which measure finds the true k?")
         report.text("The number of data sets on which a measure's best k is this far from the true k.")
@@ -43,17 +44,8 @@ def write(study: StudyTables, out: str | os.PathLike[str]) -> Path:
     report.text("Each measure's best k is highlighted: the highest score, or the lowest for Davies-Bouldin.")
     for number, data in enumerate(study.datasets.values(), 1):
         _add_dataset(report, study, data, number)
+    report.method(study.seed)
     return report.write("Optimum against ground truth")
-
-
-def _overview(study: StudyTables) -> pd.DataFrame:
-    truth, found = (study.runs[study.runs["kind"] == kind] for kind in (TRUTH, OPTIMUM))
-    both = truth[["dataset", "k", "cost"]].merge(
-        found, "left", ["dataset", "k"], suffixes=("_of_classes", "")
-    )
-    both["cost_ratio"] = both["cost_of_classes"] / both["cost"].where(both["cost"] > 0)
-    table = describe(study.datasets.values()).drop(columns="notes")
-    return table.join(both[["status", "gap", "cost_ratio", "ari", "ami"]].rename(columns=MEASURES))
 
 
 def _add_dataset(report: Report, study: StudyTables, data: Data, number: int) -> None:

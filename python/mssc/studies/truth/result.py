@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..._scores import LOWER_IS_BETTER
-from ..data import Data
+from ..._wording import count, share
+from ..data import Data, describe
 from ..running import problems
 
 TRUTH, OPTIMUM, ALL = "truth", "optimum", "all"
@@ -26,6 +27,7 @@ MEASURES = {
     "davies_bouldin": "Davies-Bouldin",
     "silhouette": "silhouette",
 }
+UNSUPERVISED = ["calinski_harabasz", "davies_bouldin", "silhouette"]
 TIE = 1e-12  # relative; scores that are equal on paper can differ by rounding
 
 
@@ -38,6 +40,7 @@ class StudyTables:
     groups: dict[str, list[str]]
     runs: pd.DataFrame = field(repr=False)
     labels: dict[str, dict[int, np.ndarray]] = field(repr=False)
+    seed: int
 
     @cached_property
     def best_k(self) -> pd.DataFrame:
@@ -69,6 +72,52 @@ class StudyTables:
                 counts = np.bincount(offsets.clip(upper=len(OFFSETS) - 1), minlength=len(OFFSETS))
                 lines.append((group, measure, len(offsets), *counts))
         return pd.DataFrame(lines, columns=["group", "measure", "datasets", *OFFSETS])
+
+    @cached_property
+    def overview(self) -> pd.DataFrame:
+        """For each data set: its size, and the best clustering for the true k beside the classes."""
+        truth, found = (self.runs[self.runs["kind"] == kind] for kind in (TRUTH, OPTIMUM))
+        both = truth[["dataset", "k", "cost"]].merge(
+            found, "left", ["dataset", "k"], suffixes=("_of_classes", "")
+        )
+        both["cost_ratio"] = both["cost_of_classes"] / both["cost"].where(both["cost"] > 0)
+        table = describe(self.datasets.values()).drop(columns="notes")
+        return table.join(both[["status", "gap", "cost_ratio", "ari", "ami"]])
+
+    @property
+    def conclusion(self) -> str:
+        """What the study found, in a few sentences."""
+        return " ".join([self._on_classes(), self._on_measures()]).strip()
+
+    def _on_classes(self) -> str:
+        solved = self.overview.dropna(subset="ari")
+        if solved.empty:
+            return "No data set was solved for its true number of classes."
+        cheaper = solved[(solved["ari"] < 1) & ~(solved["cost_ratio"] <= 1 + TIE)]
+        studied = count(len(solved), "data set")
+        if cheaper.empty:
+            return f"On {studied}, no k-means clustering was found that costs less than the classes."
+        saving = (1 - 1 / cheaper["cost_ratio"]).fillna(1).median()  # no ratio: the clustering costs nothing
+        return (
+            f"On {len(cheaper)} of {studied}, the known classes are not the best k-means clustering. "
+            f"There{', at the median,' * (len(cheaper) > 1)} the best one found costs {share(saving)} less, "
+            f"and matches them with an adjusted Rand index of {cheaper['ari'].median():.2f} (1 is perfect)."
+        )
+
+    def _on_measures(self) -> str:
+        tried = self.runs[self.runs["kind"] == OPTIMUM].groupby("dataset")["cost"].count()
+        best = self.best_k[
+            self.best_k["dataset"].isin(tried.index[tried > 1]) & self.best_k["measure"].isin(UNSUPERVISED)
+        ]
+        if best.empty:
+            return ""
+        hits = best["offset"].eq(0).groupby(best["measure"]).sum()
+        tally = ", ".join(
+            f"{MEASURES[measure]} on {n}"
+            for measure, n in hits.sort_values(ascending=False, kind="stable").items()
+        )
+        studied = count(best["dataset"].nunique(), "data set")
+        return f"Of the measures that need no classes, the true k is found by {tally} of {studied}."
 
     @property
     def problems(self) -> pd.DataFrame:
