@@ -27,8 +27,11 @@ def result():
 
 
 def test_the_finding_comes_first_and_the_clusters_are_in_the_tables_units(result):
-    page = Page(mssc.report(X, result, table=TABLE, name="shop.csv", scale="by hand", notes=["a note"]))
-    assert page.paragraphs[0].startswith("The 6 rows form 2 clusters of 3 rows. They differ most in spend")
+    assert not any("town" in item for item in Page(mssc.report(X, result, table=TABLE)).items)  # chance
+    points, table = (pd.concat([rows] * 10) for rows in (X, TABLE))
+    result = mssc.solve(points, 2, random_state=41)
+    page = Page(mssc.report(points, result, table=table, name="shop.csv", scale="by hand", notes=["a note"]))
+    assert page.paragraphs[0].startswith("The 60 rows form 2 clusters of 30 rows. They differ most in spend")
     assert page.paragraphs[1].startswith("It is proven that no other way to form 2 clusters fits")
     assert page.items[:2] == ["lower spend: 1,000 (overall 3,050)", "town is often Ayr: 100% (overall 67%)"]
     assert not any("age" in item for item in page.items)
@@ -43,7 +46,7 @@ def test_a_sweep_opens_with_its_suggestion_and_names_stay_text():
     texts = {"name": MARKUP, "feature_names": [MARKUP, "年齢"], "scale": MARKUP, "notes": [MARKUP]}
     page = Page(mssc.report(X, results, table=table, **texts))
     assert page.paragraphs[0] == f"The suggested number of clusters is 2. {results.reason}"
-    assert "script" not in page.tags and f"town is often {MARKUP}" in page.text
+    assert "script" not in page.tags and f"town: {MARKUP}" in page.text
     assert page.tags.count("img") == 2
 
 
@@ -60,6 +63,7 @@ def test_rows_left_out_and_limits_are_stated():
     ("gap", "status", "words"),
     [
         (0.0, "optimal", "fits the data better."),
+        (1e-12, "optimal", "more than 0.0001% better."),
         (0.0501, "optimal", "more than 5.1% better."),
         (0.2001, "time_limit", "a better one may exist"),
         (1.0, "interrupted", "Little is proven yet: the best could fit the data up to 100% better"),

@@ -11,6 +11,7 @@ Result = Any  # `mssc.Result` displays itself through this module, which therefo
 _MOST_CLUSTERS = 30
 _MOST_FEATURES = 12
 _USELESS_GAP = 0.5
+_FINEST = 0.999e-4  # percent; a smaller gap reads 0.0001%, which is still true
 _ENDINGS = {
     "time_limit": "The time limit ended the search; more time would narrow that margin.",
     "work_limit": "The search ended at its default budget; more time would narrow that margin.",
@@ -30,7 +31,7 @@ _CONDITIONS = {
 
 def _at_most(gap: float) -> str:
     """Two digits, rounded up so that the claim stays true."""
-    return f"{Context(2, ROUND_CEILING).create_decimal(100 * gap).normalize():f}%"
+    return f"{Context(2, ROUND_CEILING).create_decimal(max(100 * gap, _FINEST)).normalize():f}%"
 
 
 def sizes_sentence(result: Result) -> str:
@@ -85,6 +86,7 @@ def _add_details(page: Page, result: Result, facts: dict[str, str]) -> None:
     if result.breaks is not None and len(result.breaks):
         facts["Breaks"] = list_names([f"{value:.7g}" for value in result.breaks])
     page.facts(facts)
+    page.text("The clusters and their centers:")
     centers, sizes = result.centers[:_MOST_CLUSTERS, :_MOST_FEATURES], result.sizes
     header = ["cluster", "rows", *(f"feature {j}" for j in range(centers.shape[1]))]
     rows = ([str(j), f"{sizes[j]:,}", *(f"{x:.6g}" for x in center)] for j, center in enumerate(centers))

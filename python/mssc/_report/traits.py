@@ -15,11 +15,12 @@ from .page import Card, Cell, Page
 
 _MOST_CLUSTERS = 24
 _MOST_LINES = 40  # of the table
-_MOST_VALUES = 6  # of one text column in the table, beside those that are typical of a cluster
+_MOST_VALUES = 8  # of one text column in the table, beside those that are typical of a cluster
 _MOST_TRAITS = 5
 _MOST_LETTERS = 60
 _NOTABLE, _STRIKING = 0.3, 1.0  # distances from the overall mean, in standard deviations
 _TYPICAL = 0.2  # the least share of a cluster that a value must have to describe it
+_CHANCE = 3.0  # standard errors by which it must exceed the overall share
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,15 @@ class _Line:
         if not 1e-6 < scale < 1e12 or abs(mean) > 1e15:
             return f"{mean:.4g}"
         return f"{mean:z,.{max(0, 1 - math.floor(math.log10(scale)))}f}"
+
+    def describes(self, position: int, rows: int) -> bool:
+        """A value of text says little about a cluster if it is rare there, or common only by chance."""
+        mean = self.means[position]
+        if self.value is None:
+            return True
+        return (
+            rows > 1 and mean >= _TYPICAL and (mean - self.overall) * math.sqrt(rows) > _CHANCE * self.spread
+        )
 
     def describe(self, position: int) -> str:
         figures = f"{self.show(self.means[position])} (overall {self.show(self.overall)})"
@@ -124,10 +134,7 @@ class Comparison:
 
     def _card(self, position: int, colours: list[str]) -> Card:
         summary, place, distances = self._summary, self._shown[position], self._distances[:, position]
-        # That a value is rare in a cluster says little about it.
-        telling = [
-            line.value is None or line.means[position] >= max(_TYPICAL, line.overall) for line in self._lines
-        ]
+        telling = [line.describes(position, summary.rows[place]) for line in self._lines]
         traits = self._ranked(np.abs(distances) * telling, _NOTABLE, _MOST_TRAITS)
         lines = [line.describe(position) for line in traits] or [
             "close to the overall average in every column"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._scores import LOWER_IS_BETTER
-from ..._wording import count, share
+from ..._wording import count, listed, share
 from ..data import Data, describe
 from ..running import problems
 
@@ -112,12 +112,13 @@ class StudyTables:
         if best.empty:
             return ""
         hits = best["offset"].eq(0).groupby(best["measure"]).sum()
-        tally = ", ".join(
-            f"{MEASURES[measure]} on {n}"
-            for measure, n in hits.sort_values(ascending=False, kind="stable").items()
-        )
+        if not hits.any():
+            return "No measure that works without the classes finds the true k."
+        winners = listed([MEASURES[measure] for measure in hits.index[hits == hits.max()]])
         studied = count(best["dataset"].nunique(), "data set")
-        return f"Of the measures that need no classes, the true k is found by {tally} of {studied}."
+        return (
+            f"Without the classes, the true k is found most often by {winners}: on {hits.max()} of {studied}."
+        )
 
     @property
     def problems(self) -> pd.DataFrame:
