@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 import mssc
-from mssc._files.output import write_csv
 from mssc.cli import main
 
 DATA = "id,x,y,class\n1,0,0,a\n2,,5,a\n3,0,1,b\n4,3,0,a\n5,3,1,b\n"
@@ -55,7 +54,7 @@ def test_solve_writes_what_verify_and_assess_read(run):
     assert run("verify data.csv proof --json")[0]["lower_bound"] == pytest.approx(1, abs=1e-4)
     assert "your clustering is proven" in run("assess data.csv labels.csv")[0]
     run("verify data.csv proof -k 3", 2)
-    run("verify data.csv proof --scale minmax", 2)
+    run("verify data.csv proof --scale standard", 2)
 
 
 def test_json_has_the_fields_of_a_result(run):
@@ -155,11 +154,6 @@ def test_a_scheduler_address(run):
     ) as cluster:
         found, _ = run(f"sweep data.csv -k 1-2 --json --scheduler {cluster.scheduler_address}")
     assert [result["objective"] for result in found["results"]] == [10, 1]
-
-
-def test_text_stays_text_in_a_spreadsheet(tmp_path):
-    write_csv(tmp_path / "out.csv", ["=A1"], [[" +1", "@x", "-a", -1.5, "a,b", None, float("nan")]])
-    assert table(tmp_path / "out.csv") == [["'=A1"], ["' +1", "'@x", "'-a", "-1.5", "a,b", "", ""]]
 
 
 @pytest.mark.parametrize("option", ["-o old.csv", "--plot old.png", "--certificate old.mssc"])

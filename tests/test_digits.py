@@ -67,12 +67,9 @@ def test_the_studies_keep_the_digits():
     assert runs.set_index("criterion").loc["optimum", "cost"] == 15000
 
 
-@pytest.mark.parametrize("large", [False, True])
 @pytest.mark.parametrize("row", ["{}", "{},0.5", "{}.0,0.5", "9999{},0.5", "npy"])
 @pytest.mark.parametrize("last", ["", "NA"])
-def test_files_keep_the_digits(row, last, large, tmp_path, capsys, monkeypatch):
-    if large:
-        monkeypatch.setattr("mssc._files.formats._LARGE_BYTES", 0)
+def test_files_keep_the_digits(row, last, tmp_path, capsys):
     path, proof = tmp_path / ("times.npy" if row == "npy" else "times.csv"), str(tmp_path / "proof")
     if row == "npy":
         np.save(path, TIMES)

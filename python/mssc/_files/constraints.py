@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .dataset import Dataset, check_encoding, naming
+from .dataset import Dataset
+from .source import check_encoding, decode, naming
 
 
 def read_constraints(
-    path: str | os.PathLike[str], dataset: Dataset | None = None, *, encoding: str = "utf-8-sig"
+    path: str | os.PathLike[str], dataset: Dataset | None = None, *, encoding: str | None = None
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Read the must-link (`ML i j`) and cannot-link (`CL i j`) pairs, each with shape (m, 2).
 
@@ -21,7 +22,8 @@ def read_constraints(
     check_encoding(encoding)
     pairs: dict[str, list[list[int]]] = {"ML": [], "CL": []}
     with naming(path):
-        for number, line in enumerate(Path(path).read_text(encoding).split("\n"), 1):
+        text, _ = decode(Path(path).read_bytes(), encoding)
+        for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
             words = re.findall(r'[^\s,;"]+', line.partition("#")[0].upper())
             if not words:
                 continue

@@ -1,154 +1,232 @@
-"""Tables saved as text: their separator and decimal mark, and the lines that hold no data."""
+"""Tables saved as text. pandas parses the rows, once we know how they are written and where they start."""
 
+import io
 import re
-from bisect import bisect
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from .._input.points import WHOLE_LIMIT
 from . import cells
-from .cells import Row
-from .header import Shape
-from .table import Layout, Table, blank_lines, parse, read_columns
+from .cells import formulas_in
+from .header import SAMPLE_ROWS, TOTAL, Shape
+from .lines import EMPTY_LINE, SPACES, Lines, find_separator, records
+from .table import Dialect, NewColumns, Table
 
-_SAMPLE_LINES, _SAMPLE_CHARACTERS, _FEWEST_LINES = 200, 100_000, 20
-_SEPARATORS = ("\t", ";", "|", ",", cells.SPACES)  # the rarer inside a cell, the earlier
-_EMPTY_LINE = re.compile(r'\n[ \t,;|"#`](?:(?<=#) .*|(?<=`)``.*|(?<![#`])[ \t,;|"]*)(?=\n|$)')
-_TOTAL = re.compile(r"[\W_]*((?:grand )?totals?|sum|mean|average)[:\"']*(?=[\t,;|]| +[-\d])", re.IGNORECASE)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-
-
-class Dialect(NamedTuple):
-    """What the user has said about a file. None: find it out."""
-
-    header: bool | None = None
-    sep: str | None = None
-    decimal: str | None = None
-
-
-def read_delimited(text: str, dialect: Dialect) -> Table:
-    notes: list[str] = []
-    tidy = _without_total(_without_empty_rows(text.replace("\u2212", "-")), notes)
-    layout, skip = _find_layout(tidy, text, dialect, notes)
-    table = parse(blank_lines(tidy, skip), layout)
-    table.notes += notes
-    return table
+_SAMPLE_CHARACTERS = 100_000
+_FEWEST_LONG_LINES = 6
+_SMALLEST_SUSPECT_SIZE = 10  # a first row such as "3 2" is more likely a point than a wrong size
+_SIZES = re.compile(r"\s*(\d+)(?: +|\t)(\d+)(?:(?: +|\t)(\d+))? *\n(?=\s*\S)")
+_EMPTY_ROW = re.compile(rf"\n(?!\n)(?=[ \t,;|\"#`]){EMPTY_LINE}(?=\n|$)")
+_PADDED_NUMBER = re.compile(r"0(?<![\w.:/-]0)\d")
+_CODE = re.compile(r"\s*(0\d|\+\d|-?\d{16,}\s*$)")  # as a number, it would not be the same cell
+# Earlier versions are off by a unit in the last place unless asked, which would void certificates.
+_EXACT: dict[str, Any] = (
+    {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
+)
 
 
-def read_if_tidy(path: Path, encoding: str, head: str, dialect: Dialect) -> Table | None:
-    """Give pandas the file itself, which is several times faster. None if its rows need tidying first."""
-    notes: list[str] = []
-    try:
-        layout, skip = _find_layout(_without_empty_rows(head), head, dialect, notes)
-        layout.check_first_row(blank_lines(head, skip))
-        columns = read_columns(path.absolute(), layout, skiprows=skip, encoding=encoding)
-    except ValueError:
-        return None
-    table = Table(
-        layout.names, columns, layout, lambda: blank_lines(path.read_text(encoding), skip), notes=notes
+def read_delimited(original: str, dialect: Dialect, suffix: str, path: Path | None) -> Table:
+    """`path` is given if it holds just this text in UTF-8: pandas reads a file on several threads."""
+    text = original.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    sizes = _SIZES.match(text) if dialect.header is None else None
+    if sizes:
+        below = "\n" * sizes[0].count("\n") + text[sizes.end() :]
+        table = TextTable(original, below, dialect._replace(header=False), None, None)
+        if _has_sizes(table, sizes):
+            table.bare = True
+            table.k = int(sizes[3]) if sizes[3] else None
+            return table
+    return TextTable(original, text, dialect, suffix, path)
+
+
+def _has_sizes(table: Table, sizes: re.Match[str]) -> bool:
+    """Whether a first line `n d` or `n d k` gives the table's size; False if it is just one more row."""
+    n, d, width = int(sizes[1]), int(sizes[2]), len(table.names)
+    if (len(table), width) == (n, d):
+        return True
+    if width == len(sizes[0].split()) and (d != width or n < _SMALLEST_SUSPECT_SIZE):
+        return False
+    raise ValueError(
+        f"the first line announces {n} rows of {d} values, but {len(table)} rows of {width} follow; "
+        "if it is a row of data, turn `header` off"
     )
-    skipped_whole_rows = all(line.count('"') % 2 == 0 for line in head.split("\n")[:skip])
-    return table if skipped_whole_rows and _is_tidy(table, layout) else None
 
 
-def _is_tidy(table: Table, layout: Layout) -> bool:
-    """Whether no row was empty, a comment or a total, and no number was spelled oddly."""
-    numeric = [j for j in range(len(layout.names)) if j not in layout.texts]
-    if not numeric or not all(map(table.is_parsed, numeric)):
-        return False
-    empty = np.flatnonzero(np.isnan(table.columns[numeric[0]]))
-    if all(np.isnan(table.columns[j][empty]).any() for j in numeric):
-        return False
-    if any(_TOTAL.match(f"{table.columns[j][-1]},") for j in layout.texts):
-        return False
-    return 0 not in layout.texts or "\n# " not in "\n" + "\n".join(map(str, pd.unique(table.columns[0])))
+class TextTable(Table):
+    """`text` is the `original` with plain line ends. Lines count from 0, and in messages from 1."""
 
+    def __init__(
+        self, original: str, text: str, dialect: Dialect, suffix: str | None, path: Path | None
+    ) -> None:
+        super().__init__([], [], decimal_is_given=dialect.decimal is not None)
+        self.original = original
+        self.encoding = dialect.encoding or "utf-8"
+        self.suffix = suffix
+        self._as_written: dict[int, Any] = {}
+        self._find_layout(text, dialect)
+        self._find_rows(text, path)
+        # Categories are faster for words that repeat, and much slower for names.
+        self._types = {
+            j: "category" if 2 * len(set(column)) < len(column) else "object"
+            for j, column in self._shape.text_columns().items()
+        }
+        self.columns = self._parse(dtype=self._types, na_values=list(cells.MISSING))
 
-def _find_layout(text: str, original: str, dialect: Dialect, notes: list[str]) -> tuple[Layout, int]:
-    """How the rows are written, and the number of lines above the first."""
-    header, sep, decimal = dialect
-    lines = _first_lines(text)
-    if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the separator
-        sep, lines[0] = sep or hint[1], "\n"
-    if not any(line.strip() for line in lines):
-        raise ValueError("the file has no rows")
-    sep = sep or _separator([line for line in lines if line.strip()], decimal)
-    rows = list(cells.split(lines, sep))
-    shape = Shape(rows, sep)
-    start, names = shape.find_header(header)
-    if dialect == Dialect() and not hint:
-        shape.refuse_split_decimals(start, names)
-    if titles := rows[: start - (names is not None)]:
-        notes.append(f"skipped the text above the table, up to line {titles[-1][0]}")
-    if not (body := rows[start:]):
-        raise ValueError("the file has a header but no rows")
-    skip = body[0][0] - 1
-    if names is None and skip and header is not False:
-        names = _commented_names(original.split("\n", skip)[skip - 1], sep, shape.width)
-    texts = {j: _text_type(body, j) for j in range(shape.width) if j not in shape.numeric}
-    decimal = decimal or _decimal_mark(body, shape.numeric, sep)
-    return Layout(shape.fit_names(names, body), texts, sep, decimal), skip
+    def _find_layout(self, text: str, dialect: Dialect) -> None:
+        lines = _first_lines(text)
+        if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the separator
+            lines[0] = "\n"
+            dialect = dialect._replace(sep=dialect.sep or hint[1])
+        self.sep = dialect.sep or find_separator(lines, dialect.decimal)
+        found = list(records(lines, self.sep))
+        rows = [(first + 1, [cell.strip() for cell in row]) for first, _, row in found]
+        self._shape = shape = Shape(rows, "line", self.sep, dialect, self.notes)
+        self.names = shape.names
+        self.decimal = dialect.decimal or shape.find_decimal(shape.body)
+        self._skip = found[shape.start][0]
+        self.header = found[shape.start - 1][:2] if shape.has_header else None  # its first and last line
+        if self.header is None and self._skip and dialect.header is not False:
+            self._take_commented_names(lines[self._skip - 1])
+        if len(first_row := found[shape.start][2]) > len(self.names):  # pandas would make an index of it
+            raise ValueError(f"line {self._skip + 1} has {len(first_row)} values, not {len(self.names)}")
 
+    def _take_commented_names(self, line: str) -> None:
+        """numpy.savetxt writes its header as a comment."""
+        for _, _, names in records([line[2:]] if line.startswith("# ") else [], self.sep):
+            if len(names) == len(self.names) and not any(map(cells.is_number, names)):
+                self.names = [name.strip() for name in names]
+                self.header = self._skip - 1, self._skip - 1
 
-def _commented_names(line: str, sep: str, width: int) -> list[str] | None:
-    """numpy.savetxt writes its header as a comment."""
-    _, names = next(cells.split([line.removeprefix("# ")], sep), (0, []))
-    fits = line.startswith("# ") and len(names) == width and not any(map(cells.is_number, names))
-    return names if fits else None
+    def _find_rows(self, text: str, path: Path | None) -> None:
+        """Set `_rows` to the text with all other lines blank, so that each keeps its number."""
+        *above, body = text.split("\n", self._skip)
+        self._rows = "\n" * self._skip + body
+        is_tidy = all(line.count('"') % 2 == 0 for line in above)  # or pandas would skip other lines
+        if _EMPTY_ROW.search(self._rows):
+            is_tidy = False
+            lines = self._rows.split("\n")
+            kept = [""] * len(lines)
+            for first, last, _ in records(io.StringIO(self._rows), self.sep):
+                kept[first : last + 1] = lines[first : last + 1]
+            self._rows = "\n".join(kept)
+        start = self._rows.rfind("\n", 0, len(self._rows.rstrip())) + 1
+        total = TOTAL.match(self._rows, start)
+        # A class may be called "average" too, but not in one row alone.
+        if total and start > self._skip and not re.search(rf"(?m)^\W*{total[1]}\b", self._rows[:start]):
+            is_tidy = False
+            self.notes.append(f"skipped the last row, which is headed {total[1]!r}")
+            self._rows = self._rows[:start]
+        self._path = path.absolute() if path and is_tidy else None
 
+    def _parse(self, **options: Any) -> list[Any]:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again
+                frame = pd.read_csv(
+                    self._path or io.BytesIO(self._rows.encode()),
+                    skiprows=self._skip if self._path else 0,
+                    sep=r"\s+" if self.sep == SPACES else self.sep,
+                    decimal=self.decimal or self._shape.usual_decimal,
+                    names=range(len(self.names)),
+                    keep_default_na=False,
+                    skipinitialspace=True,
+                    compression=None,
+                    **options,
+                    **_EXACT,
+                )
+        except pd.errors.ParserError as error:
+            if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
+                line = next(a for a, _, row in self._records() if len(row) > len(self.names))
+                raise ValueError(f"line {line + 1} has {found[3]} values, not {found[1]}") from None
+            raise ValueError(
+                "a quote is never closed" if "EOF inside" in str(error) else str(error)
+            ) from None
+        return [column.values for _, column in frame.items()]
 
-def _text_type(body: list[Row], j: int) -> str:
-    """Categories are faster for words that repeat, and much slower for names."""
-    return "category" if 2 * len({row[j] for _, row in body if j < len(row)}) < len(body) else "object"
+    def _records(self) -> Iterator[tuple[int, int, list[str]]]:
+        return records(io.StringIO(self._rows), self.sep)
 
+    @cached_property
+    def spans(self) -> NDArray[np.intp]:
+        """The first and the last line of each data row."""
+        if self._rows.rstrip("\n").count("\n") + 1 == self._skip + len(self):
+            return np.repeat(np.arange(self._skip, self._skip + len(self))[:, None], 2, axis=1)
+        return np.array([record[:2] for record in self._records()])
 
-def _without_empty_rows(text: str) -> str:
-    """Blank out rows of bare separators, `# ` comments and Markdown fences."""
-    return _EMPTY_LINE.sub("\n", "\n" + text)[1:]
+    def place(self, row: int) -> str:
+        return f"line {self.spans[row, 0] + 1}"
 
+    @cached_property
+    def _has_codes(self) -> bool:
+        return "+" in self._rows or _PADDED_NUMBER.search(self._rows) is not None
 
-def _without_total(text: str, notes: list[str]) -> str:
-    start = text.rfind("\n", 0, len(text.rstrip())) + 1
-    total = _TOTAL.match(text, start)
-    # A class may be called "average" too, but not in one row alone.
-    if total is None or re.search(rf"\n\W*{total[1]}\b", text[:start]):
-        return text
-    notes.append(f"skipped the last row, which is headed {total[1]!r}")
-    return text[:start]
+    def _is_exact(self, j: int) -> bool:
+        if j in self._types:
+            return not pd.isna(self.columns[j]).any()  # "NA" may be a word
+        return self.columns[j].dtype.kind in "iu" and not self._has_codes
+
+    def written(self, j: int) -> Any:
+        if j not in self._as_written:
+            if self._is_exact(j):
+                return self.columns[j]
+            # One more pass serves every column that is likely to be asked for.
+            others = [i for i in range(len(self.names)) if i not in self.fractional and not self._is_exact(i)]
+            again = sorted({j, *others} - set(self._as_written))
+            types = {i: self._types.get(i, "object") for i in again}
+            columns = self._parse(dtype=types, na_values=[""])
+            self._as_written |= {i: columns[i] for i in again}
+        return self._as_written[j]
+
+    def typed(self, j: int) -> Any:
+        if j in self.fractional:
+            return self.columns[j]
+        if self.holds_words(j):
+            return self.written(j)
+        try:
+            numbers = self.numbers(j)
+        except ValueError:
+            return self.written(j)
+        suspect = self._has_codes or (np.abs(numbers) >= WHOLE_LIMIT).any()
+        if suspect and any(
+            isinstance(cell, str) and _CODE.match(cell) for cell in pd.unique(self.written(j))
+        ):
+            return self.written(j)
+        if self.columns[j].dtype.kind in "iu":
+            return self.columns[j]
+        is_whole = not (numbers > np.floor(numbers)).any() and not (np.abs(numbers) >= WHOLE_LIMIT).any()
+        return pd.array(numbers, dtype="Int64") if is_whole and np.isnan(numbers).any() else numbers
+
+    def extended(self, new: NewColumns, suffix: str) -> bytes | None:
+        fitting = {".csv": ",;", ".tsv": "\t"}.get(suffix, "")
+        if self.suffix is None or (suffix not in (self.suffix, "") and self.sep not in fitting):
+            return None
+        sep = self.sep
+        if len(self.names) == 1 and sep == "\t" and suffix in (".csv", ""):  # one column shows no separator
+            sep = ";" if "," in self._rows else ","
+        lines = Lines(self.original, self.sep, sep)
+        if self.header:
+            lines.mend(*self.header, len(self.names) - self._shape.unnamed_index)
+            lines.append([self.header[1]], [sep + sep.join(new)])
+        odd = np.asarray(pd.isna(self.columns[-1]))  # as it is in a short row
+        for j in range(len(self.names)):
+            odd = odd | formulas_in(self.columns[j])
+        for first, last in self.spans[odd].tolist():
+            lines.mend(first, last, len(self.names))
+        lines.append_columns(self.spans[:, 1].tolist(), new.values())
+        return lines.text().encode(self.encoding)
 
 
 def _first_lines(text: str) -> list[str]:
-    ends = [found.end() for found in islice(re.finditer(r".+", text), _SAMPLE_LINES)]
-    ends = ends[: max(_FEWEST_LINES, bisect(ends, _SAMPLE_CHARACTERS))]
+    ends = [found.end() for found in islice(re.finditer(r".+", text), SAMPLE_ROWS)]
+    ends = ends[: int(np.searchsorted(ends, _SAMPLE_CHARACTERS)) + _FEWEST_LONG_LINES]
     return [line + "\n" for line in text[: ends[-1] if ends else 0].split("\n")]
-
-
-def _separator(lines: list[str], decimal: str | None) -> str:
-    lines = [line for line in lines if re.search(r"\d", line)] or lines
-    lines = lines[len(lines) // 2 :]
-    if all(len(line.split()) > 1 and all(map(cells.is_number, line.split())) for line in lines):
-        return "\t" if any("\t" in line.strip() and " " not in line for line in lines[-1:]) else cells.SPACES
-    for sep in _SEPARATORS:
-        if (sep == decimal and '"' not in lines[-1]) or not any(sep in line for line in lines):
-            continue
-        rows = [row for _, row in cells.split(lines, sep)]
-        if 2 * sum(len(row) > 1 and any(map(cells.is_quantity, row)) for row in rows) > len(rows):
-            return sep
-    # One column, or no numbers at all.
-    return next((sep for sep in _SEPARATORS[:-1] if sep != decimal and all(sep in s for s in lines)), "\t")
-
-
-def _decimal_mark(body: list[Row], numeric: set[int], sep: str) -> str:
-    found = [(line, cell) for line, row in body for j, cell in enumerate(row) if j in numeric]
-    commas = [(line, cell) for line, cell in found if "," in cell and cells.is_number(cell)]
-    if len(commas) <= sum("." in cell for _, cell in found):
-        return "."
-    if sep != ";" and all(_GROUPED.fullmatch(cell) for _, cell in commas):
-        raise ValueError(
-            f"line {commas[0][0]}: the comma in {commas[0][1]!r} could mark decimals or thousands; "
-            "set `decimal`, or save the numbers without grouped digits"
-        )
-    return ","

@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .dataset import Dataset, classes, naming
-from .delimited import Dialect
+from .dataset import Dataset
+from .features import classes
 from .formats import load
-from .roles import is_class_name
+from .names import is_class_name
+from .source import naming
+from .table import Dialect
 
 
-def read_labels(path: Path, dataset: Dataset, encoding: str) -> NDArray[Any]:
+def read_labels(path: Path, dataset: Dataset, encoding: str | None) -> NDArray[Any]:
     """The labels of `dataset.X`, from a file with one for each data row or for each row that was kept."""
     with naming(path):
-        table = load(path, encoding, Dialect())
+        table = load(path, Dialect(encoding=encoding))
         counts = dataset.n_rows, len(dataset.X)
-        if len(table.names) == 1 and table.names[0] in table.distinct(0):  # the first word is a label too
-            table = load(path, encoding, Dialect(header=False))
+        if (
+            len(table.names) == 1 and table.names[0] in table.words(0).categories
+        ):  # the first word is a label too
+            table = load(path, Dialect(header=False, encoding=encoding))
         named = [j for j, name in enumerate(table.names) if is_class_name(name)]
         others = [j for j, name in enumerate(table.names) if name not in ("", "row")]
         candidates = named or others or range(len(table.names))
@@ -29,6 +33,5 @@ def read_labels(path: Path, dataset: Dataset, encoding: str) -> NDArray[Any]:
             raise ValueError(f"there are {count} labels for {dataset.n_rows} rows")
         if "row" in table.names and (table.numbers(table.names.index("row")) != np.arange(count)).any():
             raise ValueError("its column 'row' must count up from 0")
-        if count == dataset.n_rows:
-            table.columns[j] = table.columns[j][dataset.rows]
-        return classes(table, j)
+        words = table.words(j)
+        return classes(table, j, words[dataset.rows] if count == dataset.n_rows else words)

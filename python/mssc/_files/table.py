@@ -1,15 +1,12 @@
 """A file's rows as typed columns, before anyone has decided which are features."""
 
-import re
 import unicodedata
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
-from io import BytesIO
-from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,46 +14,41 @@ from numpy.typing import NDArray
 
 from .._input.points import WHOLE_LIMIT
 from . import cells
+from .cells import Amount
 
-# Earlier versions are off by a unit in the last place unless asked, which would void certificates.
-_EXACT: dict[str, Any] = (
-    {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
-)
-_WHOLE = re.compile(r"\s*([-+]?\d+)([.,]0*)?\s*")
+NewColumns = Mapping[str, pd.arrays.IntegerArray]  # by name, with a value or NA for each data row
+
+_SAMPLE_ROWS = 1000
 
 
-@dataclass
-class Layout:
-    """How the rows of a text are written. Lines that hold no data have been made blank."""
+class Dialect(NamedTuple):
+    """What the user has said about a file. None: find it out."""
+
+    header: bool | None = None
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+
+
+@dataclass(eq=False)
+class Table:
+    """Each format's subclass knows the places and the exact spelling of its cells, and how to add columns."""
 
     names: list[str]  # "" where the file gives none
-    texts: dict[int, str]  # the columns that hold words, and the pandas type for each
-    sep: str
-    decimal: str = "."
-    quote: str = '"'
-    escape: str | None = None
-
-    def rows(self, text: str) -> Iterator[cells.Row]:
-        lines = (found[0] for found in re.finditer(r".*\n|.+", text))
-        return cells.split(lines, self.sep, self.quote, self.escape)
-
-    def check_first_row(self, text: str) -> None:
-        """pandas would take the surplus of a long first row for an index."""
-        line, first = next(self.rows(text), (0, []))
-        if len(first) > len(self.names):
-            raise ValueError(f"line {line} has {len(first)} values, not {len(self.names)}")
-
-
-@dataclass
-class Table:
-    names: list[str]
-    columns: list[Any]  # arrays, of numpy or pandas
-    layout: Layout | None = None
-    text: Callable[[], str] = str  # to find the line of a bad value
-    bare: bool = False  # the format holds nothing but features
+    columns: list[Any]  # arrays, of numpy or pandas: numbers where the format's library found only those
+    texts: set[int] = field(default_factory=set)  # the format says that these hold no numbers
+    ids: set[int] = field(default_factory=set)  # and that these name the rows
     label: int | None = None  # the class column by the format's convention
+    weight: int | None = None
+    bare: bool = False  # the format holds nothing but features
     k: int | None = None
+    decimal: str | None = None  # the mark of the file's numbers, if any has one
+    decimal_is_given: bool = False
     notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
 
     def name(self, j: int) -> str:
         return self.names[j] or f"column {j}"
@@ -64,110 +56,136 @@ class Table:
     def mention(self, j: int) -> str:
         return f"column {self.names[j]!r}" if self.names[j] else f"column {j}"
 
+    def keys(self, columns: Iterable[int]) -> list[str | int]:
+        """What finds these columns again: a name that no other has, or else the position."""
+        counts = Counter(self.names)
+        return [self.names[j] if self.names[j] and counts[self.names[j]] == 1 else j for j in columns]
+
     def place(self, row: int) -> str:
-        if self.layout is None:
-            return f"row {row}"
-        rows = self.layout.rows(self.text())
-        return next((f"line {line}" for line, _ in islice(rows, row, None)), f"row {row}")
+        return f"row {row}"
+
+    def written(self, j: int) -> Any:
+        """The column with nothing rounded or merged."""
+        return self.columns[j]
+
+    def extended(self, new: NewColumns, suffix: str) -> bytes | None:
+        """The file itself with more columns, or None if the format `suffix` is not its own."""
+        return None
 
     def is_parsed(self, j: int) -> bool:
-        return self.columns[j].dtype.kind in "iuf"
+        return isinstance(self.columns[j], np.ndarray) and self.columns[j].dtype.kind in "iuf"
 
-    def distinct(self, j: int) -> list[str]:
-        """The different cells of the column, as text."""
-        return [_as_text(value) for value in pd.unique(self.columns[j]) if not pd.isna(value)]
+    @cached_property
+    def fractional(self) -> set[int]:
+        """The parsed columns with a fraction near the top. One pass, since there may be very many."""
+        parsed = np.array([j for j in range(len(self.names)) if self.is_parsed(j)], dtype=int)
+        top = np.array([self.columns[j][:100] for j in parsed], dtype=float, ndmin=2)
+        return set(parsed[(top > np.floor(top)).any(axis=1)].tolist()) if len(parsed) else set()
 
-    def words(self, j: int) -> NDArray[np.object_]:
-        """The column as text, with "" for missing values."""
-        column = pd.Categorical(self.columns[j])
-        return np.array([*map(_as_text, column.categories), ""], dtype=object)[column.codes]
+    def holds_words(self, j: int) -> bool:
+        if j in self.texts or self.is_parsed(j):
+            return j in self.texts
+        sample = map(as_text, self.columns[j][~pd.isna(self.columns[j])][:_SAMPLE_ROWS])
+        votes = [cells.is_quantity(cell) for cell in sample if cell not in cells.MISSING]
+        return 2 * sum(votes) < len(votes)
+
+    def words(self, j: int) -> pd.Categorical:
+        """The column as text. Different spellings stay apart, except for 1 and 1.0 among whole numbers."""
+        codes, distinct = pd.factorize(self.written(j))
+        words = list(map(as_text, distinct))
+        present = [word for word in words if word not in cells.MISSING]
+        absent = cells.MISSING if all(map(cells.is_number, present)) else ("", "?")
+        if all(_whole(word) is not None for word in present):
+            words = [word if word.isdecimal() or word in absent else str(_whole(word)) for word in words]
+        merged = pd.Categorical([None if word in absent else word for word in words] + [None])
+        return merged[codes]
 
     def numbers(self, j: int) -> NDArray[np.float64]:
-        """The column as numbers, with NaN for missing values; anything else is an error."""
-        values = self.columns[j].astype(np.float64, copy=False) if self.is_parsed(j) else self._convert(j)
-        if (infinite := np.isinf(values)).any():
-            raise ValueError(f"{self.place(int(infinite.argmax()))}: {self.mention(j)} is infinite")
-        return values
+        """The column as doubles, with NaN for missing values; anything else is an error."""
+        column = self.columns[j] if self.is_parsed(j) else self._convert(j)
+        return column.astype(np.float64, copy=False)
 
     def unrounded(self, j: int, numbers: NDArray[np.float64]) -> NDArray[Any]:
         """The column's `numbers`, in a wider type if doubles have rounded whole numbers or long doubles."""
         exact = self.columns[j]
-        if exact.dtype != np.longdouble and not _is_large(numbers):
-            return numbers
-        if exact.dtype.kind in "iu":
-            exact = exact.astype(object)
-        elif self.layout:
-            wholes = (_WHOLE.fullmatch(str(cell)) for cell in self._as_written[j])
-            exact = np.array([int(w[1]) if w else x for w, x in zip(wholes, numbers, strict=True)], object)
-        elif not self.is_parsed(j):
-            return numbers
+        if exact.dtype != np.longdouble:
+            exact = exact.astype(object) if exact.dtype.kind in "iu" else self._convert(j)
         return numbers if ((exact == numbers) | np.isnan(numbers)).all() else exact
 
-    @cached_property
-    def _as_written(self) -> list[Any]:
-        """pandas rounds whole numbers that stand beside a fraction or a missing value."""
-        assert self.layout is not None
-        again = [j for j, column in enumerate(self.columns) if not self.is_parsed(j) or _is_large(column)]
-        return parse(self.text(), replace(self.layout, texts=dict.fromkeys(again, "object"))).columns
+    def typed(self, j: int) -> Any:
+        """The column for another format: numbers where that changes no cell, and else as it is written."""
+        return self.written(j)
 
-    def _convert(self, j: int) -> NDArray[np.float64]:
-        decimal = self.layout.decimal if self.layout else "."
-        other = "," if decimal == "." else "."
-        values = np.full(len(self.columns[j]), np.nan)
-        for row, cell in enumerate(self.words(j)):
-            if cells.is_number(cell) and other not in cell:
-                values[row] = float(cell.replace(",", "."))
-            elif cell not in cells.MISSING:
-                hint = f" with {decimal!r} as its `decimal` mark" if other in cell else ""
-                raise ValueError(
-                    f"{self.place(row)}: {cell[:40]!r} in {self.mention(j)} is not a plain number{hint}; "
-                    "correct it, or `drop` the column"
-                )
-        return values
+    def frame(self) -> pd.DataFrame:
+        names = self.names if any(self.names) else list(map(self.name, range(len(self.names))))
+        return frame_of(names, map(self.typed, range(len(names))))
+
+    def _convert(self, j: int) -> NDArray[np.object_]:
+        """The column as exact whole numbers and the nearest doubles."""
+        codes, distinct = pd.factorize(self.written(j))
+        values = [*distinct.tolist(), np.nan]
+        amounts = {}
+        for i, value in enumerate(values):
+            if isinstance(value, bool) or not isinstance(value, int | float):
+                text = as_text(value)
+                values[i] = np.nan
+                if text not in cells.MISSING:
+                    amounts[i] = Amount.of(text)
+        mark, fault, cause = self._choose_mark(j, amounts)
+        if fault is not None:
+            cell = f"{as_text(distinct[fault])[:40]!r} in {self.mention(j)}"
+            raise ValueError(f"{self.place(int(np.argmax(codes == fault)))}: {cell} {cause}")
+        for i, amount in amounts.items():
+            values[i] = _nearest(amount.value(mark))
+        return np.array(values, dtype=object)[codes]
+
+    def _choose_mark(self, j: int, amounts: dict[int, Amount]) -> tuple[str, int | None, str]:
+        """A column's decimal mark; and the key of a cell that cannot be read, with the reason."""
+        first = self.decimal or "."
+        marks = [first] if self.decimal_is_given else [first, cells.OTHER_MARK[first]]
+        misfits = {mark: [i for i, amount in amounts.items() if not amount.fits(mark)] for mark in marks}
+        mark = min(marks, key=lambda mark: len(misfits[mark]))
+        for i in misfits[mark]:
+            hint = f" with {mark!r} as its `decimal` mark" if amounts[i].fits(cells.OTHER_MARK[mark]) else ""
+            return mark, i, f"is not a plain number{hint}; correct it, or `drop` the column"
+        symbol = next((amount.symbol for amount in amounts.values() if amount.symbol), "")
+        for i, amount in amounts.items():
+            if amount.symbol != symbol and (amount.symbol or symbol == "%"):
+                return mark, i, f"stands among amounts in {symbol}; correct it, or `drop` the column"
+        # "1,234" is a grouped number only where other cells show it. Among fractions, it may be a slip.
+        doubtful = [i for i, amount in amounts.items() if amount.has_two_readings()]
+        grouped = [i for i in doubtful if mark not in amounts[i].digits]
+        if self.decimal_is_given or not grouped or any(a.is_surely_grouped() for a in amounts.values()):
+            return mark, None, ""
+        if mark != self.decimal or any(mark in amount.digits for amount in amounts.values()):
+            return mark, grouped[0], cells.TWO_READINGS
+        example = amounts[grouped[0]]
+        note = f"read {example.digits!r} in {self.mention(j)} as {example.value(mark)}"
+        self.notes += [note] * (note not in self.notes)
+        return mark, None, ""
 
 
-def _is_large(numbers: NDArray[Any]) -> bool:
-    return bool((np.abs(numbers) >= WHOLE_LIMIT).any())
+def frame_of(names: Iterable[str], columns: Iterable[Any]) -> pd.DataFrame:
+    """A DataFrame whose names may repeat."""
+    return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(list(names), axis=1)
 
 
-def _as_text(value: object) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else unicodedata.normalize("NFC", str(value).strip())
+def as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) <= WHOLE_LIMIT:
+        return str(int(value))
+    return unicodedata.normalize("NFC", " ".join(str(value).replace("\0", "").split()))
 
 
-def blank_lines(text: str, count: int) -> str:
-    """`text` with its first `count` lines made blank, so that the others keep their numbers."""
-    parts = text.split("\n", count)
-    return "\n" * count + (parts[count] if len(parts) > count else "")
+def _nearest(number: Decimal) -> int | float:
+    """Whole numbers keep every digit, unless they are written with an exponent."""
+    digits = number.as_tuple()
+    is_whole = number.is_finite() and int(digits.exponent) <= 0 and number == number.to_integral_value()
+    return int(number) if is_whole and len(digits.digits) < 300 else float(number)
 
 
-def parse(text: str, layout: Layout) -> Table:
-    """The rows of a text whose other lines have been made blank."""
-    layout.check_first_row(text)
-    return Table(layout.names, read_columns(BytesIO(text.encode()), layout), layout, lambda: text)
-
-
-def read_columns(source: Path | BytesIO, layout: Layout, **where: Any) -> list[Any]:
-    width = len(layout.names)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Table.numbers names the bad cell
-            frame = pd.read_csv(
-                source,
-                sep=r"\s+" if layout.sep == cells.SPACES else layout.sep,
-                decimal=layout.decimal,
-                quotechar=layout.quote,
-                escapechar=layout.escape,
-                names=range(width),
-                dtype=layout.texts,
-                keep_default_na=False,
-                na_values={j: ["", "?"] if j in layout.texts else cells.MISSING for j in range(width)},
-                skipinitialspace=True,
-                compression=None,
-                **where,
-                **_EXACT,
-            )
-    except pd.errors.ParserError as error:
-        if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-            raise ValueError(f"line {found[2]} has {found[3]} values, not {found[1]}") from None
-        raise ValueError("a quote is never closed" if "EOF inside" in str(error) else str(error)) from None
-    return [column.values for _, column in frame.items()]
+def _whole(word: str) -> int | None:
+    if not cells.is_number(word):
+        return None
+    number = Decimal(word.replace(",", "."))
+    is_whole = number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value()
+    return int(number) if is_whole else None

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 from .commands import make_parser
-from .exits import BAD_INPUT, NOT_PROVEN, tell
+from .exits import BAD_INPUT, NOT_PROVEN, explain, tell
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,7 +29,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         except (TimeoutError, MemoryError) as error:
             tell("stopped", str(error) or "out of memory")
         except (OSError, ValueError, TypeError, ImportError) as error:
-            named = isinstance(error, OSError) and error.filename is not None
-            tell("error", f"{error.filename}: {error.strerror}" if named else error)  # type: ignore[union-attr]
+            tell("error", explain(error))
             return BAD_INPUT
     return NOT_PROVEN

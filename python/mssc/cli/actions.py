@@ -7,73 +7,77 @@ from typing import Any
 
 import mssc
 
-from .._files.constraints import read_constraints
-from .._files.dataset import Dataset, read
 from .._files.labels import read_labels
+from .._files.model import Model
 from .._input.numbers import check_gap
 from . import options, report, saving
+from .clusters import Clusters
 from .exits import BAD_INPUT, NOT_PROVEN, PROVEN, tell
+from .problem import Problem, recall, state
 
 _MOST_NOTES = 20
 
 
 def solve(args: Namespace) -> int:
-    saving.check_paths(args)
-    data, problem = _load(args)
-    k = data.k if args.k is None else args.k
+    problem = _prepare(args)
+    k = problem.data.k if args.k is None else args.k
     if k is None:
         raise ValueError("give the number of clusters with -k")
-    result = _run(mssc.solve, args, data, k, checkpoint=args.checkpoint, **problem)
-    try:
-        saving.save_result(args, data, result, None)
-    finally:
-        report.show(
-            args, data, problem, report.result_fields(args, data, result), report.solved(data, result)
-        )
-    return _exit_code(result)
+    best = Clusters(problem, _run(mssc.solve, args, problem, k, checkpoint=args.checkpoint))
+    with saving.writing(args, saving.of_solve(args, best)):
+        report.show(args, problem, report.result_fields(args, best), report.solved(best))
+    return _exit_code(best.result)
+
+
+def sweep(args: Namespace) -> int:
+    problem = _prepare(args)
+    results = _run(mssc.sweep, args, problem, args.k)
+    with saving.writing(args, saving.of_sweep(args, problem, results)):
+        report.show(args, problem, report.sweep_fields(args, problem, results), report.swept(args.k, results))
+    return _exit_code(*results.values()) if len(results) == len(args.k) else NOT_PROVEN
+
+
+def predict(args: Namespace) -> int:
+    if not (args.output or args.table or args.json):
+        args.output = Path("-")
+    saving.check_paths(args)
+    model = Model.load(args.saved)
+    table, data, labels = model.predict(args.file, options.given(args, options.DIALECT))
+    with saving.writing(args, saving.of_labels(table, data, {"cluster": labels})):
+        report.show_predicted(args, data, labels, len(model.centers))
+    return PROVEN
 
 
 def verify(args: Namespace) -> int:
     check_gap(args.gap)
-    data, problem = _load(args)
     certificate = mssc.Certificate.load(args.certificate)
-    k = next(k for k in (args.k, data.k, certificate.k) if k is not None)
-    proof = mssc.verify(data.X, k, certificate, **problem)
+    problem = recall(args, None if args.ignore_recorded else certificate.source)
+    stated_k = problem.data.k if certificate.source is None or args.ignore_recorded else None
+    k = next(k for k in (args.k, stated_k, certificate.k) if k is not None)
+    proof = mssc.verify(problem.data.X, k, certificate, **problem.conditions)
     proven = bool(proof.gap <= args.gap)
     fields = {"k": k, "objective": proof.objective, "lower_bound": proof.lower_bound, "gap": proof.gap}
-    report.show(args, data, problem, fields | {"proven": proven}, report.verified(k, proof, proven))
+    fields |= {"proven": proven, "options": problem.options}
+    report.show(args, problem, fields, report.verified(problem, certificate, proof, proven))
     return PROVEN if proven else NOT_PROVEN
 
 
 def assess(args: Namespace) -> int:
-    saving.check_paths(args)
-    data, problem = _load(args)
+    problem = _prepare(args)
+    data = problem.data
     labels = data.labels if args.labels is None else read_labels(args.labels, data, args.encoding)
     if labels is None:
         raise ValueError(f"{args.file} has no class column: name one with --label, or give a file of labels")
     if (absent := data.rows[labels == ""]).size:
         raise ValueError(f"row {absent[0]} (counted from 0) has no label")
-    found = _run(mssc.assess, args, data, labels, **problem)
-    try:
-        saving.save_result(args, data, found.best, labels)
-    finally:
+    found = _run(mssc.assess, args, problem, labels)
+    best = Clusters(problem, found.best)
+    with saving.writing(args, saving.of_solve(args, best, labels)):
         fields = {"objective": found.objective, "gap": found.gap, "saving": found.saving}
-        best = report.result_fields(args, data, found.best)
-        lines = report.assessed(found, args.labels or f"column {data.label_name!r}", args.gap)
-        report.show(args, data, problem, fields | {"best": best}, lines)
+        source = args.labels or f"column {data.label_name!r}"
+        lines = report.assessed(found, source, options.GAP if args.gap is None else args.gap)
+        report.show(args, problem, fields | {"best": report.result_fields(args, best)}, lines)
     return _exit_code(found.best)
-
-
-def sweep(args: Namespace) -> int:
-    saving.check_paths(args)
-    data, problem = _load(args)
-    results = _run(mssc.sweep, args, data, args.k, **problem)
-    try:
-        saving.save_sweep(args, data, results)
-    finally:
-        fields = {"results": [report.result_fields(args, data, result) for result in results.values()]}
-        report.show(args, data, problem, fields, report.swept(args.k, results))
-    return _exit_code(*results.values()) if len(results) == len(args.k) else NOT_PROVEN
 
 
 def study(args: Namespace) -> int:
@@ -97,20 +101,21 @@ def landscape(args: Namespace) -> int:
     return _finish_study(result, Path(args.out, "landscape.html"))
 
 
-def _load(args: Namespace) -> tuple[Dataset, dict[str, Any]]:
-    """The data, and the weights and constraints as arguments for the solver."""
-    data = read(args.file, **options.reading(args))
-    must, cannot = read_constraints(args.constraints, data) if args.constraints else (None, None)
-    return data, {"sample_weight": data.weights, "must_link": must, "cannot_link": cannot}
+def _prepare(args: Namespace) -> Problem:
+    """Read the problem. What could not be written is refused now, and not after a long solve."""
+    saving.check_paths(args)
+    problem = state(args)
+    saving.check_room(args, problem.reading.table)
+    return problem
 
 
-def _run(function: Callable[..., Any], args: Namespace, data: Dataset, second: Any, **more: Any) -> Any:
+def _run(function: Callable[..., Any], args: Namespace, problem: Problem, second: Any, **more: Any) -> Any:
     """Call the library. Ctrl-C gives the best so far, and an infeasible row gets its number in the file."""
     try:
         with options.solver_settings(args) as settings:
-            return function(data.X, second, **settings, **more)
+            return function(problem.data.X, second, **problem.conditions, **settings, **more)
     except mssc.InfeasibleError as error:
-        raise mssc.InfeasibleError(error.reason, data.rows[error.rows]) from None
+        raise mssc.InfeasibleError(error.reason, problem.data.rows[error.rows]) from None
     except KeyboardInterrupt as interrupt:
         if result := getattr(interrupt, "result", None):
             return result
@@ -122,9 +127,10 @@ def _exit_code(*results: mssc.Result) -> int:
 
 
 def _run_study(analysis: Callable[..., Any], args: Namespace, **arguments: Any) -> Any:
+    reading = options.given(args, options.READING)
     with options.solver_settings(args) as settings:
         try:
-            return analysis(args.files, args.out, reading=options.reading(args), **arguments, **settings)
+            return analysis(args.files, args.out, reading=reading, **arguments, **settings)
         except KeyboardInterrupt as stop:
             if not hasattr(stop, "result"):
                 raise

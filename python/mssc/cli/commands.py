@@ -1,15 +1,29 @@
 """The subcommands and their arguments. `actions` carries them out."""
 
 from argparse import Action, ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from . import options
 from .exits import BAD_INPUT
 
-_EXIT_CODES = "Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input."
+_EXIT_CODES = "Exit codes: 0 proven, 1 stopped short of a proof, 2 bad input or impossible limits."
 _STUDY_CODES = "Exit codes: 0 all proven, 1 a job failed or is unproven, 2 bad input or a file was skipped."
-_USAGE = {"solve": "-k K", "verify": "CERTIFICATE", "assess": "[LABELS]", "sweep": "-k RANGE"}
+_USAGE = {
+    "solve": "-k K",
+    "verify": "CERTIFICATE",
+    "assess": "[LABELS]",
+    "sweep": "-k RANGE",
+    "predict": "MODEL",
+}
+_FORMATS = "CSV or other text, an Excel workbook, Parquet, ARFF or NumPy"
+_OUTPUTS = {
+    "centers": "a table of the centers, in the file's units",
+    "profile": "a table that describes each cluster, by text columns too",
+    "report": "one HTML page with the finding, the clusters and what is proven",
+    "model": "the centers with their scaling and encoding as JSON, for 'mssc predict'",
+}
 
 
 class _Parser(ArgumentParser):
@@ -36,34 +50,46 @@ def make_parser() -> ArgumentParser:
 
 
 def _add_solving(commands: Any) -> None:
-    solve = _command(
-        commands, "solve", "find the best clustering and prove it", "data.csv -k 3 -o labels.csv"
-    )
+    example = "data.csv -k 3 --table clustered.csv --report report.html"
+    solve = _command(commands, "solve", "find the best clustering and prove it", example)
     solve.add_argument("-k", type=int, help="the number of clusters (default: from an 'n d k' first line)")
     solve.add_argument("--checkpoint", type=Path, metavar="PATH", help="save the search here, and resume it")
-    _add_outputs(solve, "the clusters and both bounds over time")
+    _add_outputs(solve, *_OUTPUTS, plot="the clusters and both bounds over time")
 
-    verify = _command(commands, "verify", "check a certificate against the data", "data.csv proof.mssc -k 3")
-    verify.add_argument("certificate", type=Path, metavar="CERTIFICATE", help="from 'solve --certificate'")
-    verify.add_argument("-k", type=int, help="the number of clusters that the proof must be for")
-    verify.add_argument(
-        "--gap", type=float, default=1e-4, help="gap that counts as a proof (default: 0.0001)"
+    example = "data.csv -k 2-10 --report choice.html"
+    sweep = _command(commands, "sweep", "solve for a range of k, and suggest one", example)
+    about = "numbers of clusters, such as 2-10 or 3,5,8"
+    sweep.add_argument("-k", type=options.cluster_counts, required=True, metavar="RANGE", help=about)
+    _add_outputs(
+        sweep, "report", plot="the figures for choosing k", proof="a folder that gets a proof for each k"
     )
+
+    example = "new.csv model.json --table assigned.csv"
+    predict = _command(commands, "predict", "assign new rows to saved centers", example)
+    predict.add_argument("saved", type=Path, metavar="MODEL", help="from 'solve --model'")
+    predict.epilog = "Without -o, --table or --json, the labels go to standard output."
+    _add_outputs(predict)
+    options.add_dialect_options(predict)
+
+    verify = _command(commands, "verify", "check a certificate against the data", "data.csv proof.mssc")
+    add = verify.add_argument
+    add("certificate", type=Path, metavar="CERTIFICATE", help="from 'solve --certificate'")
+    add("-k", type=int, help="the number of clusters that the proof must be for")
+    add("--gap", type=float, default=options.GAP, help="gap that counts as a proof (default: %(default)s)")
+    add("--ignore-recorded", action="store_true",
+        help="use only the options given here, and none that the certificate records")  # fmt: skip
 
     assess = _command(commands, "assess", "tell how far a clustering is from the best", "data.csv labels.csv")
     about = "a file with a label for each row (default: the class column of FILE)"
     assess.add_argument("labels", type=Path, nargs="?", metavar="LABELS", help=about)
-    _add_outputs(assess, "the given clustering beside the best")
+    _add_outputs(assess, "centers", "profile", "model", plot="the given clustering beside the best")
 
-    sweep = _command(commands, "sweep", "solve for a range of k", "data.csv -k 2-10 --plot costs.png")
-    about = "numbers of clusters, such as 2-10 or 3,5,8"
-    sweep.add_argument("-k", type=options.cluster_counts, required=True, metavar="RANGE", help=about)
-    _add_outputs(sweep, "cost against k", proof="a folder that gets one proof for each k")
-
-    for parser in (solve, assess, sweep):
-        options.add_solver_options(parser)
     for parser in (solve, verify, assess, sweep):
         options.add_file_options(parser)
+        options.add_limit_options(parser)
+    options.add_solver_options(solve)
+    options.add_solver_options(assess)
+    options.add_solver_options(sweep, gap=0.01, seconds=5)
 
 
 def _command(commands: Any, name: str, job: str, example: str) -> ArgumentParser:
@@ -75,24 +101,26 @@ def _command(commands: Any, name: str, job: str, example: str) -> ArgumentParser
         usage=f"%(prog)s FILE {_USAGE[name]} [options]",
         allow_abbrev=False,
     )
-    add = parser.add_argument
-    add(
-        "file",
-        type=Path,
-        metavar="FILE",
-        help="CSV, TSV, ARFF, .npy or 'n d' text, with a row for each point",
-    )
-    add("--constraints", type=Path, metavar="PATH", help="lines of 'ML i j' and 'CL i j', with rows from 0")
-    add("--weight", metavar="COLUMN", help="the column of row weights")
-    add("--json", action="store_true", help="print one JSON object in place of the summary")
+    about = f"{_FORMATS}, with a row for each point; or - for standard input"
+    parser.add_argument("file", type=Path, metavar="FILE", help=about)
+    parser.add_argument("--json", action="store_true", help="print one JSON object in place of the summary")
     return parser
 
 
-def _add_outputs(parser: ArgumentParser, picture: str, proof: str = "the proof, for 'mssc verify'") -> None:
-    add = parser.add_argument_group("writing files", "Ctrl-C prints and writes the best so far.").add_argument
-    add("-o", "--output", type=Path, metavar="PATH", help="a CSV file with each row's cluster")
-    add("--certificate", type=Path, metavar="PATH", help=proof)
-    add("--plot", type=Path, metavar="PATH", help=f"a .png, .svg or .pdf picture of {picture}")
+def _add_outputs(
+    parser: ArgumentParser, *others: str, plot: str | None = None, proof: str = "the proof, for 'mssc verify'"
+) -> None:
+    about = (
+        "A table's name gives its format: .csv, .tsv, .xlsx, .parquet, .arff, .csv.gz, or - for the screen."
+    )
+    add = partial(parser.add_argument_group("writing files", about).add_argument, type=Path, metavar="PATH")
+    add("--table", help="the table of FILE, with each row's cluster added")
+    add("-o", "--output", help="a table of row numbers and clusters")
+    for name in others:
+        add(f"--{name}", help=_OUTPUTS[name])
+    if plot:
+        add("--certificate", help=proof)
+        add("--plot", help=f"a .png, .svg or .pdf picture of {plot}")
 
 
 def _add_studies(commands: Any) -> None:
@@ -129,11 +157,11 @@ def _study_command(
         epilog=f"Each solve stops after {time_limit} seconds, unless --time-limit is given. {_STUDY_CODES}",
         allow_abbrev=False,  # or "--k 3" would mean "--keep 3"
     )
-    parser.add_argument("files", nargs=files, metavar="FILE", help="a data set: CSV, TSV, ARFF, .npy or text")
+    parser.add_argument("files", nargs=files, metavar="FILE", help=f"a data set: {_FORMATS}")
     parser.add_argument(
         "-o", "--out", required=True, metavar="DIR", help="the folder for all that is written"
     )
     options.add_file_options(parser, missing=missing)
     options.add_solver_options(parser)
-    parser.set_defaults(time_limit=time_limit)
+    parser.set_defaults(time_limit=time_limit, missing=missing)
     return parser

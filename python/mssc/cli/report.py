@@ -1,66 +1,131 @@
-"""What solve, verify, assess and sweep print: a summary for people, or one JSON object."""
+"""What the commands print: a summary for people, or one JSON object."""
 
 from __future__ import annotations
 
+import dataclasses
 import json
+import shlex
+import sys
+import textwrap
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._files.dataset import Dataset, some
+from .._certificate import Certificate
+from .._files.dataset import Dataset
+from .._files.features import some
 from .._result import Result, Status
 from .._wording import percent, proven
-from .saving import certificate_path, in_file_order
+from .clusters import Clusters, in_file_order
+from .exits import flag, printable
+from .options import COLUMNS, LIMITS, READING
+from .problem import Problem
+from .saving import certificate_path, uses_standard_output
 
 if TYPE_CHECKING:
     from .._assess import Assessment
+    from .._sweep import Sweep
 
-_MOST_CENTER_COLUMNS = 8
-_MOST_CENTER_ROWS = 30
+_WIDTH = 110  # of a table on the screen
+_LONGEST_NAME = 40
+_MOST_CLUSTERS = 100
 
 
-def show(
-    args: Namespace, data: Dataset, problem: dict[str, Any], fields: dict[str, Any], lines: list[str]
-) -> None:
-    if args.json:
-        dropped = np.setdiff1d(np.arange(data.n_rows), data.rows, assume_unique=True).tolist()
-        about = {"feature_names": data.feature_names, "dropped_rows": dropped, "notes": data.notes}
-        print(json.dumps(fields | about))
-        return
-    n, d = data.X.shape
-    rows = f"{n} rows" if n == data.n_rows else f"{n} of {data.n_rows} rows"
-    facts = {
-        "data": f"{rows}, {d} feature{'s' * (d > 1)}" + (f", {args.scale} scaling" if args.scale else "")
-    }
-    if any(name != f"column {j}" for j, name in enumerate(data.feature_names)):
-        facts["features"] = some(data.feature_names)
+def show(args: Namespace, problem: Problem, fields: dict[str, Any], lines: list[str]) -> None:
+    data, table, use = problem.data, problem.reading.table, problem.reading.roles
+    facts = _data_facts(data)
+    if args.command == "verify" and "features" in facts:  # all of them, since the certificate chose them
+        facts["features"] = ", ".join(data.feature_names)
+    if scale := problem.options.get("scale"):
+        facts["data"] += f", {scale} scaling"
     if data.label_name is not None:
         facts["classes"] = f"{data.label_name} (not clustered)"
-    if args.weight is not None:
-        facts["weights"] = args.weight
-    if args.constraints:
-        must, cannot = len(problem["must_link"]), len(problem["cannot_link"])
+    if use.weight is not None:
+        facts["weights"] = table.name(use.weight)
+    if problem.links:
+        must, cannot = (len(problem.links.get(name, ())) for name in ("must_link", "cannot_link"))
         facts["constraints"] = f"{must} must-link, {cannot} cannot-link"
-    for line in [*_facts(facts), *lines]:
-        print("".join(letter if letter.isprintable() else "?" for letter in line))
+    if limits := _as_typed(problem.options, (*LIMITS, *COLUMNS[1:])):
+        facts["limits"] = limits
+    _print(args, data, problem.notes, fields, [*_facts(facts), *lines])
 
 
-def result_fields(args: Namespace, data: Dataset, result: Result) -> dict[str, Any]:
+def show_predicted(args: Namespace, data: Dataset, labels: NDArray[np.int32], k: int) -> None:
+    sizes = np.bincount(labels, minlength=k)
+    fields = {"k": k, "labels": _listed(data, labels), "sizes": sizes} if args.json else {}
+    table = _table([["cluster", "rows"], *enumerate(sizes[:_MOST_CLUSTERS])])
+    _print(args, data, data.notes, fields, [*_facts(_data_facts(data)), *table, *_more_clusters(k)])
+
+
+def _print(
+    args: Namespace, data: Dataset, notes: Sequence[str], fields: dict[str, Any], lines: list[str]
+) -> None:
+    if args.json:
+        dropped = np.setdiff1d(np.arange(data.n_rows), data.rows, assume_unique=True)
+        about = {"feature_names": data.feature_names, "dropped_rows": dropped, "notes": notes}
+        print(json.dumps(fields | about, default=lambda array: array.tolist()))
+    else:
+        print("\n".join(map(printable, lines)), file=sys.stderr if uses_standard_output(args) else sys.stdout)
+
+
+def _data_facts(data: Dataset) -> dict[str, str]:
+    n, d = data.X.shape
+    rows = f"{n} row{'s' * (n > 1)}" if n == data.n_rows else f"{n} of {data.n_rows} rows"
+    facts = {"data": f"{rows}, {d} feature{'s' * (d > 1)}"}
+    if any(name != f"column {j}" for j, name in enumerate(data.feature_names)):
+        facts["features"] = some(data.feature_names)
+    return facts
+
+
+def _as_typed(options: Mapping[str, Any], names: Sequence[str]) -> str:
+    """The options as one would type them."""
+    words = []
+    for name, value in ((name, options[name]) for name in names if name in options):
+        if name == "header":
+            value = "on" if value else "off"
+        words.append(flag(name))
+        if value is not True:
+            text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+            words.append({"\t": "tab", " ": "space"}.get(text, text))
+    return shlex.join(words)
+
+
+def _listed(data: Dataset, labels: NDArray[np.int32]) -> list[int | None]:
+    return in_file_order(data, labels).to_numpy(object, na_value=None).tolist()
+
+
+def result_fields(args: Namespace, found: Clusters) -> dict[str, Any]:
     """The fields of a Result for JSON. The certificate is named by its path, if it was saved."""
     if not args.json:
         return {}
-    k, names = len(result.centers), result.history.dtype.names or ()
-    path = certificate_path(args, k)
-    arrays = {
-        "labels": in_file_order(data, result.labels),
-        "centers": result.centers.tolist(),
-        "breaks": None if result.breaks is None else result.breaks.tolist(),
+    result, names = found.result, found.result.history.dtype.names or ()
+    path = certificate_path(args, found.k)
+    changed = {
+        "labels": _listed(found.problem.data, result.labels),
         "history": [dict(zip(names, row, strict=True)) for row in result.history.tolist()],
         "certificate": path and str(path),
+        "sizes": result.sizes,
+        "original_centers": found.centers,
+        "original_breaks": found.breaks,
+        "ranges": found.ranges,
     }
-    return {"k": k} | {name: value for name, value in vars(result).items() if name not in arrays} | arrays
+    return (
+        {"k": found.k}
+        | {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+        | changed
+    )
+
+
+def sweep_fields(args: Namespace, problem: Problem, results: Sweep) -> dict[str, Any]:
+    if not args.json:
+        return {}
+    table = results.table[["explained", "silhouette", "smallest"]].astype(object)
+    measures = table.where(table.notna(), None).to_dict("index")
+    each = [result_fields(args, Clusters(problem, result)) | measures[k] for k, result in results.items()]
+    return {"results": each, "suggested_k": results.suggested, "reason": results.reason}
 
 
 def _facts(facts: Mapping[str, object]) -> list[str]:
@@ -83,23 +148,75 @@ def _search(result: Result) -> dict[str, str]:
     return {
         "status": f"{result.status}: {verdict} clustering for k = {k}",
         "search": f"{nodes} in {result.runtime:.3f} s ({result.method})",
-    }
+    } | _left_out(result.labels)
 
 
-def solved(data: Dataset, result: Result) -> list[str]:
-    names = [name[:24] for name in data.feature_names] if data.X.shape[1] <= _MOST_CENTER_COLUMNS else []
-    sizes = np.bincount(result.labels, minlength=len(result.centers))
+def _left_out(labels: NDArray[np.int32]) -> dict[str, str]:
+    count = int((labels < 0).sum())
+    return {"outliers": f"{count} row{'s' * (count > 1)} left out, with the label -1"} if count else {}
+
+
+def solved(found: Clusters) -> list[str]:
+    facts = _search(found.result) | _figures(found.result)
+    if (breaks := found.breaks) is not None and len(breaks):
+        facts["breaks"] = ", ".join(map(_value, breaks[:_MOST_CLUSTERS])) + ", ..." * (
+            found.k > _MOST_CLUSTERS + 1
+        )
+    ranges = found.ranges
+    table = _centers(found) if ranges is None else _classes(found, ranges)
+    return [*_facts(facts), *table, *_more_clusters(found.k)]
+
+
+def _value(value: float, digits: int = 12) -> str:
+    """Large numbers keep all their whole digits, so that timestamps differ."""
+    if isinstance(value, int):
+        return str(value)
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e21 else f"{value:.{digits}g}"
+
+
+def _classes(found: Clusters, ranges: list[dict[str, Any]]) -> list[str]:
+    sizes, centers = found.result.sizes, found.centers[:, 0]
     rows = [
-        [cluster, sizes[cluster], *(f"{value:.6g}" for value in center[: len(names)])]
-        for cluster, center in enumerate(result.centers[:_MOST_CENTER_ROWS])
+        [j, sizes[j], _value(low), _value(high), _value(centers[j], 6)]
+        for j, low, high in map(dict.values, ranges[:_MOST_CLUSTERS])
     ]
-    more = [f"and {len(sizes) - len(rows)} more clusters"] if len(sizes) > len(rows) else []
-    return [*_facts(_search(result) | _figures(result)), *_table([["cluster", "rows", *names], *rows]), *more]
+    return _table([["cluster", "rows", "from", "to", "center"], *rows])
 
 
-def verified(k: int, proof: Any, enough: bool) -> list[str]:
+def _centers(found: Clusters) -> list[str]:
+    """A line for each cluster, or if that is too wide, blocks with a line for each feature."""
+    names = ["cluster", "rows", *map(_shortened, found.problem.data.feature_names)]
+    sizes = found.result.sizes
+    rows = [
+        [str(j), str(sizes[j]), *(_value(value, 6) for value in center)]
+        for j, center in enumerate(found.centers[:_MOST_CLUSTERS].tolist())
+    ]
+    lines = _table([names, *rows])
+    if len(lines[1]) <= _WIDTH:
+        return lines
+    margin = max(map(len, names))
+    step = max(1, (_WIDTH - margin) // (2 + max(len(cell) for row in rows for cell in row)))
+    names = [name.ljust(margin) for name in names]
+    blocks = (zip(names, *rows[start : start + step], strict=True) for start in range(0, len(rows), step))
+    return [line for block in blocks for line in _table(list(block))]
+
+
+def _shortened(name: str) -> str:
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 3]}...{name[-half:]}"
+
+
+def _more_clusters(k: int) -> list[str]:
+    return [f"and {k - _MOST_CLUSTERS} more clusters, which --json lists"] * (k > _MOST_CLUSTERS)
+
+
+def verified(problem: Problem, certificate: Certificate, proof: Any, enough: bool) -> list[str]:
     verdict = f"its labels are {proven(proof.gap)}" if enough else "its gap is too wide to prove the best"
-    return _facts({"certificate": f"valid, and {verdict} clustering for k = {k}"} | _figures(proof))
+    facts = {
+        "read with": _as_typed(problem.options, (*READING, "weight")) or "no options",
+        "certificate": f"valid, and {verdict} clustering for k = {certificate.k}",
+    }
+    return _facts(facts | _left_out(certificate.labels) | _figures(proof))
 
 
 def assessed(found: Assessment, source: object, gap: float) -> list[str]:
@@ -116,11 +233,16 @@ def assessed(found: Assessment, source: object, gap: float) -> list[str]:
     return _facts(facts | {"lower bound": best["lower bound"]} | _search(found.best) | {"verdict": verdict})
 
 
-def swept(ks: list[int], results: Mapping[int, Result]) -> list[str]:
-    rows = [
-        [k, *_figures(result).values(), result.status, result.nodes, f"{result.runtime:.3f}"]
-        for k, result in results.items()
-    ]
-    absent = [k for k in ks if k not in results]
-    more = [f"no result for k = {some(absent)}"] if absent else []
-    return [*_table([["k", "cost", "lower bound", "gap", "status", "nodes", "seconds"], *rows]), *more]
+def swept(ks: list[int], results: Sweep) -> list[str]:
+    names = ["k", "explained", "silhouette", "smallest", "cost", "lower bound", "gap", "status", "seconds"]
+    rows = []
+    for line in results.table.itertuples():
+        result = results[line.Index]
+        silhouette = "" if np.isnan(line.silhouette) else f"{line.silhouette:.3f}"
+        choice = [line.Index, f"{line.explained:.1%}", silhouette, line.smallest]
+        rows.append([*choice, *_figures(result).values(), result.status, f"{result.runtime:.3f}"])
+    lines = [*_facts(_left_out(results[min(results)].labels)), *_table([names, *rows])]
+    if absent := [k for k in ks if k not in results]:
+        lines.append(f"no result for k = {some(absent)}")
+    suggestion = "No k is suggested." if results.suggested is None else f"Suggested: k = {results.suggested}."
+    return [*lines, "", *textwrap.wrap(f"{suggestion} {results.reason}", _WIDTH)]
