@@ -103,7 +103,10 @@ void cut_kernels(int n, Rate machine) {
 
   Symmetric<float> states[] = {Symmetric<float>(n), Symmetric<float>(n)}, cost(n), reflected(n);
   for (int i = 0; i < n; ++i)
-    for (int j = 0; j <= i; ++j) states[0].set(i, j, z[i][j]), states[1].set(i, j, 0.9f * z[i][j]);
+    for (int j = 0; j <= i; ++j) {
+      states[0].set(i, j, z[i][j]);
+      states[1].set(i, j, 0.9f * z[i][j]);
+    }
   CutPool<float> pool(problem);
   pool.renew(cuts, cost, StiffDiagonal<float>(n));
   int turn = 0;

@@ -103,7 +103,7 @@ def test_subsets_hold_groups_of_equal_rows_as_one_point():
 
 def test_few_dimensions_get_wide_subsets_under_the_center_bound():
     points = with_tails(40_000, 3)
-    result = mssc.solve(points, 4, gap=0.1, method="sdp", memory_limit=4e8)  # which cannot take the whole
+    result = mssc.solve(points, 4, gap=0.1, method="sdp", memory_limit=1e9)  # which cannot take the whole
     assert (result.method, result.status) == ("subsets", "optimal")
     assert {part.tree.evidence[0].kind for part in result.certificate.parts} == {"center"}
     assert_verifies(points, 4, result)

@@ -123,7 +123,8 @@ Outcome Schedule::solve(NodeTask& task, const Bound*& used) const {
 }
 
 void Schedule::prefer(const Bound* bound) {
-  std::ranges::stable_partition(entries_, [&](const Entry& entry) { return entry.bound == bound; });
+  std::stable_partition(entries_.begin(), entries_.end(),
+                        [&](const Entry& entry) { return entry.bound == bound; });
 }
 
 }  // namespace mssc

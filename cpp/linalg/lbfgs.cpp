@@ -61,7 +61,8 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
   for (int step = 0; step < steps && !control.stopped(); ++step) {
     over([&](int i, int size) {
       std::fill_n(&direction[i], size, 0.0f);
-      return subtract(&gradient[i], &gradient[i], 0, &slope[i], size), 0.0;
+      subtract(&gradient[i], &gradient[i], 0, &slope[i], size);
+      return 0.0;
     });
     // The two-loop recursion, each update fused with the next inner product.
     const int count = static_cast<int>(history.size());
@@ -78,7 +79,10 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
 
     double next_value = 0;
     for (double length = 1;;) {
-      over([&](int i, int size) { return advance(&x[i], &direction[i], length, &next_x[i], size), 0.0; });
+      over([&](int i, int size) {
+        advance(&x[i], &direction[i], length, &next_x[i], size);
+        return 0.0;
+      });
       next_value = objective(next_x, next_gradient);
       if (next_value <= value - 1e-4 * length * product) break;
       if (length < 1e-6 || control.stopped()) return void(objective(x, gradient));

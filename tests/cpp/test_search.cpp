@@ -84,7 +84,8 @@ double optimum_of_two_planar_clusters(const Points& points) {
       for (int i = 0; i < points.n; ++i)
         labels[i] = (q[0] - p[0]) * (points.row(i)[1] - p[1]) > (q[1] - p[1]) * (points.row(i)[0] - p[0]);
       for (int sides = 0; sides < 4; ++sides) {
-        labels[a] = sides % 2, labels[b] = sides / 2;
+        labels[a] = sides % 2;
+        labels[b] = sides / 2;
         best = std::min(best, reference::cost(points, labels, 2));
       }
     }
@@ -102,7 +103,8 @@ double optimum_on_a_line(std::vector<double> x, int k) {
       double sum = 0, squares = 0;
       for (int begin = end - 1; begin >= 0; --begin) {
         const double offset = x[begin] - x[end - 1];
-        sum += offset, squares += offset * offset;
+        sum += offset;
+        squares += offset * offset;
         best[end] = std::min(best[end], best[begin] + squares - sum * sum / (end - begin));
       }
     }
