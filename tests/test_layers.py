@@ -56,3 +56,14 @@ def test_no_bound_includes_another():
         return path.parts[1] if path.parts[0] == "bounds" and len(path.parts) > 2 else None
 
     assert [(a, b) for a, b in includes() if bound(a) and bound(b) not in (None, bound(a))] == []
+
+
+def test_one_file_starts_threads_and_it_has_no_simd_directive():
+    """Only that file is compiled with OpenMP, and MSVC's OpenMP rejects `simd`."""
+    directives = {
+        (path.name, directive == "simd")
+        for path in (ROOT / "cpp").rglob("*.*")
+        for directive in re.findall(r"(?:#pragma |PRAGMA\()omp (\w+)", path.read_text("utf-8"))
+    }
+    assert {name for name, simd in directives if not simd} == {"parallel.cpp"}
+    assert ("parallel.cpp", True) not in directives

@@ -10,36 +10,28 @@ namespace mssc {
 // Threads pay only on this many multiplications.
 inline int threads_for(double work, int threads) { return work > 3e5 ? threads : 1; }
 
-// Runs body(i) for each i. An exception reaches the caller once the loop has ended.
+// Whether this build can run more than one thread.
+bool has_openmp();
+
+enum class Handout { kOnDemand, kFixed };
+
+// Runs call(body, i) for each i on a team of threads.
+void run_on_team(int count, int threads, Handout handout, void (*call)(const void*, int), const void* body);
+
+// Runs body(i) for each i. An exception reaches the caller once no thread is left in the loop.
 template <class Body>
-void parallel_for(int count, [[maybe_unused]] int threads, const Body& body) {
-#ifdef _OPENMP
+void parallel_for(int count, int threads, const Body& body, Handout handout = Handout::kOnDemand) {
   if (threads > 1 && count > 1) {
-    std::exception_ptr error;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int i = 0; i < count; ++i) {
-      try {
-        body(i);
-      } catch (...) {
-#pragma omp critical(mssc_error)
-        error = std::current_exception();
-      }
-    }
-    if (error) std::rethrow_exception(error);
-    return;
+    const auto call = [](const void* erased, int i) { (*static_cast<const Body*>(erased))(i); };
+    return run_on_team(count, threads, handout, call, &body);
   }
-#endif
   for (int i = 0; i < count; ++i) body(i);
 }
 
-// The same for a body that cannot throw. A thread gets the same indices in every call, and so finds
-// their data in its own cache.
+// The same, but a thread gets the same indices in every call, and so finds their data in its own cache.
 template <class Body>
-void parallel_for_fixed(int count, [[maybe_unused]] int threads, const Body& body) {
-#ifdef _OPENMP
-#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1)
-#endif
-  for (int i = 0; i < count; ++i) body(i);
+void parallel_for_fixed(int count, int threads, const Body& body) {
+  parallel_for(count, threads, body, Handout::kFixed);
 }
 
 // Runs body(begin, end) over consecutive ranges of at most `grain` indices.

@@ -9,7 +9,7 @@ Lapack lapack;
 std::vector<double> eigen(int n, double* a) {
   const int real_size = 1 + 6 * n + 2 * n * n, int_size = 3 + 5 * n;
   std::vector<double> values(n), real_work(real_size);
-  std::vector<int> int_work(int_size);
+  std::vector<std::int64_t> int_work(int_size);
   int info = 0;
   lapack.dsyevd("V", "U", &n, a, &n, values.data(), real_work.data(), &real_size, int_work.data(), &int_size,
                 &info);

@@ -1,6 +1,7 @@
 // BLAS and LAPACK through a table that the host fills once. Matrices here are column-major.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "base/control.h"
@@ -11,11 +12,12 @@ struct Lapack {
   using Flag = const char*;
   using Int = const int*;
   using In = const double*;
+  using IntWork = std::int64_t*;  // has room for the integers of any LAPACK; every other integer is a scalar
   void (*dgemm)(Flag, Flag, Int, Int, Int, In, In, Int, In, Int, In, double*, Int);
   void (*dsyrk)(Flag, Flag, Int, Int, In, In, Int, In, double*, Int);
   void (*dtrsm)(Flag, Flag, Flag, Flag, Int, Int, In, In, Int, double*, Int);
   void (*dpotrf)(Flag, Int, double*, Int, int*);
-  void (*dsyevd)(Flag, Flag, Int, double*, Int, double*, double*, Int, int*, Int, int*);
+  void (*dsyevd)(Flag, Flag, Int, double*, Int, double*, double*, Int, IntWork, Int, int*);
 };
 
 extern Lapack lapack;

@@ -3,24 +3,13 @@
 #include <sys/mman.h>
 #endif
 
-#include "linalg/lapack.h"
+#include "base/parallel.h"
 #include "python/convert.h"
+#include "python/scipy_lapack.h"
 #include "search/search.h"
 
 namespace mssc {
 namespace {
-
-void load_lapack() {
-  const auto load = [](const char* module, const char* name, auto& pointer) {
-    const py::capsule capsule = py::module_::import(module).attr("__pyx_capi__")[name];
-    pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(capsule.get_pointer());
-  };
-  load("scipy.linalg.cython_blas", "dgemm", lapack.dgemm);
-  load("scipy.linalg.cython_blas", "dsyrk", lapack.dsyrk);
-  load("scipy.linalg.cython_blas", "dtrsm", lapack.dtrsm);
-  load("scipy.linalg.cython_lapack", "dpotrf", lapack.dpotrf);
-  load("scipy.linalg.cython_lapack", "dsyevd", lapack.dsyevd);
-}
 
 std::vector<double> scaled_copy(std::span<const double> values, int exponent) {
   std::vector<double> copy;
@@ -120,12 +109,8 @@ py::tuple evaluate_labels(const Array<double>& x, const Array<double>& w, const 
 }
 
 void bind(py::module_& module) {
-  load_lapack();
-#ifdef _OPENMP
-  module.attr("has_openmp") = true;
-#else
-  module.attr("has_openmp") = false;
-#endif
+  load_scipy_lapack();
+  module.attr("has_openmp") = has_openmp();
   using Self = HostedSearch;
   py::class_<Self>(module, "Search")
       .def(py::init<const py::tuple&, py::object, py::object, py::object, int>())
