@@ -8,6 +8,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from .muting import muted_thread
+
 _Reals = NDArray[np.float64]
 _Ints = NDArray[np.int32]
 
@@ -55,7 +57,7 @@ def solve_lp(
     status = osqp.SolverStatus
     unfinished = (status.OSQP_MAX_ITER_REACHED, status.OSQP_SOLVED_INACCURATE)
     for _ in range(_ITERATIONS // iterations):
-        with _one_at_a_time:
+        with _one_at_a_time, muted_thread():  # it reports Ctrl-C on standard output, even if not verbose
             answer = solver.solve(raise_error=False)  # goes on from the last iterate
         if answer.info.status_val not in unfinished or must_stop():
             break
