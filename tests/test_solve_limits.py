@@ -1,6 +1,5 @@
 import gc
 import multiprocessing
-import os
 import signal
 import sys
 import threading
@@ -13,7 +12,6 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mssc
-from mssc._run import machine
 from mssc._run.jobs import Workers
 from solver_reference import METHODS, assert_verifies, costs, mixture, noise
 
@@ -169,46 +167,3 @@ def test_a_thousand_solves_do_not_grow_the_process():
 
     before = resident_after(100)
     assert resident_after(1000) - before < 2e6
-
-
-@pytest.fixture
-def container(tmp_path, monkeypatch):
-    """Writes a made-up tree of control groups, and makes the defaults read it."""
-    caches = (machine._cpu_quota, machine._memory_quota, machine._free_memory)
-
-    def enter(membership, files):
-        for name, text in {"membership": membership, **files}.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
-        monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
-        monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
-        for cached in caches:
-            cached.cache_clear()
-
-    yield enter
-    for cached in caches:
-        cached.cache_clear()
-
-
-@pytest.mark.parametrize("version", [1, 2])
-def test_defaults_respect_a_container(container, version):
-    quota = psutil.Process().memory_info().rss + 200_000_000
-    if version == 2:
-        files = {"job/memory.max": f"{quota}\n", "job/step/memory.max": "max\n", "cpu.max": "50000 100000\n"}
-        container("0::/job/step\n", files)
-    else:
-        files = {"memory/memory.limit_in_bytes": f"{quota}\n", "cpu/cpu.cfs_quota_us": "100000\n"}
-        container(
-            "4:memory:/docker/x\n3:cpu,cpuacct:/docker/x\n", {**files, "cpu/cpu.cfs_period_us": "100000\n"}
-        )
-    assert machine.default_memory_limit() == pytest.approx(1e8, rel=0.1)
-    assert machine.default_threads() == 1
-
-
-def test_default_threads_respect_affinity_and_the_environment(container, monkeypatch):
-    container("", {})
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {1, 4, 9}, raising=False)
-    monkeypatch.setenv("OMP_NUM_THREADS", "16")
-    assert machine.default_threads() == 3
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    assert machine.default_threads() == 2

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any, Self, TypeVar
 
 from .machine import default_memory_limit, default_threads
+from .openmp import unbind_thread
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ class Workers:
         self._stop_events: dict[Future[Any], Any] = {}
         with self.blaming_cluster():
             self._pool: Any = (
-                ThreadPoolExecutor(self._threads, "mssc-job")
+                ThreadPoolExecutor(self._threads, "mssc-job", unbind_thread)
                 if executor is None
                 else executor.get_executor(pure=False)
             )

@@ -12,6 +12,7 @@ from .._storage.spill import Keep
 from .jobs import TICK
 from .lp import solve_lp
 from .machine import one_blas_thread
+from .openmp import unbind_thread
 
 
 class WatchedSearch:
@@ -32,6 +33,7 @@ class WatchedSearch:
 
         def work() -> None:
             try:
+                unbind_thread()
                 with one_blas_thread:
                     reason = self.core.run()
                 outcome.set_result(reason)
