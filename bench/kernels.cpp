@@ -93,7 +93,7 @@ void cut_kernels(int n, Rate machine) {
   const Problem problem = samples::problem_of(samples::mixture(n, 3, kClusters, 2, random), kClusters);
   const Dense<float> z = blurred(problem.points);
   Cuts cuts;
-  const double separating = least_seconds([&] { cuts = separate(z, problem, true, random, 1); });
+  const double separating = least_seconds([&] { cuts = separate(z, problem, true, true, random, 1); });
   double rows = 0, terms = 0;
   for (int c = 0; c < cuts.size(); ++c) {
     rows += cuts[c].members.size();
@@ -113,7 +113,7 @@ void cut_kernels(int n, Rate machine) {
   const double sweeping = least_seconds([&] {
     ++turn;
     for (int band = 0; band < blocks_for(n); ++band) pool.load(states[turn % 2], 1, band);
-    pool.project(reflected, 1);
+    pool.project(reflected, sdp::kSweeps, 1);
   });
   report("Cut sweep, float", n, sweeping, terms * (sizeof(int) + 2 * sizeof(float)), machine);
 }

@@ -15,6 +15,7 @@ from mssc.checker import boxes
 from mssc.checker.center import center_bound
 from mssc.checker.groups import Groups, components, pool
 from mssc.checker.line import line_bound
+from mssc.checker.node import Node
 from mssc.checker.sdp import sdp_bound
 from mssc.checker.spectrum import least_eigenvalues, spectral_bound
 
@@ -216,7 +217,7 @@ def test_sdp_bound_matches_the_formula(seed):
         "points": np.array([point for cut in cuts for point in cut], int),
         "multipliers": mu,
     }
-    bound = sdp_bound(Groups(x, w), links, k, arrays)
+    bound = sdp_bound(Node(Groups(x, w), links, k, np.empty((m, 0)), np.empty((k, 0, 2)), None, 0.0), arrays)
     assert expected - 1e-10 < bound <= min(expected, Enumeration(x, k, w).optimum(apart=links))
 
 

@@ -50,7 +50,7 @@ TEST_CASE("each kind of cut is separated, cuts off its matrix, and keeps every c
     Problem problem = samples::problem_of(samples::mixture(n, 2, 1, 0, random), 2 + seed % 3);
     if (seed % 2) samples::vary_weights(problem.points, random);
     const Dense<float> z = fractional_matrix(n, random);
-    const Cuts cuts = separate(z, problem, seed % 4 < 2, random, 2);
+    const Cuts cuts = separate(z, problem, true, seed % 4 < 2, random, 2);
     CHECK(worst_violation_by_a_clustering(cuts, problem) <= 1e-14);
     for (int c = 0; c < cuts.size(); ++c) {
       CHECK(violation(cuts[c], clique_floor(problem), [&](int i, int j) { return z[i][j]; }) > 0);
@@ -70,7 +70,7 @@ TEST_CASE("cuts stay valid when two points merge") {
     const Problem parent = samples::problem_of(samples::mixture(9, 2, 1, 0, random), 3);
     Problem child = samples::problem_of(samples::mixture(8, 2, 1, 0, random), 3);
     child.points.w[2] = 2;
-    const Cuts cuts = merge_cuts(separate(fractional_matrix(9, random), parent, true, random, 1),
+    const Cuts cuts = merge_cuts(separate(fractional_matrix(9, random), parent, true, true, random, 1),
                                  {0, 1, 2, 3, 4, 2, 5, 6, 7});
     REQUIRE(cuts.size() > 0);
     CHECK(worst_violation_by_a_clustering(cuts, child) <= 1e-14);

@@ -1,260 +1,112 @@
 #include "bounds/sdp/admm.h"
 
-#include "bounds/sdp/light_rows.h"
-#include "linalg/simplex.h"
+#include "bounds/sdp/choice.h"
 
 namespace mssc {
-namespace {
-
-// One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
-template <class Real>
-MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipped,
-                             const Symmetric<Real>& cost, Real step, Iterate<Real>& at, int band) {
-  for (int tile = 0; tile <= band; ++tile)
-    for (int row = 0; row < kLanes; row += kStrip) {
-      Real z[kStrip][kLanes] = {};
-      accumulate_strip(z, factor[band * kLanes + row], factor.stride, 1, flipped[0] + tile * kLanes,
-                       flipped.stride, factor.columns);
-      const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
-      Real *state = &at.state.data[first], *reflected = &at.reflected.data[first];
-      const Real* price = &cost.data[first];
-#pragma GCC unroll 8
-      for (int r = 0; r < kStrip; ++r, state += kLanes, reflected += kLanes, price += kLanes) {
-        MSSC_LANES(i) {
-          const Real y = (state[i] + reflected[i]) / 2, residual = z[r][i] - y;
-          const Real next = state[i] + Real(sdp::kRelaxation) * residual,
-                     projected = positive(next - step * price[i]);
-          state[i] = next;
-          reflected[i] = 2 * projected - next;
-        }
-      }
-    }
-}
-
-}  // namespace
 
 template <class Real>
-Admm<Real>::Admm(NodeTask& task, Start<Real> start)
+Admm<Real>::Admm(NodeTask& task)
     : problem_(task.problem()),
-      threads_(task.threads),
-      rough_(task.gap >= sdp::kRoughGap),
-      at_(std::move(start.iterate)),
-      cost_(std::move(start.cost)),
-      charged_(padded(cost_.n)),
-      charge_(padded(cost_.n)),
-      diagonal_(cost_.n),
-      light_rows_(light_rows(problem_, task.incumbent_labels())),
-      primal_space_(std::move(at_.basis), Random(task.random.next()), true),
-      pool_(problem_),
-      spare_(sdp::kFirstSpares + cost_.n / sdp::kPointsPerSpare),
-      negated_dual_(cost_.n) {
-  pool_.renew(at_.cuts, cost_, diagonal_);
+      layout_(problem_, {choose_blocks(task.root.problem), weightless_points(problem_)}),
+      side_by_side_(layout_.size() > 1 && problem_.points.n >= sdp::kThreadedPoints ? task.threads : 1) {
+  Start<Real> start = start_node<Real>(task, layout_);
+  blocks_.reserve(layout_.size());
+  for (int t = 0; t < layout_.size(); ++t)
+    blocks_.emplace_back(task, layout_, t, std::move(start.blocks[t]),
+                         t + 1 < layout_.size() ? Symmetric<Real>(start.cost) : std::move(start.cost));
+  if (problem_.within(kCannotLinks)) return;
+  dense_.emplace(problem_, layout_, std::move(start.multipliers));
+  for (int t = 0; t < layout_.size(); ++t) blocks_[t].reprice(dense_->terms(t, blocks_[t].iterate().unit));
 }
 
 template <class Real>
-bool Admm<Real>::project_spectral() {
-  const int k = problem_.k, n = cost_.n;
-  diagonal_.before_projection(at_.reflected);
-  std::vector<double> x = primal_space_.refine(
-      at_.reflected, rounded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
-  if (static_cast<int>(x.size()) < k - 1) return false;
-  project_on_simplex(x, k - 1, 1);
-  const int used =
-      static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
-  primal_space_.keep(rounded(1 + used + spare_ + used / sdp::kRankPerSpare) - 1, threads_);
-  std::vector<Real> scale{1};
-  for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
-  factor_.reset(n, used + 1);
-  for (int i = 0; i < n; ++i)
-    for (int j = 0; j <= used; ++j) factor_[i][j] = primal_space_.basis()[i][j] * scale[j];
-  transpose(factor_, flipped_);
-  diagonal_.after_projection(at_.reflected, factor_, primal_space_.basis());
-  return true;
+template <class Body>
+void Admm<Real>::for_blocks(const Body& body) {
+  parallel_for(layout_.size(), side_by_side_, [&](int t) { body(t, blocks_[t]); });
 }
 
+// The polyhedron's multipliers are not solved for. The cuts and the dense rows each improve theirs in turn.
 template <class Real>
 bool Admm<Real>::step() {
-  dual_is_current_ = false;
-  const Real step = cost_step();
-  settle_prices(light_rows_, primal_space_.fixed(), cost_, step, diagonal_, at_);
-  if (!project_spectral()) return false;
-  parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
-    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
-      update_band(factor_, flipped_, cost_, step, at_, band);
-      pool_.load(at_.state, step, band);
-    }
+  if (!dense_) return blocks_[0].step(sdp::kSweeps);
+  std::vector<char> sound(layout_.size());
+  for_blocks([&](int t, AdmmBlock<Real>& block) {
+    sound[t] = block.step(sdp::kSweeps - 1);
+    dense_->measure(t, block.iterate(), block.diagonal(), block.threads());
   });
-  pool_.project(at_.reflected, cost_.slabs() > 1 ? threads_ : 1);
-  work_ += 20.0 * cost_.n * light_rows_.size();
-  work_ += primal_space_.step_work() + pool_.step_work() +
-           cost_.data.size() * sizeof(Real) * (0.25 + 0.015 * rank());
+  if (std::ranges::count(sound, false) > 0) return false;
+  dense_->ascend(blocks_[0].iterate().rho);
+  for_blocks([&](int t, AdmmBlock<Real>& block) { block.reprice(dense_->terms(t, block.iterate().unit)); });
   return true;
 }
 
 template <class Real>
-void Admm<Real>::set_stiffness(int i, double stiffness) {
-  const Real state = at_.state(i, i), primal = (state + at_.reflected(i, i)) / 2;
-  const Real dual = (state - primal) * static_cast<Real>(diagonal_[i] / stiffness);
-  at_.state.set(i, i, primal + dual);
-  at_.reflected.set(i, i, primal - dual);
-  cost_.set(i, i, static_cast<Real>(charge_[i] * charge_[i] / stiffness));
-  diagonal_.set_stiffness(i, stiffness);
-}
-
-template <class Real>
-void Admm<Real>::renew_cuts(const Cuts& fresh) {
-  for (int i = 0; i < cost_.n; ++i) set_stiffness(i, diagonal_.stable_stiffness(i));
-  pool_.renew(fresh, cost_, diagonal_);
-  for (int band = 0; band < blocks_for(cost_.n); ++band) pool_.load(at_.state, cost_step(), band);
-  pool_.project(at_.reflected, 1);
-  dual_is_current_ = false;
-  work_ += 10 * pool_.step_work();
-}
-
-template <class Real>
-void Admm<Real>::scale_penalty(double factor) {
-  const Real shrink = static_cast<Real>(0.5 / factor);
-  for_tile_rows(cost_, threads_, [&](int, int, std::size_t index) {
-    Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
-    MSSC_LANES(j) {
-      const Real primal = (state[j] + reflected[j]) / 2, dual = (state[j] - reflected[j]) * shrink;
-      state[j] = primal + dual;
-      reflected[j] = primal - dual;
-    }
-  });
-  diagonal_.scale_penalty(factor);
-  at_.rho *= factor;
-  pool_.scale(static_cast<Real>(1 / factor));
-  dual_is_current_ = false;
+void Admm<Real>::renew_cuts(int block, const Cuts& fresh) {
+  blocks_[block].renew_cuts(fresh);
 }
 
 template <class Real>
 void Admm<Real>::balance_penalty() {
-  const bool first = last_primal_.empty();
-  // One row of each tile is a large enough sample.
-  const std::size_t tiles = cost_.data.size() / cost_.kTile;
-  last_primal_.resize(tiles * kLanes);
-  last_dual_.resize(tiles * kLanes);
-  const Real to_unit = 1 / cost_step();
   double primal = 0, dual = 0;
-  for (std::size_t s = 0; s < last_primal_.size(); ++s) {
-    const std::size_t e = s / kLanes * cost_.kTile + s % cost_.kTile;
-    const Real y = (at_.state.data[e] + at_.reflected.data[e]) / 2, g = (at_.state.data[e] - y) * to_unit;
-    primal += std::pow(y - std::exchange(last_primal_[s], y), 2);
-    dual += std::pow(g - std::exchange(last_dual_[s], g), 2);
-  }
-  if (first || !(primal > 0 && dual > 0)) return;
-  const double wanted = sdp::kPenaltyBias * std::sqrt(dual / primal) * cost_step();
-  const double rho = std::clamp(at_.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0),
-                                sdp::kLeastPenalty * at_.unit, sdp::kMostPenalty * at_.unit);
-  if (std::abs(rho / at_.rho - 1) > 0.05) scale_penalty(rho / at_.rho);
+  for (AdmmBlock<Real>& block : blocks_) block.add_travel(primal, dual);
+  if (!(primal > 0 && dual > 0)) return;
+  const Iterate<Real>& at = blocks_[0].iterate();
+  const double wanted = sdp::kPenaltyBias * std::sqrt(dual / primal) * blocks_[0].cost_step();
+  const double rho = std::clamp(at.rho * std::clamp(std::sqrt(wanted), 0.5, 2.0),
+                                sdp::kLeastPenalty * at.unit, sdp::kMostPenalty * at.unit);
+  const double factor = rho / at.rho;
+  if (std::abs(factor - 1) > 0.05)
+    for (AdmmBlock<Real>& block : blocks_) block.scale_penalty(factor);
 }
 
 template <class Real>
 void Admm<Real>::set_surcharge(const Labels& labels, double amount) {
-  const std::vector<double>& w = problem_.points.w;
-  std::vector<double> total(problem_.k);
-  for (int i = 0; i < cost_.n; ++i) total[labels[i]] += w[i];
-  add_surcharge(-1);
-  for (int i = 0; i < cost_.n; ++i) {
-    charged_[i] = labels[i];
-    charge_[i] = static_cast<Real>(std::sqrt(amount / at_.unit * w[i] / total[labels[i]]));
-  }
-  add_surcharge(1);
+  for (int t = 0; t < layout_.size(); ++t)
+    blocks_[t].set_surcharge(labels_in_block(labels, layout_, t), amount);
 }
 
 template <class Real>
-void Admm<Real>::add_surcharge(Real sign) {
-  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
-    Real* cost = &cost_.data[index];
-    MSSC_LANES(j) cost[j] += sign * surcharge(i, first + j);
-  });
-}
-
-template <class Real>
-void Admm<Real>::widen(const std::vector<double>& vectors) {
-  primal_space_.extend(vectors);
-  spare_ = std::min(spare_ + std::max(3, cost_.n / 150), std::max(sdp::kMostSpares, cost_.n / 28));
-  dual_is_current_ = false;
-}
-
-template <class Real>
-void Admm<Real>::copy_dual() {
-  const Real step = cost_step();
-  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
-    const Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
-    Real* dual = &negated_dual_.data[index];
-    MSSC_LANES(j) dual[j] = (reflected[j] - state[j]) / 2 + step * surcharge(i, first + j);
-  });
-  for (int i = 0; i < cost_.n; ++i)
-    negated_dual_.set(i, i,
-                      static_cast<Real>(diagonal_[i]) * (at_.reflected(i, i) - at_.state(i, i)) / 2 +
-                          step * surcharge(i, i));
+void Admm<Real>::track_closely() {
+  for (AdmmBlock<Real>& block : blocks_) block.track_closely();
 }
 
 template <class Real>
 double Admm<Real>::estimate(int steps) {
-  const int rank = problem_.k - 1;
-  const bool first = !std::exchange(dual_is_current_, true);
-  if (first) {
-    copy_dual();
-    dual_space_.emplace(primal_space_.basis(), Random(0), rough_);
-  }
-  const int width = primal_space_.basis().columns - 1;
-  for (int i = 0; i < steps; ++i) {
-    // Most rounds ask for one step only, and a rough one will do.
-    dual_values_ =
-        dual_space_->refine(negated_dual_, first && i == 0 ? rounded(problem_.k + 3) : width, threads_);
-    if (static_cast<int>(dual_values_.size()) < rank) return estimate_ = -kInfinity;
-    dual_space_->keep(width, threads_);
-    work_ += dual_space_->step_work();
-  }
-  double sum = dual_space_->fixed_value();
-  for (int j = 0; j < rank; ++j) sum += dual_values_[j];
-  return estimate_ = at_.rho * (pool_.constant() - sum);
+  for_blocks([&](int, AdmmBlock<Real>& block) { block.estimate(steps); });
+  estimate_ = dense_ ? priced_constant(problem_, dense_->multipliers().prices) : 0;
+  for (const AdmmBlock<Real>& block : blocks_) estimate_ += block.last_estimate();
+  return estimate_;
+}
+
+template <class Real>
+double Admm<Real>::work() const {
+  double sum = dense_ ? dense_->work() : 0;
+  for (const AdmmBlock<Real>& block : blocks_) sum += block.work();
+  return sum;
 }
 
 template <class Real>
 DualPoint Admm<Real>::dual_point() const {
-  const int n = cost_.n;
-  DualPoint dual{pool_.active(at_.rho), {}, at_.rho, {}, {}, estimate_};
-  dual.ceiling.resize(static_cast<std::size_t>(n) * (n + 1) / 2);
-  // Where Y is positive, G is the cost plus the cuts, which the bound rebuilds in double precision.
-  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
-    if (i >= n) return;
-    float entries[kLanes];
-    MSSC_LANES(j) {
-      const std::size_t e = index + j;
-      const Real primal = at_.state.data[e] + at_.reflected.data[e], cost = cost_.data[e];
-      const bool open = primal > 0 && cost < Real(kForbidden / 2);
-      const float entry = static_cast<float>(-negated_dual_.data[e]);
-      entries[j] = open ? static_cast<float>(kInfinity) : entry;
-    }
-    std::copy_n(entries, std::min(kLanes, i + 1 - first), &dual.ceiling[i * (i + 1ULL) / 2 + first]);
-  });
-  for (int j = 0; j < problem_.k - 1; ++j) {
-    dual.values.push_back(-at_.rho * dual_values_[j]);
-    for (int i = 0; i < n; ++i) dual.vectors.push_back(dual_space_->basis()[i][j + 1]);
-  }
+  DualPoint dual{{}, blocks_[0].iterate().rho, estimate_, layout_.choice};
+  if (dense_) dual.rows = dense_->multipliers();
+  for (const AdmmBlock<Real>& block : blocks_) dual.blocks.push_back(block.dual_block());
   return dual;
 }
 
 template <class Real>
-Dense<float> Admm<Real>::solution_factor() const {
-  Dense<float> unweighted(factor_.rows, factor_.columns);
-  for (int i = 0; i < factor_.rows; ++i) {
-    const double scale = 1 / std::sqrt(std::max(problem_.points.w[i], 1e-30));
-    for (int j = 0; j < factor_.columns; ++j) unweighted[i][j] = static_cast<float>(factor_[i][j] * scale);
-  }
-  return unweighted;
+std::vector<Dense<float>> Admm<Real>::solution_factors() const {
+  std::vector<Dense<float>> factors;
+  for (const AdmmBlock<Real>& block : blocks_) factors.push_back(block.solution_factor());
+  return factors;
 }
 
 template <class Real>
-std::shared_ptr<Iterate<Real>> Admm<Real>::release() {
-  for (int i = 0; i < cost_.n; ++i) set_stiffness(i, 1);
-  at_.basis = primal_space_.basis();
-  at_.cuts = pool_.active();
-  return std::make_shared<Iterate<Real>>(std::move(at_));
+std::shared_ptr<WarmStart> Admm<Real>::release() {
+  auto warm = std::make_shared<SdpWarmStart<Real>>();
+  for (AdmmBlock<Real>& block : blocks_) warm->blocks.push_back(block.release());
+  if (dense_) warm->multipliers = dense_->multipliers();
+  warm->points = problem_.points;
+  return warm;
 }
 
 template class Admm<float>;

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/parallel.h"
-#include "bounds/sdp/tuning.h"
 
 namespace mssc {
 namespace {
@@ -175,6 +174,12 @@ void CutPool<Real>::sweep() {
 }
 
 template <class Real>
+void CutPool<Real>::load_cost(const Symmetric<Real>& cost, int band) {
+  for (int p = first_place_[band]; p < first_place_[band + 1]; ++p)
+    places_[p].cost = cost.data[places_[p].index];
+}
+
+template <class Real>
 void CutPool<Real>::load(const Symmetric<Real>& state, Real step, int band) {
   for (int p = first_place_[band]; p < first_place_[band + 1]; ++p) {
     Place& place = places_[p];
@@ -186,8 +191,8 @@ void CutPool<Real>::load(const Symmetric<Real>& state, Real step, int band) {
 }
 
 template <class Real>
-void CutPool<Real>::project(Symmetric<Real>& reflected, int threads) {
-  for (int pass = 0; pass < sdp::kSweeps; ++pass) sweep();
+void CutPool<Real>::project(Symmetric<Real>& reflected, int sweeps, int threads) {
+  for (int pass = 0; pass < sweeps; ++pass) sweep();
   parallel_ranges(static_cast<int>(places_.size()), kGrain, threads, [&](int begin, int end) {
     for (int e = begin; e < end; ++e) {
       const Place& place = places_[e];

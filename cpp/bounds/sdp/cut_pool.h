@@ -36,11 +36,14 @@ class CutPool {
     return sum * floor_;
   }
 
+  // For when the cost has changed. `load` must follow.
+  void load_cost(const Symmetric<Real>& cost, int band);
+
   // Reads one band of the state's tiles, best while they are in the cache.
   void load(const Symmetric<Real>& state, Real step, int band);
 
   // Where cuts touch, makes Y the projection of the loaded state - step * cost, and writes 2 Y - state.
-  void project(Symmetric<Real>& reflected, int threads);
+  void project(Symmetric<Real>& reflected, int sweeps, int threads);
 
   // In Z's own units, where the cuts' coefficients are 1 and -1.
   struct Entry {

@@ -51,8 +51,8 @@ struct Cuts {
   std::vector<double> multipliers;
 };
 
-// Two of any k + 1 points share a cluster, which leaves out at least the k - 1 lightest points.
-// Rounded down.
+// Two of any k + 1 points share a cluster, which leaves out at least the k - 1 lightest points, and
+// weighs no more than its limits allow. Rounded down.
 double clique_floor(const Problem& problem);
 
 // The cuts after each point i has become point groups[i]. One that would repeat a point is dropped.

@@ -17,6 +17,9 @@ class StiffDiagonal {
   // The factor K.
   double operator[](int i) const { return entries_[i].stiffness; }
 
+  // The weighted Z_ii of the last projection.
+  double projected(int i) const { return entries_[i].z; }
+
   // Turns R into M.
   void before_projection(Symmetric<Real>& reflected);
 

@@ -92,21 +92,20 @@ double Prover<Real>::settle_estimate(double precision, double floor) {
 
 // If the dual point supports the wanted bound, it is used up as the evidence.
 template <class Real>
-bool Prover<Real>::prove(DualPoint& dual, double wanted, const Control& control, Scratch<double>* factor) {
+bool Prover<Real>::prove(DualPoint& dual, double wanted, const Control& control, Factors* factors) {
   const double n = task_.problem().points.n;
-  work_ += n * n * (20 + 0.6 * task_.problem().points.d + 0.025 * n);
-  const auto bound = safe_bound(task_.problem(), dual, wanted, task_.threads, control, factor);
+  work_ += dual.blocks.size() * n * n * (20 + 0.6 * task_.problem().points.d + 0.025 * n);
+  const auto bound = safe_bound(task_.problem(), dual, wanted, task_.threads, control, factors);
   if (bound) task_.prove(*bound, std::move(dual).evidence());
   return bound.has_value();
 }
 
 // Gives up ever more of the estimate until the rest is safe.
 template <class Real>
-bool Prover<Real>::prove_with_slack(DualPoint dual, double slack, const Control& control,
-                                    Scratch<double>* factor) {
-  const double floor = factor ? 0 : task_.proven;
+bool Prover<Real>::prove_with_slack(DualPoint dual, double slack, const Control& control, Factors* factors) {
+  const double floor = factors ? 0 : task_.proven;
   for (; slack > 0 && dual.estimate - slack > floor && !control.stopped(); slack *= 4)
-    if (prove(dual, dual.estimate - slack, control, factor)) return true;
+    if (prove(dual, dual.estimate - slack, control, factors)) return true;
   return false;
 }
 
@@ -116,12 +115,15 @@ template <class Real>
 void Prover<Real>::prove_and_probe(DualPoint dual, double slack, const Control& control) {
   const int n = task_.problem().points.n;
   std::vector<double> probes(std::min(std::clamp(n / 32, sdp::kFewestProbes, sdp::kMostProbes), n / 2) * n);
-  Scratch<double> factor;
+  Factors factors;
   for (double& value : probes) value = task_.random.uniform() - 0.5;
-  if (!prove_with_slack(std::move(dual), slack, control, &factor)) return;
-  iterate_inverse(n, factor.data(), probes, control);
-  work_ += 1.2 * n * probes.size();
-  admm_.widen(probes);
+  if (!prove_with_slack(std::move(dual), slack, control, &factors)) return;
+  for (int block = 0; block < std::ssize(factors); ++block) {
+    std::vector<double> found = probes;
+    iterate_inverse(n, factors[block].data(), found, control);
+    work_ += 1.2 * n * found.size();
+    admm_.widen(block, found);
+  }
 }
 
 template class Prover<float>;

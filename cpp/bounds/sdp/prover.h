@@ -23,9 +23,11 @@ class Prover {
   double work() const { return work_; }
 
  private:
+  using Factors = std::vector<Scratch<double>>;
+
   double settle_estimate(double precision, double floor);
-  bool prove(DualPoint& dual, double wanted, const Control& control, Scratch<double>* factor);
-  bool prove_with_slack(DualPoint dual, double slack, const Control& control, Scratch<double>* factor);
+  bool prove(DualPoint& dual, double wanted, const Control& control, Factors* factors);
+  bool prove_with_slack(DualPoint dual, double slack, const Control& control, Factors* factors);
   void prove_and_probe(DualPoint dual, double slack, const Control& control);
 
   NodeTask& task_;

@@ -1,4 +1,5 @@
 // The Peng-Wei semidefinite relaxation, tightened with cuts.
+#include "bounds/sdp/choice.h"
 #include "bounds/sdp/prover.h"
 #include "bounds/sdp/separation.h"
 #include "bounds/sdp/solution.h"
@@ -15,7 +16,7 @@ class NodeSolver : public Attempt {
         problem_(task.problem()),
         is_root_(task.depth == 0),
         holds_incumbent_(is_root_ || task.holds_incumbent()),
-        admm_(task, start_node<Real>(task)),
+        admm_(task),
         prover_(task, admm_) {}
 
   std::optional<Outcome> advance() override {
@@ -26,7 +27,7 @@ class NodeSolver : public Attempt {
     }
     if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return Outcome{};
     if (task_.control.stopped()) return wrap_up(true);
-    solution_.set(admm_.solution_factor(), task_.threads);
+    solution_.set(admm_.solution_factors(), task_.threads);
     seek_incumbent(round);
     shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
     if (holds_incumbent_ && round >= next_report_) {
@@ -36,18 +37,15 @@ class NodeSolver : public Attempt {
     if (task_.closed()) return Outcome{};
     if (task_.control.stopped()) return wrap_up(true);
     if (tailing_off()) {
-      const auto pair = solution_.branching_pair(problem_);
-      if (!try_again(pair.has_value())) {
+      const auto question = solution_.question(problem_);
+      if (!try_again(question.has_value())) {
         prover_.prove_what_holds(task_.control);
-        return Outcome{.question = pair ? std::optional<Question>(SameCluster{*pair}) : std::nullopt,
-                       .warm = admm_.release()};
+        return Outcome{.question = question, .warm = admm_.release()};
       }
     }
     admm_.balance_penalty();
     if (is_root_) adjust_surcharge(round);
-    const Cuts cuts = separate(solution_.z, problem_, thorough_, task_.random, task_.threads);
-    thorough_ |= cuts.size() < sdp::kFewCuts * problem_.points.n;
-    admm_.renew_cuts(cuts);
+    add_cuts();
     return {};
   }
 
@@ -57,7 +55,8 @@ class NodeSolver : public Attempt {
   // separations.
   double work() const override {
     const double n = problem_.points.n;
-    return admm_.work() + prover_.work() + n * (n * (15 + 0.5 * problem_.points.d) + round_ * (8 * n + 3000));
+    return admm_.work() + prover_.work() +
+           n * (n * (15 + 0.5 * problem_.points.d) + round_ * admm_.layout().size() * (8 * n + 3000));
   }
 
  private:
@@ -73,10 +72,22 @@ class NodeSolver : public Attempt {
     return {};
   }
 
+  void add_cuts() {
+    int found = 0;
+    for (int block = 0; block < admm_.layout().size(); ++block) {
+      const Cuts cuts = separate(solution_.z[block], problem_, admm_.layout().whole, thorough_, task_.random,
+                                 task_.threads);
+      found += cuts.size();
+      admm_.renew_cuts(block, cuts);
+    }
+    thorough_ |= found < sdp::kFewCuts * problem_.points.n;
+  }
+
   void seek_incumbent(int round) {
     if (round < next_rounding_) return;
     next_rounding_ = round + 1 + round / 4;
-    task_.propose(solution_.round(problem_, task_.random, task_.control));
+    Labels labels = solution_.round(problem_, task_.random, task_.control);
+    if (!labels.empty()) task_.propose(std::move(labels));
     if (round > 4) task_.incumbent.search(is_root_ ? round + 2 * problem_.k : problem_.k);
   }
 
@@ -107,7 +118,8 @@ class NodeSolver : public Attempt {
   void set_surcharge(double share) {
     surcharge_ = share;
     charged_cost_ = task_.total();
-    admm_.set_surcharge(task_.incumbent_labels(), share * task_.upper() / (problem_.k - 1));
+    admm_.set_surcharge(task_.incumbent_labels(),
+                        share * task_.upper() / (problem_.k - admm_.layout().whole));
   }
 
   // Whether branching is now the faster way. The root is patient, the more so the less one pair matters.
@@ -159,6 +171,11 @@ std::unique_ptr<Attempt> begin(NodeTask& task) {
   return std::make_unique<NodeSolver<float>>(task);
 }
 
+double bytes(const Problem& problem) {
+  const double n = problem.points.n, blocks = std::ranges::max(choose_blocks(problem)) + 1;
+  return blocks * n * ((problem.within(kCannotLinks) ? 52 : 56) * n + 1e4 + 200 * problem.limits.count);
+}
+
 Worth worth(const Survey& survey, bool) {
   const int n = survey.problem.points.n;
   const bool suits = n <= sdp::kMostPoints && std::min(n, 2 * survey.problem.k) <= sdp::kMostVectors;
@@ -167,12 +184,11 @@ Worth worth(const Survey& survey, bool) {
 
 }  // namespace
 
-const Bound kSdpBound{
-    .name = "sdp",
-    .stage = Stage::kNodes,
-    .supports = kCannotLinks,
-    .bytes = [](const Problem& problem) { return problem.points.n * (52.0 * problem.points.n + 1e4); },
-    .worth = worth,
-    .prepare = [](const Survey&) -> Attempter { return begin; }};
+const Bound kSdpBound{.name = "sdp",
+                      .stage = Stage::kNodes,
+                      .supports = kCannotLinks | kLimits | kOutliers,
+                      .bytes = bytes,
+                      .worth = worth,
+                      .prepare = [](const Survey&) -> Attempter { return begin; }};
 
 }  // namespace mssc

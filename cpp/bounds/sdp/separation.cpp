@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/parallel.h"
+#include "bounds/sdp/solution.h"
 
 namespace mssc {
 namespace {
@@ -106,7 +107,8 @@ MSSC_CLONES void find_clique(const Dense<float>& z, int first, int k, float floo
 
 }  // namespace
 
-Cuts separate(const Dense<float>& z, const Problem& problem, bool thorough, Random& random, int threads) {
+Cuts separate(const Dense<float>& z, const Problem& problem, bool whole, bool thorough, Random& random,
+              int threads) {
   const int n = z.rows;
   const float floor = static_cast<float>(clique_floor(problem));
   const std::uint64_t seed = random.next();
@@ -114,8 +116,9 @@ Cuts separate(const Dense<float>& z, const Problem& problem, bool thorough, Rand
   parallel_ranges(n, kLanes, n > 64 ? threads : 1, [&](int begin, int end) {
     Cuts& part = parts[begin / kLanes];
     for (int i = begin; i < end; ++i) {
+      if (!whole && row_sum(z, problem.points, i) < sdp::kAbsent) continue;
       find_stars(z, i, thorough, Random(seed, i), part);
-      if (problem.k < sdp::kLargestClique && (seed + i) % sdp::kCliqueSpacing == 0)
+      if (whole && problem.k < sdp::kLargestClique && (seed + i) % sdp::kCliqueSpacing == 0)
         find_clique(z, i, problem.k, floor, part);
     }
   });

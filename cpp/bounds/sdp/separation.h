@@ -8,6 +8,8 @@
 namespace mssc {
 
 // Star and clique cuts that Z violates. A thorough search costs more, and keeps longer and shallower stars.
-Cuts separate(const Dense<float>& z, const Problem& problem, bool thorough, Random& random, int threads);
+// Unless Z is `whole`, it obeys no cliques and may lack some points.
+Cuts separate(const Dense<float>& z, const Problem& problem, bool whole, bool thorough, Random& random,
+              int threads);
 
 }  // namespace mssc

@@ -50,6 +50,7 @@ Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough)
                  : rough           ? kRoughTolerance
                                    : 1e-7) {
   for (int i = 0; i < padded(basis_.rows); ++i) fixed_.push_back(basis_[i][0]);
+  excluded_ = std::ranges::any_of(fixed_, [](Real entry) { return entry != 0; });
 }
 
 template <class Real>
@@ -121,7 +122,8 @@ void Subspace<Real>::solve_small_problem() {
   for (int j = 0; j < size; ++j)
     for (int i = 0; i <= j; ++i) factor_[j * all + i] = small_row(independent_[i])[independent_[j]];
   values_.clear();
-  if (size < 2) return;
+  const int free = size - excluded_;
+  if (free < 1) return;
   small_.resize(size * size);
   for (int j = 0; j < size; ++j)
     for (int i = 0; i <= j; ++i)
@@ -129,20 +131,21 @@ void Subspace<Real>::solve_small_problem() {
   trsm("LT", size, size, factor_.data(), all, small_.data(), size);
   trsm("RN", size, size, factor_.data(), all, small_.data(), size);
   // Dropping the first row and column restricts the problem to the complement.
-  for (int j = 1; j < size; ++j) std::copy_n(&small_[j * size + 1], size - 1, &small_[(j - 1) * (size - 1)]);
+  for (int j = 1; j < size && excluded_; ++j)
+    std::copy_n(&small_[j * size + 1], free, &small_[(j - 1) * free]);
   if (!std::isfinite(std::accumulate(small_.begin(), small_.end(), 0.0))) return;
-  values_ = quick_eigen(size - 1, small_.data(), tolerance_);
+  values_ = quick_eigen(free, small_.data(), tolerance_);
   std::reverse(values_.begin(), values_.end());
 }
 
 template <class Real>
 void Subspace<Real>::keep(int count, int threads) {
   const int n = basis_.rows, width = basis_.columns, size = static_cast<int>(independent_.size());
-  count = std::min(count, n - 1);
-  const int found = std::min(count, size - 1);
+  count = std::min(count, n - excluded_);
+  const int free = size - excluded_, found = std::min(count, free);
   std::vector<double> weights(size * found);
   for (int j = 0; j < found; ++j)
-    std::copy_n(&small_[(size - 2 - j) * (size - 1)], size - 1, &weights[j * size + 1]);
+    std::copy_n(&small_[(free - 1 - j) * free], free, &weights[j * size + excluded_]);
   trsm("LN", size, found, factor_.data(), width + residual_.columns, weights.data(), size);
   for (const Dense<Real>* source : {&basis_, &residual_}) {
     const int first = source == &basis_ ? 0 : width;

@@ -11,8 +11,8 @@ namespace mssc {
 template <class Real>
 class Subspace {
  public:
-  // Column 0 of `start` is the fixed vector. The others are a guess, and need not be orthogonal.
-  // With `rough`, a float subspace solves its small eigenproblems in single precision too.
+  // Column 0 of `start` is the fixed vector, or 0 for none. The others are a guess, and need not be
+  // orthogonal. With `rough`, a float subspace solves its small eigenproblems in single precision too.
   Subspace(Dense<Real> start, Random random, bool rough);
 
   // One Rayleigh-Ritz step, over the basis and its `active` largest residuals.
@@ -42,6 +42,7 @@ class Subspace {
   Dense<Real> basis_, image_, residual_, residual_image_, next_;
   Dense<Real> vv_, vr_, rr_, vmv_, vmr_, rmr_, mix_;  // inner products, of V, R and their images under M
   std::vector<Real> fixed_;
+  int excluded_ = 0;              // 1 if there is a fixed vector
   std::vector<int> independent_;  // columns of [V R]
   std::vector<double> factor_, small_, values_;
   double fixed_value_ = 0;

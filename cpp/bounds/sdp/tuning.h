@@ -21,6 +21,18 @@ constexpr double kSlope = 1.5;          // of Z_ii in the matrix that is project
 constexpr double kLightCluster = 0.07;  // of the average weight: below this, prices are solved for
 constexpr double kPriceStep = 0.4;      // the share of a row sum's error that this removes in an iteration
 
+// Limits and outliers
+constexpr int kMostBlocks = 16;
+constexpr double kMostEntries = 2e7;  // of all blocks together, if there are several
+constexpr int kThreadedPoints = 64;   // from here on, blocks are worked on side by side
+constexpr double kWeightless = 1e-6;  // of the mean weight: the loads of lighter points are ignored
+constexpr double kRowDamping = 2;     // of a dense row's step. Two rows move each entry, so less is unstable
+constexpr double kLeastSlope = 0.5;   // of a load's sum, as a share of that of the weights
+constexpr int kRowPasses = 2;         // over a point's dense rows, in each iteration
+constexpr double kAbsent = 0.01;      // a row sum below this counts as none
+constexpr double kUndecided =
+    0.1;  // a point that is both kept and left out by this much is branched on first
+
 // Eigenvectors
 constexpr double kActiveShare = 0.3;     // of the weak ones, that an iteration refines at first
 constexpr int kFirstSpares = 3;          // tracked beyond the rank

@@ -223,6 +223,6 @@ _KINDS: dict[str, Callable[[Node, Arrays], float]] = {
     "clique": _clique_bound,
     "spectral": _keeping_all(spectral_bound),
     "dp": _keeping_all(line_bound),
-    "sdp": _keeping_all(sdp_bound),
+    "sdp": sdp_bound,
     "center": _keeping_all(center_bound),
 }

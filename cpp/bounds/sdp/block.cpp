@@ -1,0 +1,314 @@
+#include "bounds/sdp/block.h"
+
+#include "bounds/sdp/light_rows.h"
+#include "linalg/simplex.h"
+
+namespace mssc {
+namespace {
+
+// One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
+template <class Real>
+MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipped,
+                             const Symmetric<Real>& cost, Real step, Iterate<Real>& at, int band) {
+  for (int tile = 0; tile <= band; ++tile)
+    for (int row = 0; row < kLanes; row += kStrip) {
+      Real z[kStrip][kLanes] = {};
+      accumulate_strip(z, factor[band * kLanes + row], factor.stride, 1, flipped[0] + tile * kLanes,
+                       flipped.stride, factor.columns);
+      const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
+      Real *state = &at.state.data[first], *reflected = &at.reflected.data[first];
+      const Real* price = &cost.data[first];
+#pragma GCC unroll 8
+      for (int r = 0; r < kStrip; ++r, state += kLanes, reflected += kLanes, price += kLanes) {
+        MSSC_LANES(i) {
+          const Real y = (state[i] + reflected[i]) / 2, residual = z[r][i] - y;
+          const Real next = state[i] + Real(sdp::kRelaxation) * residual,
+                     projected = positive(next - step * price[i]);
+          state[i] = next;
+          reflected[i] = 2 * projected - next;
+        }
+      }
+    }
+}
+
+// Adds the terms to a band of the cost, and projects onto Y >= 0 again.
+template <class Real>
+MSSC_CLONES void reprice_band(const CostTerms<Real>& terms, const Symmetric<Real>& cost, Real step,
+                              Symmetric<Real>& priced, Iterate<Real>& at, int band) {
+  for (int tile = 0; tile <= band; ++tile)
+    for (int row = 0; row < kLanes; row += kStrip) {
+      Real added[kStrip][kLanes] = {};
+      accumulate_strip(added, terms.left[band * kLanes + row], terms.left.stride, 1,
+                       terms.right[0] + tile * kLanes, terms.right.stride, terms.left.columns);
+      const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
+      const Real *state = &at.state.data[first], *plain = &cost.data[first];
+      Real *reflected = &at.reflected.data[first], *price = &priced.data[first];
+#pragma GCC unroll 8
+      for (int r = 0; r < kStrip; ++r) {
+        MSSC_LANES(i) {
+          const int e = r * kLanes + i;
+          price[e] = plain[e] + added[r][i];
+          reflected[e] = 2 * positive(state[e] - step * price[e]) - state[e];
+        }
+      }
+    }
+}
+
+}  // namespace
+
+template <class Real>
+AdmmBlock<Real>::AdmmBlock(NodeTask& task, const BlockLayout& layout, int number, Iterate<Real> start,
+                           Symmetric<Real> cost)
+    : problem_(task.problem()),
+      wanted_(layout.rank(number)),
+      threads_(layout.size() > 1 ? 1 : task.threads),
+      rough_(task.gap >= sdp::kRoughGap),
+      at_(std::move(start)),
+      cost_(std::move(cost)),
+      charged_(padded(cost_.n)),
+      charge_(padded(cost_.n)),
+      diagonal_(cost_.n),
+      light_rows_(layout.whole ? light_rows(problem_, task.incumbent_labels()) : std::vector<int>()),
+      primal_space_(std::move(at_.basis), Random(task.random.next()), true),
+      pool_(problem_),
+      spare_(sdp::kFirstSpares + cost_.n / sdp::kPointsPerSpare),
+      negated_dual_(cost_.n) {
+  pool_.renew(at_.cuts, cost_, diagonal_);
+}
+
+template <class Real>
+bool AdmmBlock<Real>::project_spectral() {
+  const int k = wanted_ + 1, n = cost_.n;
+  diagonal_.before_projection(at_.reflected);
+  std::vector<double> x = primal_space_.refine(
+      at_.reflected, rounded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
+  if (static_cast<int>(x.size()) < k - 1) return false;
+  project_on_simplex(x, k - 1, 1);
+  const int used =
+      static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
+  primal_space_.keep(rounded(1 + used + spare_ + used / sdp::kRankPerSpare) - 1, threads_);
+  std::vector<Real> scale{1};
+  for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
+  factor_.reset(n, used + 1);
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j <= used; ++j) factor_[i][j] = primal_space_.basis()[i][j] * scale[j];
+  transpose(factor_, flipped_);
+  diagonal_.after_projection(at_.reflected, factor_, primal_space_.basis());
+  return true;
+}
+
+template <class Real>
+bool AdmmBlock<Real>::step(int sweeps) {
+  dual_is_current_ = false;
+  const Real step = cost_step();
+  settle_prices(light_rows_, primal_space_.fixed(), seen_cost(), step, diagonal_, at_);
+  if (!project_spectral()) return false;
+  parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
+    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
+      update_band(factor_, flipped_, seen_cost(), step, at_, band);
+      pool_.load(at_.state, step, band);
+    }
+  });
+  pool_.project(at_.reflected, sweeps, cost_.slabs() > 1 ? threads_ : 1);
+  work_ += 20.0 * cost_.n * light_rows_.size();
+  work_ += primal_space_.step_work() + pool_.step_work() +
+           cost_.data.size() * sizeof(Real) * (0.25 + 0.015 * rank());
+  return true;
+}
+
+template <class Real>
+void AdmmBlock<Real>::reprice(const CostTerms<Real>& terms) {
+  terms_ = &terms;
+  const Real step = cost_step();
+  const bool spans = terms.left.columns > 0;
+  if (spans && priced_.n == 0) priced_ = cost_;
+  parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
+    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
+      if (spans) reprice_band(terms, cost_, step, priced_, at_, band);
+      for (int i = band * kLanes; i < std::min(cost_.n, (band + 1) * kLanes); ++i) {
+        set_diagonal_cost(i);
+        at_.reflected.set(i, i, 2 * positive(at_.state(i, i) - step * cost_(i, i)) - at_.state(i, i));
+      }
+      pool_.load_cost(seen_cost(), band);
+      pool_.load(at_.state, step, band);
+    }
+  });
+  pool_.project(at_.reflected, 1, cost_.slabs() > 1 ? threads_ : 1);
+  work_ += pool_.step_work() / 2 + spans * 0.4 * cost_.data.size() * sizeof(Real);
+}
+
+template <class Real>
+void AdmmBlock<Real>::set_diagonal_cost(int i) {
+  const double added = terms_ ? terms_->diagonal[i] : 0;
+  cost_.set(i, i, static_cast<Real>((charge_[i] * charge_[i] + added) / diagonal_[i]));
+  if (priced_.n > 0) priced_.set(i, i, cost_(i, i));
+}
+
+template <class Real>
+void AdmmBlock<Real>::set_stiffness(int i, double stiffness) {
+  const Real state = at_.state(i, i), primal = (state + at_.reflected(i, i)) / 2;
+  const Real dual = (state - primal) * static_cast<Real>(diagonal_[i] / stiffness);
+  at_.state.set(i, i, primal + dual);
+  at_.reflected.set(i, i, primal - dual);
+  diagonal_.set_stiffness(i, stiffness);
+  set_diagonal_cost(i);
+}
+
+template <class Real>
+void AdmmBlock<Real>::renew_cuts(const Cuts& fresh) {
+  for (int i = 0; i < cost_.n; ++i) set_stiffness(i, diagonal_.stable_stiffness(i));
+  pool_.renew(fresh, cost_, diagonal_);
+  if (terms_) {
+    reprice(*terms_);
+  } else {
+    for (int band = 0; band < blocks_for(cost_.n); ++band) pool_.load(at_.state, cost_step(), band);
+    pool_.project(at_.reflected, sdp::kSweeps, 1);
+  }
+  dual_is_current_ = false;
+  work_ += 10 * pool_.step_work();
+}
+
+template <class Real>
+void AdmmBlock<Real>::scale_penalty(double factor) {
+  const Real shrink = static_cast<Real>(0.5 / factor);
+  for_tile_rows(cost_, threads_, [&](int, int, std::size_t index) {
+    Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
+    MSSC_LANES(j) {
+      const Real primal = (state[j] + reflected[j]) / 2, dual = (state[j] - reflected[j]) * shrink;
+      state[j] = primal + dual;
+      reflected[j] = primal - dual;
+    }
+  });
+  diagonal_.scale_penalty(factor);
+  at_.rho *= factor;
+  pool_.scale(static_cast<Real>(1 / factor));
+  dual_is_current_ = false;
+}
+
+template <class Real>
+void AdmmBlock<Real>::add_travel(double& primal, double& dual) {
+  const bool first = last_primal_.empty();
+  // One row of each tile is a large enough sample.
+  const std::size_t tiles = cost_.data.size() / cost_.kTile;
+  last_primal_.resize(tiles * kLanes);
+  last_dual_.resize(tiles * kLanes);
+  const Real to_unit = 1 / cost_step();
+  for (std::size_t s = 0; s < last_primal_.size(); ++s) {
+    const std::size_t e = s / kLanes * cost_.kTile + s % cost_.kTile;
+    const Real y = (at_.state.data[e] + at_.reflected.data[e]) / 2, g = (at_.state.data[e] - y) * to_unit;
+    primal += !first * std::pow(y - std::exchange(last_primal_[s], y), 2);
+    dual += !first * std::pow(g - std::exchange(last_dual_[s], g), 2);
+  }
+}
+
+template <class Real>
+void AdmmBlock<Real>::set_surcharge(const Labels& labels, double amount) {
+  const std::vector<double>& w = problem_.points.w;
+  std::vector<double> total(problem_.k + 1);
+  for (int i = 0; i < cost_.n; ++i) total[labels[i]] += w[i];
+  add_surcharge(-1);
+  for (int i = 0; i < cost_.n; ++i) {
+    charged_[i] = labels[i];
+    const double own = labels[i] < problem_.k ? amount : 0;
+    charge_[i] = static_cast<Real>(std::sqrt(own / at_.unit * w[i] / total[labels[i]]));
+  }
+  add_surcharge(1);
+}
+
+template <class Real>
+void AdmmBlock<Real>::add_surcharge(Real sign) {
+  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
+    Real* cost = &cost_.data[index];
+    MSSC_LANES(j) cost[j] += sign * surcharge(i, first + j);
+  });
+}
+
+template <class Real>
+void AdmmBlock<Real>::widen(const std::vector<double>& vectors) {
+  primal_space_.extend(vectors);
+  spare_ = std::min(spare_ + std::max(3, cost_.n / 150), std::max(sdp::kMostSpares, cost_.n / 28));
+  dual_is_current_ = false;
+}
+
+template <class Real>
+void AdmmBlock<Real>::copy_dual() {
+  const Real step = cost_step();
+  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
+    const Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
+    Real* dual = &negated_dual_.data[index];
+    MSSC_LANES(j) dual[j] = (reflected[j] - state[j]) / 2 + step * surcharge(i, first + j);
+  });
+  for (int i = 0; i < cost_.n; ++i)
+    negated_dual_.set(i, i,
+                      static_cast<Real>(diagonal_[i]) * (at_.reflected(i, i) - at_.state(i, i)) / 2 +
+                          step * surcharge(i, i));
+}
+
+template <class Real>
+void AdmmBlock<Real>::estimate(int steps) {
+  const bool first = !std::exchange(dual_is_current_, true);
+  if (first) {
+    copy_dual();
+    dual_space_.emplace(primal_space_.basis(), Random(0), rough_);
+  }
+  const int width = primal_space_.basis().columns - 1;
+  for (int i = 0; i < steps; ++i) {
+    // Most rounds ask for one step only, and a rough one will do.
+    dual_values_ =
+        dual_space_->refine(negated_dual_, first && i == 0 ? rounded(wanted_ + 4) : width, threads_);
+    if (static_cast<int>(dual_values_.size()) < wanted_) return void(estimate_ = -kInfinity);
+    dual_space_->keep(width, threads_);
+    work_ += dual_space_->step_work();
+  }
+  double sum = dual_space_->fixed_value();
+  for (int j = 0; j < wanted_; ++j) sum += dual_values_[j];
+  estimate_ = at_.rho * (pool_.constant() - sum);
+}
+
+template <class Real>
+DualBlock AdmmBlock<Real>::dual_block() const {
+  const int n = cost_.n;
+  DualBlock dual{pool_.active(at_.rho), {}, {}, {}, estimate_};
+  dual.ceiling.resize(static_cast<std::size_t>(n) * (n + 1) / 2);
+  // Where Y is positive, G is the cost plus the cuts, which the bound rebuilds in double precision.
+  for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
+    if (i >= n) return;
+    float entries[kLanes];
+    MSSC_LANES(j) {
+      const std::size_t e = index + j;
+      const Real primal = at_.state.data[e] + at_.reflected.data[e], cost = cost_.data[e];
+      const bool open = primal > 0 && cost < Real(kForbidden / 2);
+      const float entry = static_cast<float>(-negated_dual_.data[e]);
+      entries[j] = open ? static_cast<float>(kInfinity) : entry;
+    }
+    std::copy_n(entries, std::min(kLanes, i + 1 - first), &dual.ceiling[i * (i + 1ULL) / 2 + first]);
+  });
+  for (int j = 0; j < wanted_; ++j) {
+    dual.values.push_back(-at_.rho * dual_values_[j]);
+    for (int i = 0; i < n; ++i) dual.vectors.push_back(dual_space_->basis()[i][j + 1]);
+  }
+  return dual;
+}
+
+template <class Real>
+Dense<float> AdmmBlock<Real>::solution_factor() const {
+  Dense<float> unweighted(factor_.rows, factor_.columns);
+  for (int i = 0; i < factor_.rows; ++i) {
+    const double scale = 1 / std::sqrt(std::max(problem_.points.w[i], 1e-30));
+    for (int j = 0; j < factor_.columns; ++j) unweighted[i][j] = static_cast<float>(factor_[i][j] * scale);
+  }
+  return unweighted;
+}
+
+template <class Real>
+Iterate<Real> AdmmBlock<Real>::release() {
+  for (int i = 0; i < cost_.n; ++i) set_stiffness(i, 1);
+  at_.basis = primal_space_.basis();
+  at_.cuts = pool_.active();
+  return std::move(at_);
+}
+
+template class AdmmBlock<float>;
+template class AdmmBlock<double>;
+
+}  // namespace mssc
