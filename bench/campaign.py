@@ -1,6 +1,7 @@
 """Random tiny problems against exact enumeration: no bound above the optimum, and no false "optimal".
 
     python bench/campaign.py --cases 100000 --jobs 2
+    python bench/campaign.py --cases 30000 --limited     # with limits and outliers
     python bench/campaign.py --first 4711 --cases 1      # one case again
 
 A case is a function of its seed. The exit code is 1 if any case has a fault.
@@ -18,6 +19,7 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -25,7 +27,7 @@ import numpy as np
 
 import mssc
 from exact import Enumeration
-from families import FAMILIES, Case, draw
+from families import FAMILIES, Case, draw, draw_limits
 from mssc._certificate import Part
 from mssc._input.problem import Problem
 from mssc._run.options import check_options
@@ -47,6 +49,7 @@ _HANG = 120.0
 _CHUNK = 16
 _SLOW = 0.5
 _OBJECTIVE_ERROR = 1e-12
+_LIMITED_ROWS = 9
 
 
 @dataclass
@@ -55,6 +58,7 @@ class Report:
     family: str
     mode: str
     gap: float
+    conditions: str = ""
     status: str = "error"
     method: str = "none"
     confirmed: bool = True  # verify proves the gap of an "optimal"
@@ -62,18 +66,20 @@ class Report:
     faults: tuple[str, ...] = ()
 
 
-def setup(seed: int) -> tuple[Case, Report, np.random.Generator]:
+def setup(seed: int, limited: bool = False) -> tuple[Case, dict[str, Any], Report, np.random.Generator]:
     """Consecutive seeds run through every family under every mode."""
     rng = np.random.default_rng(seed)
     turn, family = divmod(seed, len(FAMILIES))
     gap = float(rng.choice([1e-4, 1e-4, 1e-4, 1e-7, 1e-7, 0.05]))
-    case, mode = draw(FAMILIES[family], rng), MODES[turn % len(MODES)]
+    case, mode = draw(FAMILIES[family], rng, _LIMITED_ROWS if limited else 12), MODES[turn % len(MODES)]
     if mode == "1-D auto":
         case.X = case.X[:, :1]
-    return case, Report(seed, FAMILIES[family], mode, gap), rng
+    limits = draw_limits(case, rng) if limited else {}
+    names = {name.split("_")[0] for name, value in limits.items() if value is not None} - {"groups"}
+    return case, limits, Report(seed, FAMILIES[family], mode, gap, " + ".join(sorted(names))), rng
 
 
-def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.Result:
+def solve(case: Case, limits: dict[str, Any], mode: str, gap: float, rng: np.random.Generator) -> mssc.Result:
     method = (
         str(rng.choice(["auto", "sdp", "center"])) if mode in ("stopped", "subsets") else mode.split()[-1]
     )
@@ -81,7 +87,8 @@ def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.R
     if mode == "stopped":
         settings["node_limit"] = int(rng.integers(0, 4))
     if mode == "subsets":
-        return _resume_from_parts(case, settings, rng)
+        return _resume_from_parts(case, limits, settings, rng)
+    settings |= limits
     if mode == "stopped":  # twice, so that the second call checks what the first one claims
         with tempfile.TemporaryDirectory() as folder:
             return [mssc.solve(**vars(case), **settings, checkpoint=f"{folder}/run") for _ in range(2)][1]
@@ -92,59 +99,64 @@ def solve(case: Case, mode: str, gap: float, rng: np.random.Generator) -> mssc.R
         return mssc.solve(**vars(case), **settings | _BLIND_LIMITS, init=start, verbose=False)
 
 
-def _resume_from_parts(case: Case, settings: dict[str, Any], rng: np.random.Generator) -> mssc.Result:
+def _resume_from_parts(
+    case: Case, limits: dict[str, Any], settings: dict[str, Any], rng: np.random.Generator
+) -> mssc.Result:
     """A solve takes subsets only of data too large to enumerate. So the weights are split here, at random,
     and the core adds the parts up when it resumes from them."""
-    whole = mssc.solve(**vars(case), **settings, node_limit=0, verbose=False).certificate
-    weights = np.ones(len(case.X)) if case.sample_weight is None else case.sample_weight
-    group = components(
-        len(weights), np.array(case.must_link + whole.tree.merges.tolist(), int).reshape(-1, 2)
-    )
-    scaled = checked.scaled(Problem(case.X, case.k, weights).given, whole.x_exponent, whole.weight_exponent)
-    groups, links = (
-        pool(scaled.X, scaled.weights, group),
-        group[np.array(case.cannot_link, int).reshape(-1, 2)],
-    )
+    again = partial(mssc.solve, **vars(case), **limits, **settings, node_limit=0, verbose=False)
+    result = again()
+    whole = result.certificate
+    group = components(len(case.X), np.array(case.must_link + whole.tree.merges.tolist(), int).reshape(-1, 2))
+    scaled = checked.scaled(Problem(**vars(case), **limits).given, whole.x_exponent, whole.weight_exponent)
+    groups, links = pool(scaled.X, scaled.weights, group), group[scaled.cannot_link]
+    typical = math.ldexp(result.objective, 2 * whole.x_exponent + whole.weight_exponent) / len(group) + 1e-200
     first = rng.choice([0, 2**30, 2**30, 2**29, 12345], len(groups.weights))
     parts = []
     for shares in (first, 2**30 - first):
         rows = np.flatnonzero(shares).astype(np.int32)
         if len(rows) >= case.k:
             inside = np.searchsorted(rows, links[np.isin(links, rows).all(axis=1)])
-            own = groups.points[rows], groups.weights[rows] * shares[rows] / 2**30, inside[:0], inside, case.k
-            search = WatchedSearch((*own, vars(check_options(**settings)), [], None, None), dict)
+            share, price = shares[rows] / 2**30, typical * rng.choice([1, 3, 3]) if scaled.outliers else 0.0
+            own = groups.points[rows], groups.weights[rows] * share, inside[:0], inside, case.k
+            conditions = 0, (), (), 0, price, np.bincount(group)[rows] * share
+            search = WatchedSearch((*own, vars(check_options(**settings)), [], None, conditions), dict)
             search.run(lambda: True)
-            parts.append(Part(rows, from_core(search.core.proof())[0], shares[rows].astype(np.int32)))
+            parts.append(Part(rows, from_core(search.core.proof())[0], shares[rows].astype(np.int32), price))
     with tempfile.TemporaryDirectory() as folder:
         replace(whole, parts=tuple(parts)).save(path := f"{folder}/run")
-        return mssc.solve(**vars(case), **settings, node_limit=0, checkpoint=path, verbose=False)
+        return again(checkpoint=path)
 
 
-def run(seed: int) -> Report:
-    case, report, rng = setup(seed)
-    exact = Enumeration(case.X, case.k, case.sample_weight)
+def run(seed: int, limited: bool = False) -> Report:
+    case, limits, report, rng = setup(seed, limited)
+    exact = Enumeration(case.X, case.k, case.sample_weight, **limits)
     optimum = exact.optimum(case.must_link, case.cannot_link)
     started = time.process_time()
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*duplicate points")
-            result = solve(case, report.mode, report.gap, rng)
+            result = solve(case, limits, report.mode, report.gap, rng)
         report.seconds = time.process_time() - started
-        proven = mssc.verify(**vars(case), certificate=result.certificate)
-    except mssc.InfeasibleError:
-        return replace(report, status="infeasible", faults=("called infeasible",) * (optimum < math.inf))
+        proven = mssc.verify(**vars(case), **limits, certificate=result.certificate)
+    except mssc.InfeasibleError as error:
+        # mssc takes links that contradict each other for a mistake, even if their rows could be left out.
+        wrong = optimum < math.inf and not (limits.get("outliers") and "chain of must-links" in error.reason)
+        return replace(report, status="infeasible", faults=("called infeasible",) * wrong)
     except TimeoutError as error:
         return replace(report, status="time_limit" if "time_limit" in str(error) else "node_limit")
     except Exception as error:
         return replace(report, faults=(repr(error),))
     report.status, report.method = str(result.status), result.method
     report.confirmed = result.status != "optimal" or proven.gap <= report.gap
-    report.faults = (*_faults(case, exact, report.gap, result, proven), *_false_claims(case, exact, result))
+    report.faults = (*_faults(case, exact, report.gap, result, proven), *_false_claims(case, limits, result))
     return report
 
 
 def _faults(case: Case, exact: Enumeration, gap: float, result: mssc.Result, proven: Any) -> Iterator[str]:
     optimum, cost = exact.optimum(case.must_link, case.cannot_link), exact.cost(result.labels)
+    if not exact.allows(result.labels, case.must_link, case.cannot_link):
+        yield "the labels break a condition"
     for name, answer in (("solve", result), ("verify", proven)):
         if not 0 <= answer.lower_bound <= optimum:
             yield f"{name}'s bound {answer.lower_bound!r} exceeds the optimum {float(optimum)!r}"
@@ -156,38 +168,43 @@ def _faults(case: Case, exact: Enumeration, gap: float, result: mssc.Result, pro
         yield f"a false optimal: {float(cost)!r} against {float(optimum)!r}"
 
 
-def _false_claims(case: Case, exact: Enumeration, result: mssc.Result) -> Iterator[str]:
+def _false_claims(case: Case, limits: dict[str, Any], result: mssc.Result) -> Iterator[str]:
     """Each node's claim against that node's own optimum, which the least over all leaves could hide."""
     certificate = result.certificate
+    exact = Enumeration(case.X, case.k, Problem(**vars(case), **limits).present.weights, **limits)
     tree, unit = certificate.tree, Fraction(2) ** (2 * certificate.x_exponent + certificate.weight_exponent)
-    links = {0: (case.must_link + tree.merges.tolist(), case.cannot_link)}
-    for t, (parent, *pair) in enumerate(tree.branches.tolist()):
-        together, apart = links[parent]
-        links[2 * t + 1], links[2 * t + 2] = ([*together, pair], apart), (together, [*apart, pair])
+    decided: dict[int, Any] = {0: (case.must_link + tree.merges.tolist(), case.cannot_link, [], [])}
+    for t, (parent, a, b) in enumerate(tree.branches.tolist()):
+        together, apart, kept, out = decided[parent]
+        if tree.questions is not None and tree.questions[t]:
+            children = (together, apart, kept, [*out, a]), (together, apart, [*kept, a], out)
+        else:
+            children = ([*together, (a, b)], apart, [*kept, a], out), (together, [*apart, (a, b)], kept, out)
+        decided[2 * t + 1], decided[2 * t + 2] = children
     for node, evidence in tree.evidence.items():
-        optimum = exact.optimum(*links[node])
+        optimum = exact.optimum(*decided[node])
         if optimum < math.inf and evidence.bound > Fraction(optimum) * unit:
             yield f"the {evidence.kind} bound of node {node} exceeds its optimum"
 
 
-def _run_watched(seed: int) -> Report:
+def _run_watched(limited: bool, seed: int) -> Report:
     faulthandler.dump_traceback_later(_HANG, exit=True)
-    return run(seed)
+    return run(seed, limited)
 
 
-def _run_all(seeds: range, jobs: int) -> Iterator[Report]:
+def _run_all(seeds: range, jobs: int, limited: bool) -> Iterator[Report]:
     """After a process dies, the cases that were under way run one by one, to find the one at fault."""
     alone = 0
     while seeds:
         batch = seeds[:1] if alone else seeds
         try:
             with ProcessPoolExecutor(1 if alone else jobs, initializer=faulthandler.enable) as pool:
-                for report in pool.map(_run_watched, batch, chunksize=_CHUNK):
+                for report in pool.map(partial(_run_watched, limited), batch, chunksize=_CHUNK):
                     seeds = seeds[1:]
                     yield report
         except BrokenExecutor:
             if alone:
-                yield replace(setup(seeds[0])[1], faults=("a crash or a hang",))
+                yield replace(setup(seeds[0], limited)[2], faults=("a crash or a hang",))
                 seeds = seeds[1:]
         alone = alone - 1 if alone else _CHUNK * jobs
 
@@ -206,16 +223,17 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=100_000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1, help="processes")
+    parser.add_argument("--limited", action="store_true", help="add limits and outliers")
     parser.add_argument("--verbose", action="store_true", help="also list stalled and slow cases")
     arguments = parser.parse_args()
     seeds, reports = range(arguments.first, arguments.first + arguments.cases), []
     started = time.perf_counter()
-    for report in _run_all(seeds, arguments.jobs):
+    for report in _run_all(seeds, arguments.jobs, arguments.limited):
         reports.append(report)
         doubtful = report.status == "stalled" or report.seconds > _SLOW
         if report.faults or not report.confirmed or (arguments.verbose and doubtful):
             print(report, flush=True)
-    for by in ("family", "mode", "method", "gap"):
+    for by in ("conditions" if arguments.limited else "family", "mode", "method", "gap"):
         _print_table(reports, by)
     faulty = sum(bool(report.faults) for report in reports)
     print(f"\n{len(reports)} cases in {time.perf_counter() - started:.0f} s; {faulty} with faults.")

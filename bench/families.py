@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -106,9 +107,9 @@ _TWISTS: dict[str, Callable[[Generator, Case], None]] = {
 FAMILIES = [*_SHAPES, *_TWISTS, "mixed"]
 
 
-def draw(family: str, rng: Generator) -> Case:
+def draw(family: str, rng: Generator, most_rows: int = 12) -> Case:
     """A "mixed" case has any shape, and each twist with a chance of one half."""
-    n = int(rng.choice([3, 5, 6, 7, 8, 8, 9, 9, 10, 10, 11, 12]))
+    n = min(most_rows, int(rng.choice([3, 5, 6, 7, 8, 8, 9, 9, 10, 10, 11, 12])))
     most = 3 if n > 10 else n
     k = min(most, int(rng.choice([1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 6])))
     shape = _SHAPES.get(rng.choice(list(_SHAPES)) if family == "mixed" else family, _ordinary)
@@ -117,3 +118,35 @@ def draw(family: str, rng: Generator) -> Case:
         if name == family or (family == "mixed" and rng.integers(2)):
             twist(rng, case)
     return case
+
+
+def draw_limits(case: Case, rng: Generator) -> dict[str, Any]:
+    """Any mixture of side conditions. Most are near those of a hidden clustering, which many meet exactly."""
+    n, k = len(case.X), case.k
+    while not (
+        chosen := [name for name in ("size", "balanced", "fairness", "outliers") if rng.random() < 0.3]
+    ):
+        continue
+    limits: dict[str, Any] = {"balanced": True} if "balanced" in chosen else {}
+    hidden = np.append(np.arange(k), rng.integers(k, size=n - k))
+    if "balanced" in chosen or rng.integers(2):
+        hidden = np.arange(n) % k
+    if "outliers" in chosen:
+        limits["outliers"] = int(rng.integers(1, 4))
+        hidden[n - limits["outliers"] :] = -1
+    rng.shuffle(hidden)
+    if "size" in chosen:
+        demands = (None, None, rng.integers(0, 5, n), rng.integers(1, 9, n) / 10, rng.lognormal(size=n))
+        limits["demand"] = demand = demands[rng.integers(5)]
+        sizes = np.array([(np.ones(n) if demand is None else demand)[hidden == c].sum() for c in range(k)])
+        sides = [("size_min", -1, np.min), ("size_max", 1, np.max)]
+        for name, sign, common in (sides[:1], sides[1:], sides)[rng.integers(3)]:
+            loose = np.maximum(0, sizes + sign * rng.choice([0, 0, 0, 0.5, 1, 2, -0.5]))
+            limits[name] = loose.tolist() if k <= 4 and rng.integers(2) else float(common(loose))
+    if "fairness" in chosen:
+        groups = rng.permutation(n) % rng.choice([2, 2, 2, 3]) if rng.integers(3) else rng.integers(2, size=n)
+        limits |= {"groups": groups.tolist(), "fairness": float(rng.choice([0.2, 0.5, 0.6, 2 / 3, 0.8, 1]))}
+    if chosen != ["outliers"] and rng.random() < 0.1:  # limits count rows of weight zero too
+        case.sample_weight = np.ones(n) if case.sample_weight is None else case.sample_weight
+        case.sample_weight[rng.choice(n, min(2, n - 1), replace=False)] = 0
+    return limits

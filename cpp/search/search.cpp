@@ -102,8 +102,8 @@ double Search::restore(Parts& parts) const {
     part = std::make_shared<Part>(
         Part{part->points, part->shares, part->proof, tree.progress().lower_bound, part->price});
   }
-  if (parts[0]->shares.empty()) return safe_bound(rows().n, parts);
-  return root_.lift(safe_bound(root_.problem.points.n, parts));
+  if (parts[0]->shares.empty()) return root_.problem.outliers.empty() ? safe_bound(rows().n, parts) : 0;
+  return root_.lift(safe_bound(root_.problem.points.n, parts, root_.problem.outliers));
 }
 
 Ending Search::run() {

@@ -11,9 +11,9 @@ namespace {
 // The subset's own best clustering, as far as a short search finds it.
 Clustering own_best(const NodeTask& task, const Stock& stock, const Part& part, Random random,
                     Effort& effort) {
-  const auto [points, k, constraints] = model_of(stock.problem, part);
+  auto [points, k, constraints] = model_of(stock.problem, part);
   if (points.n <= k) return {{}, stock.best.centers, 0};
-  const Problem problem{points, k, Conflicts(points.n, constraints.cannot_link)};
+  const Problem problem = Reduction::taking(points, k, constraints).problem;
   Labels labels;
   for (int i : part.points) labels.push_back(stock.best.labels[i]);
   const Heuristic heuristic(problem, task.control, 1);

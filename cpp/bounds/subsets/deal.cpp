@@ -51,13 +51,13 @@ MSSC_CLONES double least_distance(const double* x, const Centers& centers, int d
 Deal::Deal(const Stock& stock, const std::vector<int>& copies, int count, bool stratify, Random& random,
            const Control& control)
     : stock_(stock), count_(count), random_(random), control_(control) {
-  std::vector<std::vector<Card>> clusters(stock.problem.k);
+  std::vector<std::vector<Card>> clusters(stock.problem.k + 1);
   for (int place = 0; place < stock.size(); ++place)
     for (int left = stock.part.shares[place], takers = std::min(copies[place], count); takers > 0; --takers) {
       clusters[stock.best.labels[stock.part.points[place]]].push_back({place, left / takers});
       left -= left / takers;
     }
-  for (int c = 0; c < stock.problem.k; ++c) {
+  for (int c = 0; c < stock.problem.k + (stock.part.price > 0); ++c) {
     const auto first = hands_.size();
     if (!stratify)
       std::ranges::stable_sort(clusters[c], std::greater(),
@@ -123,9 +123,12 @@ void Deal::cut_into_hands(std::span<Card> cards, int cluster, bool stratify) {
 void Deal::describe(const Hand& hand, float* features) const {
   const Points& points = stock_.problem.points;
   const int d = points.d, size = d + static_cast<int>(rivals_.size());
-  const double* center = &stock_.best.centers[std::size_t(hand.cluster) * d];
+  const bool left_out = hand.cluster == stock_.problem.k;  // then it has no mean
+  const double* center = &stock_.best.centers[left_out ? 0 : std::size_t(hand.cluster) * d];
   const double unit =
-      count_ / (std::sqrt(stock_.cluster_weight[hand.cluster]) * std::sqrt(stock_.cost) + kUnderflow);
+      left_out
+          ? 0
+          : count_ / (std::sqrt(stock_.cluster_weight[hand.cluster]) * std::sqrt(stock_.cost) + kUnderflow);
   for (int s = 0; s < count_; ++s) {
     const auto [place, share] = hand.cards[s];
     const double fraction = 1.0 * share / stock_.part.shares[place],
@@ -184,7 +187,8 @@ std::vector<double> Deal::add_rivals(const std::vector<Centers>& rivals, double 
     if (control_.stopped()) return;
     std::vector<double> excess;
     for (int place = 0; place < stock_.size(); ++place) {
-      const double distance = least_distance(points.row(stock_.part.points[place]), rivals[j], points.d);
+      const double distance = std::min(
+          stock_.ceiling(place), least_distance(points.row(stock_.part.points[place]), rivals[j], points.d));
       excess.push_back(stock_.weight[place] * (distance - stock_.distance[place]));
     }
     const double total = std::accumulate(excess.begin(), excess.end(), 0.0);
@@ -206,6 +210,7 @@ std::vector<Part> Deal::parts() const {
       if (hand.cards[s].share > 0) seats.push_back({hand.cards[s].place, s, hand.cards[s].share});
   std::ranges::sort(seats);
   std::vector<Part> parts(count_);
+  for (Part& part : parts) part.price = stock_.part.price;
   const Conflicts& conflicts = stock_.problem.conflicts;
   for (auto [place, s, share] : seats) {
     const int i = stock_.part.points[place];

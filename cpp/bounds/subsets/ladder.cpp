@@ -8,6 +8,7 @@
 #include "bounds/subsets/safe_bound.h"
 #include "bounds/subsets/solver.h"
 #include "bounds/subsets/tuning.h"
+#include "bounds/subsets/unlimited.h"
 
 namespace mssc::subsets {
 namespace {
@@ -100,13 +101,17 @@ class Ladder : public Attempt {
   double table_points() const {
     return 1.0 * size_ * std::clamp(kTablePoints / size_, kFewestSeats, kUsualSeats);
   }
+  Stock stock_of(Part part) const {
+    part.price = price_;
+    return {problem_, *task_.incumbent.best(), std::move(part)};
+  }
   double gap() const { return 1 - task_.proven / task_.upper(); }
   double final_target() const { return kFinalShare * (1 - task_.goal() / task_.upper()); }
 
   void publish() {
     Parts parts = done_;
     parts.insert(parts.end(), old_.begin(), old_.end());
-    const double bound = safe_bound(n_, parts);
+    const double bound = safe_bound(n_, parts, problem_.outliers);
     own_gap_ = 1 - bound / task_.upper();
     published_at_ = work();
     task_.prove(bound, {"subsets", {}, std::move(parts)});
@@ -124,6 +129,11 @@ class Ladder : public Attempt {
     old_ = std::exchange(done_, {});
     task_.random.shuffle(old_);
     solver_.start_rung();
+    // The bound gives back the highest price for all rows, so old subsets lose by a new one until they are
+    // gone.
+    if (const double wanted = outlier_price(problem_, *task_.incumbent.best());
+        std::abs(wanted - price_) > kPriceDrift * price_)
+      price_ = wanted;
     phase_ = Phase::kProbing;
     return true;
   }
@@ -133,20 +143,21 @@ class Ladder : public Attempt {
     if (!may_widen_) return;
     const bool was_wide = solver_.is_wide();
     if (old_.empty()) {  // the first rung is for speed alone
-      const Part sample =
-          miniature({problem_, *task_.incumbent.best(), unsolved_.back()}, width(), task_.random);
+      const Part sample = miniature(stock_of(unsolved_.back()), width(), task_.random);
       solver_.probe(sample, target_, target_);
     } else {
       const auto count =
           std::min<std::size_t>(old_.size(), std::ceil(width() * old_.size() / points_in(old_) - 0.25));
-      solver_.probe(pooled(std::span(old_).first(std::max<std::size_t>(1, count))), target_, final_target());
+      Part sample = pooled(std::span(old_).first(std::max<std::size_t>(1, count)));
+      sample.price = price_;
+      solver_.probe(sample, target_, final_target());
     }
     if (solver_.is_wide() != was_wide)
       resize(was_wide ? kGrowth * kGrowth * least_size() : std::max(size_, width()));
   }
 
   void split_coarsely() {
-    const Stock stock(problem_, *task_.incumbent.best(), std::move(unsolved_.back()));
+    const Stock stock = stock_of(std::move(unsolved_.back()));
     unsolved_.pop_back();
     const int count = std::min<double>(kSeats, 1 + kSharingRoom * stock.size() / table_points());
     Deal deal(stock, wanted_copies(stock, false), count, false, task_.random, task_.control);
@@ -167,8 +178,7 @@ class Ladder : public Attempt {
   Balanced deal_table(Parts& replaced) {
     for (int growths = 0;; ++growths, resize(kGrowth * size_)) {
       if (unsolved_.empty()) take_old(replaced);
-      const Stock stock(problem_, *task_.incumbent.best(),
-                        unsolved_.empty() ? pooled(replaced) : unsolved_.back());
+      const Stock stock = stock_of(unsolved_.empty() ? pooled(replaced) : unsolved_.back());
       const std::vector<int> copies = wanted_copies(stock, target_ < kBorderTarget);
       const double per_point = std::max(kBalanceShare * solver_.table_work(),
                                         kFirstBalance * usual_work(problem_.k, kFirstTarget));
@@ -189,7 +199,8 @@ class Ladder : public Attempt {
     phase_ = Phase::kRunning;
     const Centers rival = std::move(table.better);
     const Parts solved = solver_.solve(std::move(table), target_);
-    const Parts& better = sum_of_bounds(solved) >= sum_of_bounds(replaced) ? solved : replaced;
+    const bool repriced = !replaced.empty() && replaced[0]->price != price_;
+    const Parts& better = repriced || sum_of_bounds(solved) >= sum_of_bounds(replaced) ? solved : replaced;
     done_.insert(done_.end(), better.begin(), better.end());
     // A table resembles the whole, so what beats the incumbent there is worth a try, now and then.
     if (rival.empty() || work() < next_proposal_ || task_.control.stopped()) return;
@@ -203,6 +214,7 @@ class Ladder : public Attempt {
   int n_ = problem_.points.n;
   int size_ = 0, largest_ = most_points(n_);  // points in a subset: on this rung, and at most
   bool may_widen_;
+  double price_ = outlier_price(problem_, *task_.incumbent.best());
   Phase phase_ = Phase::kProbing;
   double target_;                                // the gap that this rung should leave
   double own_gap_ = 1, gap_before_ = kInfinity;  // that the subsets leave: now, and as this rung began
@@ -217,8 +229,15 @@ Worth worth(const Survey& survey, bool) {
              : Worth{};
 }
 
+// Without limits it works on a copy of the problem.
+double bytes(const Problem& problem) {
+  return problem.limits.empty() ? 0 : problem.points.n * (8.0 * problem.points.d + 40);
+}
+
 Attempter prepare(const Survey& survey) {
-  return [&survey](NodeTask& task) { return std::make_unique<Ladder>(task, survey); };
+  const Attempter begin = [&survey](NodeTask& task) { return std::make_unique<Ladder>(task, survey); };
+  if (survey.problem.limits.empty()) return begin;
+  return [&survey, begin](NodeTask& task) { return without_limits(task, survey, begin); };
 }
 
 }  // namespace
@@ -226,6 +245,7 @@ Attempter prepare(const Survey& survey) {
 
 const mssc::Bound mssc::kSubsetBound{.name = "subsets",
                                      .stage = Stage::kRoot,
-                                     .supports = kCannotLinks,
+                                     .supports = kCannotLinks | kLimits | kOutliers,
+                                     .bytes = subsets::bytes,
                                      .worth = subsets::worth,
                                      .prepare = subsets::prepare};

@@ -16,6 +16,7 @@ MSSC_CLONES std::vector<double> readiness(const Stock& stock) {
   for (int place = 0; place < stock.size(); ++place) {
     const int i = stock.part.points[place], own = stock.best.labels[i];
     const double near = stock.distance[place];
+    if (own == stock.problem.k) continue;
     for (int c = 0; c < stock.problem.k; ++c) {
       if (c == own || stock.cluster_weight[c] == 0) continue;
       const double far =
@@ -30,13 +31,36 @@ MSSC_CLONES std::vector<double> readiness(const Stock& stock) {
 
 }  // namespace
 
+double outlier_price(const Problem& problem, const Clustering& best) {
+  const auto& [points, k, conflicts, limits, outliers] = problem;
+  if (outliers.empty()) return 0;
+  double dearest_kept = 0, cheapest_out = kInfinity;
+  for (int i = 0; i < points.n; ++i) {
+    const auto rate = [&](int c) {
+      const double distance =
+          squared_distance(points.row(i), &best.centers[std::size_t(c) * points.d], points.d);
+      return points.w[i] * distance / outliers.rows[i];
+    };
+    if (best.labels[i] < k) dearest_kept = std::max(dearest_kept, rate(best.labels[i]));
+    for (int c = 0; c < k && best.labels[i] == k; ++c) cheapest_out = std::min(cheapest_out, rate(c));
+  }
+  return std::min((dearest_kept + cheapest_out) / 2, kPriceRoom * dearest_kept) + kUnderflow * 1e20;
+}
+
+double Stock::ceiling(int place) const {
+  const int i = part.points[place];
+  return part.price > 0 ? part.price * problem.outliers.rows[i] / problem.points.w[i] : kInfinity;
+}
+
 Stock::Stock(const Problem& all, const Clustering& incumbent, Part whole)
-    : problem(all), best(incumbent), part(std::move(whole)), cluster_weight(all.k) {
+    : problem(all), best(incumbent), part(std::move(whole)), cluster_weight(all.k + 1) {
   const Points& points = problem.points;
   for (int place = 0; place < size(); ++place) {
     const int i = part.points[place], c = best.labels[i];
     weight.push_back(points.w[i] * (1.0 * part.shares[place] / kWholeShare));
-    distance.push_back(squared_distance(points.row(i), &best.centers[std::size_t(c) * points.d], points.d));
+    distance.push_back(
+        c == problem.k ? ceiling(place)
+                       : squared_distance(points.row(i), &best.centers[std::size_t(c) * points.d], points.d));
     cluster_weight[c] += weight.back();
     total_weight += weight.back();
     cost += weight.back() * distance.back();
@@ -53,6 +77,7 @@ double Stock::importance(int place) const {
 Part miniature(const Stock& stock, int size, Random& random) {
   const double least_chance = std::min(1.0, kCopiesForWeight * size / stock.size());
   Part sample = {};
+  sample.price = stock.part.price;
   for (int place = 0; place < stock.size(); ++place) {
     const double chance = std::clamp(size * stock.importance(place), least_chance, 1.0);
     if (random.uniform() < chance)

@@ -7,12 +7,19 @@
 
 namespace mssc::subsets {
 
-// The weighted points of a part, as the incumbent clusters them.
+// A price for leaving out a row, at which subsets would leave out the same ones as `best`. 0 without
+// outliers.
+double outlier_price(const Problem& problem, const Clustering& best);
+
+// The weighted points of a part, as the incumbent clusters them. Those left out form the cluster k, and cost
+// the part's price.
 struct Stock {
   Stock(const Problem& problem, const Clustering& best, Part whole);
 
   // A place's part in the stock's weight, in its cost and in its own cluster, mixed. They add up to about 1.
   double importance(int place) const;
+  // What a place may cost at most for each unit of weight, since it can be left out.
+  double ceiling(int place) const;
   int size() const { return static_cast<int>(part.points.size()); }
 
   const Problem& problem;

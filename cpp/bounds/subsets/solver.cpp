@@ -9,7 +9,8 @@ Job Solver::job_for(const Subset& subset, bool wide, double gap, double work_lim
   Job job{model_of(task_.problem(), subset.part), settings_, {subset.labels}};
   job.settings.scope = "subset";
   job.settings.method = wide ? kWideMethod : kNarrowMethod;
-  job.settings.gap = gap;
+  // The prices swell the subset's cost, but not the whole's.
+  job.settings.gap = gap / (1 + subset.part.price * task_.problem().outliers.count / task_.upper());
   job.settings.node_limit = wide ? kWideNodes : 1;
   job.settings.time_limit = task_.control.time_left();
   job.settings.work_limit = std::max(1.0, work_limit);

@@ -60,6 +60,12 @@ constexpr double kRungWork = 4;             // a narrow rung takes about so many
 constexpr double kLeapWork = 1.6;           // a wide rung aims as far as so many times the work will take it
 constexpr double kPatience = 4;  // times the usual work, or the last rung's, after which a subset stops
 
+// Side conditions.
+constexpr double kPriceRoom = 1.5;      // an outlier's price is at most so many times the dearest kept row's
+constexpr double kPriceDrift = 0.02;    // it follows the incumbent if that has moved it by this share
+constexpr double kUnlimitedGap = 0.03;  // of what the limits cost: the gap to which the subsets go
+constexpr double kUnlimitedSearch = 0.2;  // of their work, for the heuristic without limits
+
 // For each point, what the SDP tends to take on narrow subsets.
 inline double usual_work(int k, double gap) { return 3e4 * k * std::pow(0.08 / gap, 0.6); }
 
