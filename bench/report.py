@@ -25,6 +25,10 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def percent(shares: pd.Series) -> pd.Series:
+    return shares.map(lambda share: f"{100 * share:.2g}%")
+
+
 def table(frame: pd.DataFrame, **titles: str) -> None:
     """The columns that are named, under their titles."""
     header(*titles.values())

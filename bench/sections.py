@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import baselines
+import limited
 import proofs
 import survey
 import tables
@@ -51,6 +52,10 @@ def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
             "Planar data, k up to 100", 90 + 5 * planar_limit, proofs.planar, proofs.report_planar
         ),
         "constrained": Measured("Constraints", 10, proofs.constrained, proofs.report_constrained),
+        "balanced": Measured("Equal sizes", 600, limited.balanced, limited.report_balanced),
+        "limited": Measured(
+            "Other limits, fairness and outliers", 300, limited.limited, limited.report_limited
+        ),
         "digits": Measured("scikit-learn's digits", 90, proofs.digits, proofs.report_digits),
         "mixtures": Measured(
             "A million points", 250 if full else 90, survey.mixtures, survey.report_mixtures
@@ -103,6 +108,12 @@ def _scripts(full: bool) -> dict[str, Section]:
             cases / 100,
             f"campaign.py --cases {cases} --jobs 2",
             "Random tiny problems.",
+        ),
+        "limited_campaign": Script(
+            "Against enumeration, with limits and outliers",
+            cases / 100,
+            f"campaign.py --cases {min(cases, 30_000)} --jobs 2 --limited",
+            "Random tiny problems, of up to 9 rows.",
         ),
         "kills": Script(
             "Killed and resumed", 35, "kills.py", "A solve with a checkpoint gets SIGKILL at random."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_sample_image
@@ -19,7 +20,7 @@ class Instance:
     k: int
     best_known: float | None = None
     published_seconds: float | None = None  # the better of the published solvers, on other hardware
-    constraints: dict[str, np.ndarray] = field(default_factory=dict)
+    constraints: dict[str, Any] = field(default_factory=dict)
 
 
 @cache
@@ -57,6 +58,15 @@ def constrained(data: Path) -> Iterator[Instance]:
         yield Instance(
             path.stem, _points(points), k, constraints={"must_link": must_link, "cannot_link": cannot_link}
         )
+
+
+def balanced(data: Path) -> Iterator[Instance]:
+    with Path(data, "balanced", "instances.csv").open() as stream:
+        for row in csv.DictReader(stream):
+            name, X = row["dataset"], _points(Path(data, "balanced", row["dataset"] + ".txt"))
+            yield Instance(
+                name, X, int(row["k"]), float(row["published_best"]), constraints={"balanced": True}
+            )
 
 
 def standardised(X: np.ndarray) -> np.ndarray:

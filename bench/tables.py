@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import mssc
 import suites
 from proofs import KMEANS, SIZE, proven
-from report import all_of, at_least, at_most, figures, geometric_mean, row, table
+from report import all_of, at_least, at_most, figures, geometric_mean, percent, row, table
 from suites import Instance
 from timing import Record, beside_kmeans, once, solver
 
@@ -89,10 +89,6 @@ def real(options: Namespace) -> Iterator[Record]:
         yield from map(dict.__or__, records, pool.map(_check, instances, paths))
 
 
-def _percent(gaps: pd.Series) -> pd.Series:
-    return gaps.map(lambda gap: f"{100 * gap:.2g}%")
-
-
 def report_real(runs: pd.DataFrame) -> None:
     print(f"One solve each, for up to {_LIMIT} s, or 30 s if the gap is then over {_HOPEFUL:.1%}.")
     print("The gaps on the way come from its history. `verify` has one thread.")
@@ -111,7 +107,7 @@ def report_real(runs: pd.DataFrame) -> None:
         )
         speed = (raced["prototype_seconds"] / raced["seconds_to_prototype_gap"]).loc[lambda ratio: ratio > 0]
         at_least("Times sooner than it, on one thread, over those; geometric mean", geometric_mean(speed), 5)
-    shown = runs.assign(**{name: _percent(runs[name]) for name in ("gap_5s", "gap_30s", "gap")})
+    shown = runs.assign(**{name: percent(runs[name]) for name in ("gap_5s", "gap_30s", "gap")})
     gaps = {"gap_5s": "Gap at 5 s", "gap_30s": "At 30 s", "gap": "At the end"}
     table(shown, **SIZE, method="Method", **gaps, seconds="Seconds", verify_seconds="`verify` (s)")
 
@@ -125,7 +121,7 @@ def report_untuned(runs: pd.DataFrame) -> None:
     figures()
     all_of("No dearer than KMeans", runs["cost"] <= runs["kmeans_cost"] * (1 + 1e-9))
     row("Longest solve, in seconds", runs["seconds"].max(), "")
-    shown = runs.assign(gap=_percent(runs["gap"]), excess=_percent(runs["kmeans_cost"] / runs["cost"] - 1))
+    shown = runs.assign(gap=percent(runs["gap"]), excess=percent(runs["kmeans_cost"] / runs["cost"] - 1))
     columns = {"method": "Method", "status": "Status", "gap": "Gap", "seconds": "Seconds", "added_mb": "MB"}
     table(shown, **SIZE, **columns, excess="KMeans costs more by", **KMEANS)
 
@@ -148,7 +144,7 @@ def report_growth(runs: pd.DataFrame) -> None:
     all_of("Gap reached within a minute", proven(runs) & (runs["seconds"] < 60))
     at_most("Time for ten times the rows, at worst", (runs["seconds"] / runs["tenth_seconds"]).max(), 12)
     table(
-        runs.assign(wanted=_percent(runs["wanted"])),
+        runs.assign(wanted=percent(runs["wanted"])),
         **SIZE,
         wanted="Gap",
         tenth_seconds="A tenth (s)",
