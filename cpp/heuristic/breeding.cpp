@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "heuristic/limited/placing.h"
+#include "heuristic/limited/tuning.h"
 #include "heuristic/merging.h"
 #include "heuristic/sampling.h"
 
@@ -38,6 +40,8 @@ class Breeder {
     Centers centers = parent_.means.x;
     centers.erase(centers.begin() + removed * d_, centers.begin() + (removed + 1) * d_);
     add_center(centers);
+    // The others keep their numbers, and so their ranges.
+    if (heuristic_.bins()) std::rotate(centers.begin() + removed * d_, centers.end() - d_, centers.end());
     return centers;
   }
 
@@ -69,6 +73,52 @@ class Breeder {
     Centers centers = parent_.means.x;
     for (int j = 0; j < count; ++j) std::copy_n(other.means.row(in[j]), d_, &centers[out[j] * d_]);
     return centers;
+  }
+
+  // Sends a few neighbouring centers to rows near them. Under limits, that turns their borders.
+  Centers shake() {
+    const int count = 2 + random_.below(limited::tuning::kMostShaken - 1);
+    const Points& points = heuristic_.problem().points;
+    Centers centers = parent_.means.x;
+    const std::vector<int> near = nearest_few(centers, parent_.means.row(random_.below(k_)), points.d, count);
+    for (int c : near) {
+      // Of so many random rows, the nearest lies in the cluster or next to it.
+      const double* nearest = nullptr;
+      double least = kInfinity;
+      for (int draws = 0; draws < (k_ + 1) / 2; ++draws) {
+        const double* x = points.row(random_.below(points.n));
+        const double distance = squared_distance(x, parent_.means.row(c), points.d);
+        if (distance < least || !nearest) nearest = x;
+        least = std::min(least, distance);
+      }
+      std::copy_n(nearest, d_, &centers[c * d_]);
+    }
+    return centers;
+  }
+
+  // Lets two clusters trade their ranges.
+  Centers trade(const std::vector<std::vector<int>>& kinds) {
+    const int count = static_cast<int>(kinds.size()), first = random_.below(count);
+    const auto any_of = [&](int kind) {
+      return kinds[kind][random_.below(static_cast<int>(kinds[kind].size()))];
+    };
+    const int a = any_of(first);
+    const int b = any_of((first + 1 + random_.below(count - 1)) % count);
+    Centers centers = parent_.means.x;
+    std::swap_ranges(&centers[a * d_], &centers[a * d_] + d_, &centers[b * d_]);
+    return centers;
+  }
+
+  // Merging knows nothing of limits, and would keep far rows that are better left out.
+  Centers under_limits(const Member& other) {
+    const Problem& problem = heuristic_.problem();
+    const std::vector<std::vector<int>> kinds = problem.limits.kinds(k_);
+    if (kinds.size() > 1 && random_.uniform() < limited::tuning::kTradeShare) return trade(kinds);
+    if (&parent_ != &other && k_ > 2 && random_.uniform() < limited::tuning::kCrossShare)
+      return limited::match_ranges(problem, transplant(other), effort_);
+    if (problem.limits.empty() && random_.below(2))
+      return limited::swap_freely(heuristic_, swap(), random_, effort_);
+    return problem.limits.empty() || random_.below(2) ? swap() : shake();
   }
 
  private:
@@ -108,6 +158,27 @@ Member::Member(const Clusters& clusters, Random& random, Effort& effort)
   effort.work += clusters.n * (work::visit(clusters.d) + work::kDraw);
 }
 
+Member::Member(const limited::Descent& descent, Random& random, Effort& effort)
+    : cost(descent.cost()), prices(descent.prices()) {
+  const limited::Partition& partition = descent.partition();
+  const Points& points = partition.bins->problem.points;
+  const int k = partition.bins->k;
+  means = {k, points.d, partition.means, partition.weight};
+  for (double& weight : means.w) weight += kUnderflow;
+  std::vector<double> costs(points.n);
+  for (int i = 0; i < points.n; ++i)
+    if (const int c = partition.labels[i]; c < k)
+      costs[i] = points.w[i] * squared_distance(points.row(i), means.row(c), points.d);
+  // Rows that are left out may deserve a cluster, but their distance says nothing about that.
+  const double most = std::ranges::max(costs);
+  for (int i = 0; i < points.n; ++i)
+    if (partition.labels[i] == k) costs[i] = most;
+  for (Drawn drawn : draw_by_score(costs, tuning::kCostlyRows, random))
+    costly.push_back({drawn.index, partition.labels[drawn.index] % k});
+  if (costly.empty()) costly.push_back({0, 0});
+  effort.work += points.n * (work::visit(points.d) + work::kDraw);
+}
+
 double displacement(const Member& a, const Member& b, const Control& control) {
   const std::vector<NearestTwo> found = nearest_means(a, b, control);
   double sum = 0;
@@ -118,6 +189,7 @@ double displacement(const Member& a, const Member& b, const Control& control) {
 Centers breed(const Heuristic& heuristic, const Member& first, const Member& second, Random& random,
               Effort& effort) {
   Breeder breeder(heuristic, first, random, effort);
+  if (heuristic.bins()) return breeder.under_limits(second);
   if (&first != &second && random.uniform() < tuning::kCrossShare)
     return random.uniform() < tuning::kPoolShare ? breeder.pool(second) : breeder.transplant(second);
   return random.uniform() < tuning::kGrowShare ? breeder.grow() : breeder.swap();

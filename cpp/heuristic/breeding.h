@@ -2,6 +2,7 @@
 #pragma once
 
 #include "heuristic/heuristic.h"
+#include "heuristic/limited/descent.h"
 
 namespace mssc {
 
@@ -9,10 +10,12 @@ namespace mssc {
 struct Member {
   Member() = default;
   Member(const Clusters& clusters, Random& random, Effort& effort);
+  Member(const limited::Descent& descent, Random& random, Effort& effort);
 
   double cost = kInfinity;
   Points means;
   std::vector<Pair> costly;  // rows drawn by their cost, each with its cluster: places for a new center
+  limited::Prices prices;
 };
 
 // What it would cost to move each center of `a` to the nearest of `b`. Too little after a stop.

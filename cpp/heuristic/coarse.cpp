@@ -10,12 +10,6 @@
 namespace mssc {
 namespace {
 
-void append(Points& points, const double* x, double w) {
-  points.x.insert(points.x.end(), x, x + points.d);
-  points.w.push_back(w);
-  ++points.n;
-}
-
 double ranked(std::vector<double> values, double share) {
   const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
   std::nth_element(values.begin(), place, values.end());
@@ -33,8 +27,13 @@ std::vector<int> rows_by_cell(const Labels& labels, int cells) {
 
 }  // namespace
 
-Points coarsen_by_blocks(const Points& points, const Blocks& blocks) {
-  const Points centroids = blocks.coarsen();
+void append(Points& points, const double* x, double w) {
+  points.x.insert(points.x.end(), x, x + points.d);
+  points.w.push_back(w);
+  ++points.n;
+}
+
+std::vector<bool> loose_blocks(const Blocks& blocks, const Points& centroids) {
   std::vector<double> scatter(blocks.count);
   for (int b = 0; b < blocks.count; ++b) {
     double costs[kLanes];
@@ -42,11 +41,19 @@ Points coarsen_by_blocks(const Points& points, const Blocks& blocks) {
     MSSC_LANES(i) costs[i] *= blocks.w[b * kLanes + i];
     scatter[b] = lane_sum(costs);
   }
-  const double loose =
+  const double most =
       std::max(tuning::kLooseBlock * ranked(scatter, 0.5), ranked(scatter, 1 - tuning::kMostLooseBlocks));
+  std::vector<bool> loose;
+  for (double value : scatter) loose.push_back(value > most);
+  return loose;
+}
+
+Points coarsen_by_blocks(const Points& points, const Blocks& blocks) {
+  const Points centroids = blocks.coarsen();
+  const std::vector<bool> loose = loose_blocks(blocks, centroids);
   Points coarse{0, points.d, {}, {}};
   for (int b = 0; b < blocks.count; ++b) {
-    if (scatter[b] <= loose) {
+    if (!loose[b]) {
       append(coarse, centroids.row(b), centroids.w[b]);
       continue;
     }
@@ -56,8 +63,8 @@ Points coarsen_by_blocks(const Points& points, const Blocks& blocks) {
   return coarse;
 }
 
-Points coarsen_by_sampling(const Points& points, int k, int size, const Control& control, Effort& effort) {
-  Random random(0);
+Scored score_rows(const Points& points, int k, Random& random, const Control& control, Effort& effort) {
+  if (control.stopped()) return {};
   const Cells cells =
       seed_in_rounds(points, k + tuning::kSpareCells, tuning::kCellRounds, random, control, effort);
   if (control.stopped()) return {};
@@ -67,14 +74,21 @@ Points coarsen_by_sampling(const Points& points, int k, int size, const Control&
   const double total_weight = std::accumulate(cell_weight.begin(), cell_weight.end(), 0.0);
   const double total_cost = std::accumulate(cells.costs.begin(), cells.costs.end(), kUnderflow);
 
-  // In this order, evenly spaced draws give each cell its share.
-  const std::vector<int> rows = rows_by_cell(cells.labels, count);
+  std::vector<int> rows = rows_by_cell(cells.labels, count);
   std::vector<double> scores;
   scores.reserve(points.n);
   for (int row : rows) {
     const double of_cell = points.w[row] / cell_weight[cells.labels[row]];
     scores.push_back(cells.costs[row] / total_cost + points.w[row] / total_weight + of_cell / count);
   }
+  return {std::move(rows), std::move(scores)};
+}
+
+Points coarsen_by_sampling(const Points& points, int k, int size, const Control& control, Effort& effort) {
+  Random random(0);
+  // In this order, evenly spaced draws give each cell its share.
+  const auto [rows, scores] = score_rows(points, k, random, control, effort);
+  if (rows.empty()) return {};
   const std::vector<Drawn> sample = draw_by_score(scores, size, random);
   Points coarse{0, points.d, {}, {}};
   coarse.x.reserve(sample.size() * points.d);

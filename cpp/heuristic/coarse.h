@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/control.h"
+#include "base/random.h"
 #include "heuristic/effort.h"
 #include "model/blocks.h"
 
@@ -14,5 +15,15 @@ Points coarsen_by_blocks(const Points& points, const Blocks& blocks);
 // For many, where centroids would shrink towards the mean: about `size` rows, drawn by their cost in a rough
 // clustering and by the smallness of their cell in it. Empty after a stop.
 Points coarsen_by_sampling(const Points& points, int k, int size, const Control& control, Effort& effort);
+
+// The parts of those two, which the copies of a problem with limits share.
+void append(Points& points, const double* x, double w);
+std::vector<bool> loose_blocks(const Blocks& blocks, const Points& centroids);
+
+struct Scored {
+  std::vector<int> rows;       // cell by cell. None after a stop
+  std::vector<double> scores;  // in that order
+};
+Scored score_rows(const Points& points, int k, Random& random, const Control& control, Effort& effort);
 
 }  // namespace mssc

@@ -5,6 +5,9 @@
 #include "base/parallel.h"
 #include "heuristic/assignment.h"
 #include "heuristic/coarse.h"
+#include "heuristic/limited/coarse.h"
+#include "heuristic/limited/placing.h"
+#include "heuristic/limited/search.h"
 #include "heuristic/merging.h"
 #include "heuristic/seeding.h"
 #include "heuristic/swaps.h"
@@ -24,19 +27,21 @@ bool suits_blocks(const Problem& problem, double memory) {
 
 }  // namespace
 
-Heuristic::Heuristic(const Problem& problem, const Control& control, int threads, double memory)
+Heuristic::Heuristic(const Problem& problem, const Control& control, int threads, double memory,
+                     bool divisible)
     : problem_(problem), control_(control), threads_(threads) {
-  if (suits_blocks(problem, memory)) {
+  if (!problem.within(kCannotLinks)) {
+    bins_.emplace(problem, divisible);
+  } else if (suits_blocks(problem, memory)) {
     blocks_.emplace(problem.points, threads, control);
     memory -= problem.points.n * row_bytes(problem.points);
   }
-  Points copy = coarsen(memory);
-  if (copy.n <= problem.k) return;
-  memory -= copy.n * row_bytes(copy);
-  coarse_problem_ = std::make_unique<Problem>();
-  coarse_problem_->points = std::move(copy);
-  coarse_problem_->k = problem.k;
-  coarse_ = std::make_unique<Heuristic>(*coarse_problem_, control, threads, memory);
+  Problem copy = bins_ ? limited::coarsen(*bins_, memory / 2 / row_bytes(problem.points), control, threads)
+                       : Problem{coarsen(memory), problem.k, {}};
+  if (copy.points.n <= problem.k) return;
+  memory -= copy.points.n * row_bytes(copy.points);
+  coarse_problem_ = std::make_unique<Problem>(std::move(copy));
+  coarse_ = std::make_unique<Heuristic>(*coarse_problem_, control, threads, memory, true);
 }
 
 // Empty if the problem is too small to need a copy.
@@ -77,6 +82,7 @@ std::optional<LocalSearch> Heuristic::place(const Centers& centers, Effort& effo
 
 Clustering Heuristic::from_centers(const Centers& centers, Effort& effort, const Control& assigning,
                                    Goal goal) const {
+  if (bins_) return assigning.stopped() ? Clustering() : limited::from_centers(*this, centers, effort, goal);
   LocalSearch search = blank(problem_.k, effort);
   search.move_centers(centers);
   if (search.reassign(assigning)) return finish(search, effort, goal);
@@ -95,8 +101,7 @@ Clustering Heuristic::from_labels(Labels labels) const {
 }
 
 Clustering Heuristic::from_labels(Labels labels, Effort& effort, Goal goal) const {
-  if (!problem_.within(kCannotLinks))
-    return problem_.allows(labels) ? problem_.evaluate(std::move(labels)) : Clustering();
+  if (bins_) return limited::from_labels(*this, std::move(labels), effort, goal);
   if (!problem_.allows(labels)) {
     effort.work += work_to_assign(problem_);
     if (!assign_greedily(problem_, evaluate(problem_.points, labels, problem_.k).centers, labels)) return {};
@@ -109,6 +114,7 @@ Clustering Heuristic::from_labels(Labels labels, Effort& effort, Goal goal) cons
 Centers Heuristic::seeds(Random& random, Effort& effort) const {
   const Points& points = problem_.points;
   const int k = problem_.k;
+  if (bins_) return limited::seeds(*this, random, effort);
   if (coarse_ && blocks_) {
     Clustering first = coarse_->start(random, {}, effort);
     return coarse_->improve(std::move(first), tuning::kStartSwaps * k, random, effort).centers;
@@ -141,7 +147,7 @@ Clustering Heuristic::start(Random& random, const LpSolver& solve_lp) const {
 }
 
 Clustering Heuristic::start(Random& random, const LpSolver& solve_lp, Effort& effort, Goal goal) const {
-  if (!problem_.within(kCannotLinks)) return {};
+  if (bins_) return limited::start(*this, random, effort, goal);
   const Centers centers = seeds(random, effort);
   Clustering found = from_centers(centers, effort, Control(), goal);
   if (found.cost < kInfinity || control_.stopped()) return found;
@@ -163,14 +169,15 @@ Clustering Heuristic::improve(Clustering best, int trials, Random& random, int t
 
 Clustering Heuristic::improve(Clustering best, int trials, Random& random, Effort& effort,
                               const Centers& donor) const {
-  if (!problem_.within(kCannotLinks)) return best;
-  if (best.cost == kInfinity || problem_.k == 1 || control_.stopped()) return best;
+  if (best.cost == kInfinity || (problem_.k == 1 && !bins_) || control_.stopped()) return best;
   Clustering found;
   if (coarse_) {
     const Clustering before = coarse_->from_centers(best.centers, effort, control_);
     const Clustering after = coarse_->improve(before, trials, random, effort, donor);
     if (after.cost < before.cost * (1 - tuning::kCoarseGain))
       found = from_centers(after.centers, effort, control_);
+  } else if (bins_) {
+    found = limited::change(*this, best, trials, donor, random, effort);
   } else {
     found = swap_here(best, trials, random, effort, donor);
   }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/random.h"
+#include "heuristic/limited/bins.h"
 #include "heuristic/local_search.h"
 #include "linalg/lp.h"
 
@@ -14,7 +15,9 @@ namespace mssc {
 class Heuristic {
  public:
   // Copies of the points take at most about `memory` bytes. Wide points are never copied whole.
-  Heuristic(const Problem& problem, const Control& control, int threads, double memory = kInfinity);
+  // Only a coarse copy is `divisible`: its clusterings need meet the limits only on average.
+  Heuristic(const Problem& problem, const Control& control, int threads, double memory = kInfinity,
+            bool divisible = false);
 
   // A local optimum from random seeds. Where cannot-links defeat the greedy assignment, the LP steps in, and
   // then a random walk. After a stop this still assigns the points once, as do `from_centers` and
@@ -43,6 +46,9 @@ class Heuristic {
   const Control& control() const { return control_; }
   bool in_blocks() const { return blocks_.has_value(); }
 
+  // Null without limits and outliers. With them, the methods above hand over to limited/search.h.
+  const limited::Bins* bins() const { return bins_ ? &*bins_ : nullptr; }
+
   // For a large problem, the heuristic of a small copy without cannot-links. Otherwise null.
   const Heuristic* coarse() const { return coarse_.get(); }
 
@@ -58,6 +64,7 @@ class Heuristic {
   const Control& control_;
   int threads_;
   std::optional<Blocks> blocks_;
+  std::optional<limited::Bins> bins_;
   std::unique_ptr<Problem> coarse_problem_;
   std::unique_ptr<Heuristic> coarse_;
 };

@@ -21,16 +21,18 @@ void Incumbent::accept(Clustering found) {
 }
 
 bool Incumbent::can_improve() const {
-  return heuristic_ && heuristic_->problem().within(kCannotLinks) && heuristic_->problem().k > 1 &&
+  return heuristic_ && (heuristic_->problem().k > 1 || !heuristic_->problem().outliers.empty()) &&
          best_->cost > 0 && best_->cost < kInfinity && !heuristic_->control().stopped();
 }
 
-void Incumbent::record(LocalSearch& search) {
-  if (!(search.cost() < best_->cost * (1 + tuning::kSameCost))) return;
-  if (std::abs(search.cost() - best_->cost) <= tuning::kLeastGain * best_->cost) return;
-  const double before = best_->cost;
-  accept(heuristic_->finish(search, effort_));
-  if (best_->cost < before) shared_cost_ = best_->cost;
+Population::Record Incumbent::recorder() {
+  return [this](double cost, const Population::Finish& finish) {
+    if (!(cost < best_->cost * (1 + tuning::kSameCost))) return;
+    if (std::abs(cost - best_->cost) <= tuning::kLeastGain * best_->cost) return;
+    const double before = best_->cost;
+    accept(finish(effort_));
+    if (best_->cost < before) shared_cost_ = best_->cost;
+  };
 }
 
 void Incumbent::start(const LpSolver& solve_lp) {
@@ -47,7 +49,7 @@ void Incumbent::start(const LpSolver& solve_lp) {
   if (!can_improve()) return;
   const auto first = best_;
   population_.emplace(*heuristic_);
-  population_->evolve_from_coarse(random_, effort_, [&](LocalSearch& search) { record(search); });
+  population_->evolve_from_coarse(random_, effort_, recorder());
   if (best_ == first && can_improve()) accept(heuristic_->from_labels(best_->labels, effort_));
 }
 
@@ -65,7 +67,7 @@ void Incumbent::evolve(double until) {
       shared_cost_ = kInfinity;
     }
   }
-  population_->evolve(until, patience, random_, effort_, [&](LocalSearch& search) { record(search); });
+  population_->evolve(until, patience, random_, effort_, recorder());
 }
 
 void Incumbent::keep_searching(double work) {

@@ -41,7 +41,7 @@ class Incumbent {
 
  private:
   bool can_improve() const;
-  void record(LocalSearch& search);
+  Population::Record recorder();
   void evolve(double until);
 
   const Heuristic* heuristic_;

@@ -3,17 +3,22 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "heuristic/limited/placing.h"
+#include "heuristic/limited/search.h"
+#include "heuristic/limited/tuning.h"
 
 namespace mssc {
 namespace {
 
 double pass_work(const Problem& problem) {
-  return problem.points.n * work_to_place(problem.points.d, problem.k);
+  const double weight = problem.within(kCannotLinks) ? 1 : limited::tuning::kPassWeight;
+  return weight * problem.points.n * work_to_place(problem.points.d, problem.k);
 }
 
 int brood_size(const Heuristic& heuristic) {
   if (pass_work(heuristic.problem()) < tuning::kLoneTrial) return tuning::kBrood;
-  return heuristic.in_blocks() ? tuning::kChains : 1;  // a pass over blocks takes only one thread
+  // A pass over blocks takes only one thread, and so does a flow.
+  return heuristic.in_blocks() || heuristic.bins() ? tuning::kChains : 1;
 }
 
 }  // namespace
@@ -23,6 +28,7 @@ struct Population::Trial {
   bool from_seeds = false;
   Effort effort;
   std::optional<LocalSearch> search;
+  std::optional<limited::Descent> descent;  // in its place, under limits or outliers
   Member member;
 };
 
@@ -33,18 +39,33 @@ const Member& Population::pick(Random& random) const {
 }
 
 void Population::run(Trial& trial, Random random) const {
+  const limited::Bins* bins = heuristic_->bins();
+  limited::Prices prices;
   if (trial.centers.empty() && trial.from_seeds) {
     trial.centers = heuristic_->seeds(random, trial.effort);
   } else if (trial.centers.empty()) {
     const Member& first = pick(random);
     trial.centers = breed(*heuristic_, first, pick(random), random, trial.effort);
+    if (bins) prices = limited::inherit_prices(*bins, first, trial.centers, trial.effort);
+  }
+  const double rival = std::ssize(members_) < tuning::kMembers ? kInfinity : members_.back().cost;
+  const Goal goal{rival, tuning::kTrialHope, tuning::kTrialGain};
+  if (bins) {
+    trial.descent = limited::try_centers(*heuristic_, trial.centers, std::move(prices), goal, trial.effort);
+    if (trial.descent && trial.descent->cost() < rival)
+      trial.member = Member(*trial.descent, random, trial.effort);
+    return;
   }
   if (!trial.centers.empty()) trial.search = heuristic_->place(trial.centers, trial.effort);
   if (!trial.search) return;
-  const double rival = std::ssize(members_) < tuning::kMembers ? kInfinity : members_.back().cost;
-  trial.search->descend(heuristic_->control(), {rival, tuning::kTrialHope, tuning::kTrialGain});
+  trial.search->descend(heuristic_->control(), goal);
   trial.effort.work += trial.search->take_work();
   if (trial.search->cost() < rival) trial.member = Member(trial.search->clusters(), random, trial.effort);
+}
+
+Clustering Population::finish(Trial& trial, Effort& effort) const {
+  return trial.descent ? limited::finish(*heuristic_, *trial.descent, effort)
+                       : heuristic_->finish(*trial.search, effort);
 }
 
 // Of two members that are nearly the same only the cheaper stays, or copies of the best would soon be all.
@@ -83,7 +104,8 @@ void Population::evolve(double until, int patience, Random& random, Effort& effo
       if (trial.member.cost == kInfinity) continue;
       const double best = members_.empty() ? kInfinity : members_[0].cost;
       if (trial.member.cost < best * (1 - tuning::kProgress)) idle_ = 0;
-      if (record && trial.member.cost < best) record(*trial.search);
+      if (record && trial.member.cost < best)
+        record(trial.member.cost, [&](Effort& own) { return finish(trial, own); });
       if (control.stopped()) return;
       effort.work += 2.0 * std::ssize(members_) * problem.k * work_to_place(problem.points.d, problem.k);
       admit(std::move(trial.member));

@@ -10,8 +10,9 @@ namespace mssc {
 
 class Population {
  public:
-  // Hears of each trial that beats all before it, and may carry its descent on.
-  using Record = std::function<void(LocalSearch&)>;
+  // Hears the cost of each trial that beats all before it, and may have its descent carried to the end.
+  using Finish = std::function<Clustering(Effort&)>;
+  using Record = std::function<void(double, const Finish&)>;
 
   explicit Population(const Heuristic& heuristic) : heuristic_(&heuristic) {}
 
@@ -34,6 +35,7 @@ class Population {
   struct Trial;
 
   void run(Trial& trial, Random random) const;
+  Clustering finish(Trial& trial, Effort& effort) const;
   const Member& pick(Random& random) const;
   void admit(Member member);
 
