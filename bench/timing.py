@@ -53,6 +53,12 @@ def _reset_peak() -> float:
     return _peak_megabytes()
 
 
+def with_peak(job: Callable[[], T]) -> tuple[T, float]:
+    """Also the most megabytes that the process held meanwhile."""
+    _reset_peak()
+    return job(), _peak_megabytes()
+
+
 def solver(instance: Instance, **options: Any) -> Callable[[], mssc.Result]:
     return partial(mssc.solve, instance.X, instance.k, **instance.constraints, verbose=False, **options)
 

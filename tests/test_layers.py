@@ -7,7 +7,7 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["base", "linalg", "model", "heuristic", "bounds", "search", "python"]
+LAYERS = ["base", "linalg", "model", "heuristic", "bounds", "search", "sparse", "python"]
 
 
 def modules():

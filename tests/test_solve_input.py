@@ -115,7 +115,7 @@ def test_fewer_distinct_points_than_clusters(method):
         (ValueError, r"shape \(2, 2, 2\)", {"X": np.ones((2, 2, 2))}),
         (TypeError, "real numbers", {"X": R + 1j}),
         (TypeError, "X must be an array, got None", {"X": None}),
-        (TypeError, "sparse", {"X": scipy.sparse.csr_matrix(R)}),
+        (TypeError, "sparse", {"sample_weight": scipy.sparse.csr_matrix(R)}),
         (ValueError, "k must be at least 1, got 0", {"k": 0}),
         (ValueError, "k must be at most.*4, got 5", {"k": 5}),
         (ValueError, "positive weight, 1, got 2", {"sample_weight": [0, 0, 0, 1]}),

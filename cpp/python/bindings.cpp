@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "python/convert.h"
 #include "python/scipy_lapack.h"
+#include "python/sparse.h"
 #include "search/search.h"
 
 namespace mssc {
@@ -134,6 +135,7 @@ void bind(py::module_& module) {
       .def("history", [](Self& self) { return to_array<double>(self.search->tree().history()); })
       .def("conflict", [](Self& self) { return to_array<int>(self.search->conflict); });
   module.def("evaluate", &evaluate_labels);
+  bind_sparse(module);
 }
 
 }  // namespace

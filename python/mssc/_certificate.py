@@ -14,7 +14,7 @@ from ._storage.spill import Arrays, Keep
 _FORMAT = "mssc-certificate"
 _VERSION = 3  # each version only adds to the one before, so one reader serves all
 _CONDITIONS = ("sizes", "demand", "fairness", "outliers")
-_FEATURES = {"shares", "questions", *_CONDITIONS}  # what a file may list under "needs"
+_FEATURES = {"shares", "questions", "remainder", *_CONDITIONS}  # what a file may list under "needs"
 _SCALARS = {"k": int, "problem_hash": str, "x_exponent": int, "weight_exponent": int}
 _OPTIONAL = {"terms_hash": str, "cost": float, "source": dict}
 
@@ -49,6 +49,16 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
+class Remainder:
+    """For sparse input: the trees speak of some columns only, and a bound for the others adds to theirs."""
+
+    columns: NDArray[np.int32]  # those of the trees, ascending
+    evidence: Evidence | None = None  # for the others; None if they are all zero
+    x_exponent: int = 0  # of the others
+    cost: float = 0.0  # of the labels, in all columns
+
+
+@dataclass(frozen=True, eq=False)
 class Certificate:
     """A clustering and the evidence for a lower bound, which `mssc.verify` checks.
 
@@ -67,6 +77,7 @@ class Certificate:
     terms_hash: str | None = field(default=None, repr=False)  # of all but the data
     cost: float | None = field(default=None, repr=False)  # of the labels; these two tell nearly equal data
     source: dict[str, Any] | None = field(default=None, repr=False)  # how the command read its file
+    remainder: Remainder | None = field(default=None, repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. A file already at `path` is replaced only once the new one is complete."""
@@ -74,6 +85,11 @@ class Certificate:
         index = {"format": _FORMAT, "version": _VERSION} | {name: getattr(self, name) for name in _SCALARS}
         needs = ["shares"] * any(part.shares is not None for part in self.parts)
         needs += ["questions"] * any(tree.questions is not None for tree in trees)
+        if rest := self.remainder:
+            needs.append("remainder")
+            own = rest.evidence
+            entry = own and {"kind": own.kind, "bound": own.bound, "arrays": list(own.arrays)}
+            index["remainder"] = {"x_exponent": rest.x_exponent, "cost": rest.cost, "evidence": entry}
         index["needs"] = [*needs, *self.conditions]
         index |= {name: value for name in _OPTIONAL if (value := getattr(self, name)) is not None}
         if any(part.price for part in self.parts):
@@ -86,6 +102,10 @@ class Certificate:
 
     def _arrays(self, trees: list[Tree]) -> Iterator[tuple[str, NDArray[Any]]]:
         yield "labels", self.labels
+        if rest := self.remainder:
+            yield "columns", rest.columns
+            if rest.evidence:
+                yield from ((f"remainder/{name}", array) for name, array in rest.evidence.arrays.items())
         for number, part in enumerate(self.parts, 1):
             yield f"{number}/rows", part.rows
             if part.shares is not None:
@@ -139,7 +159,18 @@ def _read(archive: Archive, index: dict[str, Any], keep: Keep) -> Certificate:
     scalars = {name: _field(index, name, kind) for name, kind in _SCALARS.items()}
     scalars |= {name: _field(index, name, kind) for name, kind in _OPTIONAL.items() if name in index}
     scalars["conditions"] = tuple(name for name in _CONDITIONS if name in index.get("needs", ()))
+    if "remainder" in index.get("needs", ()):
+        scalars["remainder"] = _read_remainder(archive, index["remainder"], keep)
     return Certificate(labels=archive.integers("labels"), tree=trees[0], parts=parts, **scalars)
+
+
+def _read_remainder(archive: Archive, entry: dict[str, Any], keep: Keep) -> Remainder:
+    evidence = None
+    if own := entry["evidence"]:
+        arrays = {name: archive.array(f"remainder/{name}") for name in own["arrays"]}
+        evidence = Evidence(_field(own, "bound", float), _field(own, "kind", str), keep(arrays))
+    scalars = _field(entry, "x_exponent", int), _field(entry, "cost", float)
+    return Remainder(archive.integers("columns"), evidence, *scalars)
 
 
 def _read_tree(archive: Archive, number: int, entries: list[dict[str, Any]], keep: Keep) -> Tree:

@@ -76,3 +76,41 @@ class Search:
 
 def evaluate(X: _Reals, weights: _Reals, labels: _Ints, k: int) -> tuple[float, _Reals]:
     """The cost and the (k, d) centers of labels in range(k), from differences, at any scale."""
+
+_Csr = Any  # a scipy.sparse.csr_array of doubles, whose columns ascend in each row
+
+class SparseSearch:
+    """The heuristic and the spectral bound on sparse rows. Another thread may watch it run."""
+
+    def __init__(
+        self,
+        X: _Csr,
+        bounded: _Csr,
+        weights: _Reals,
+        k: int,
+        settings: dict[str, Any],
+        starts: Sequence[_Ints],
+    ) -> None:
+        """The bound speaks of `bounded`: X itself, or some of its columns. Values and weights are at most 1.
+        The labels in `starts` leave no number out. Without `heuristics`, it only descends from them.
+        """
+
+    def run(self) -> str:
+        """As `Search.run`. It always finds a clustering, or raises MemoryError."""
+
+    def stop(self) -> None: ...
+    def progress(self) -> tuple[float, float]:
+        """Objective (inf without a clustering) and lower bound."""
+
+    def clustering(self) -> tuple[float, _Ints]: ...
+    def evidence(self) -> tuple[float, _Arrays]:
+        """The bound, and its arrays of the kind "gram"."""
+
+def evaluate_sparse(X: _Csr, weights: _Reals, labels: _Ints, k: int) -> tuple[float, _Reals]:
+    """As `evaluate`, for values and weights of at most 1 and labels that fill k clusters."""
+
+def sparse_distances(X: _Csr, centers: _Reals) -> _Reals:
+    """(k, n) squared distances, without cancellation."""
+
+def sparse_memory(n: int, d: int, k: int) -> float:
+    """The bytes that a first clustering of sparse rows takes beside them."""

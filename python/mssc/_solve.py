@@ -10,6 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ._input.problem import Problem
+from ._input.sparse import is_sparse
 from ._result import Progress, Result, final_progress
 from ._run.checkpoint import Checkpoint
 from ._run.cluster import Carrier
@@ -17,6 +18,7 @@ from ._run.display import progress_display
 from ._run.interrupts import DeferredInterrupt, early_result, interrupt_with
 from ._run.jobs import job_stopped
 from ._run.options import check_hooks, check_options
+from ._run.sparse import sparse_state
 from ._run.state import State
 
 
@@ -51,7 +53,8 @@ def solve(
     """Find the best k-means clustering, and prove it.
 
     Args:
-        X: (n, d) points, as an array, a DataFrame or nested lists. A flat sequence is one column.
+        X: (n, d) points, as an array, a DataFrame, a sparse matrix or nested lists. A flat sequence is one
+            column.
         k: The number of clusters. None of them is left empty.
         sample_weight: (n,) weights. A row of weight zero counts as absent and joins its nearest center.
         must_link: Pairs of row numbers that must share a cluster.
@@ -82,7 +85,7 @@ def solve(
     Raises:
         ValueError, TypeError: An argument is wrong, or the checkpoint is unsound or for another problem.
         InfeasibleError: The links and limits allow no k non-empty clusters.
-        MemoryError: Not even a first clustering fits.
+        MemoryError: Not even a first clustering fits, or sparse X is too large for what needs it dense.
         TimeoutError: The solve was stopped before it found a clustering that meets the constraints.
         KeyboardInterrupt: On Ctrl-C. Its `result` holds the best so far, or None.
     """
@@ -91,12 +94,7 @@ def solve(
     check_hooks(callback, checkpoint, executor)
     if all(setting is None for setting in (time_limit, node_limit, checkpoint, executor)):
         options = replace(options, work_limit=0)
-    problem = Problem(
-        X,
-        k,
-        sample_weight,
-        must_link,
-        cannot_link,
+    limits = dict(
         size_min=size_min,
         size_max=size_max,
         balanced=balanced,
@@ -105,7 +103,10 @@ def solve(
         fairness=fairness,
         outliers=outliers,
     )
-    state = State(problem, options, started)
+    if is_sparse(X):
+        state = sparse_state(X, k, sample_weight, must_link, cannot_link, limits, options, started)
+    else:
+        state = State(Problem(X, k, sample_weight, must_link, cannot_link, **limits), options, started)
     if init is not None:
         state.starts.append(state.problem.check_start(init))
     with nullcontext() if executor is None else closing(Carrier(executor)) as carrier:

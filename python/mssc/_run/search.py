@@ -15,13 +15,9 @@ from .machine import one_blas_thread
 from .openmp import unbind_thread
 
 
-class WatchedSearch:
-    def __init__(self, job: "_core.Job", keep: Keep, carrier: Any = None, exponent: int = 0) -> None:
-        self._stopped = stopped = threading.Event()
-        deadline = time.monotonic() + job[5]["time_limit"]
-        # The core holds this function, so a reference to `self` would be a cycle that is never collected.
-        lp = partial(solve_lp, lambda: stopped.is_set() or time.monotonic() > deadline)
-        self.core = _core.Search(job, keep, lp, carrier, exponent)
+class Watched:
+    def __init__(self, core: "_core.Search | _core.SparseSearch") -> None:
+        self.core = core
 
     def run(self, keep_going: Callable[[], bool]) -> str:
         """Search until the end or until `keep_going`, which is asked every tick, says no.
@@ -46,7 +42,7 @@ class WatchedSearch:
         thread.start()
         try:
             while not ended.acquire(timeout=TICK):
-                self.core.drain()
+                self._tick()
                 if not keep_going():
                     self._stop()
         finally:
@@ -54,6 +50,26 @@ class WatchedSearch:
             thread.join()
         return outcome.result()
 
+    def _tick(self) -> None:
+        pass
+
+    def _stop(self) -> None:
+        self.core.stop()
+
+
+class WatchedSearch(Watched):
+    core: _core.Search
+
+    def __init__(self, job: "_core.Job", keep: Keep, carrier: Any = None, exponent: int = 0) -> None:
+        self._stopped = stopped = threading.Event()
+        deadline = time.monotonic() + job[5]["time_limit"]
+        # The core holds this function, so a reference to `self` would be a cycle that is never collected.
+        lp = partial(solve_lp, lambda: stopped.is_set() or time.monotonic() > deadline)
+        super().__init__(_core.Search(job, keep, lp, carrier, exponent))
+
+    def _tick(self) -> None:
+        self.core.drain()
+
     def _stop(self) -> None:
         self._stopped.set()
-        self.core.stop()
+        super()._stop()

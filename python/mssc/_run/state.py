@@ -24,8 +24,8 @@ from .search import WatchedSearch
 _EVIDENCE_SHARE = 8  # one part in this many of the memory limit; evidence beyond it goes to disk
 _MOST_EVIDENCE = 2**28  # bytes, because a result keeps them after the solve
 _BYTES_PER_ROW = 200  # of working memory, roughly
-_LEAST_COST = 1e-250  # of the scaled problem; near underflow, the core cannot tell clusterings apart
-_TOO_WIDE = (
+LEAST_COST = 1e-250  # of the scaled problem; near underflow, the core cannot tell clusterings apart
+TOO_WIDE = (
     "the cost underflows beside the range of X or the largest sample_weight: "
     "they span too many orders of magnitude for double precision; remove the far outliers"
 )
@@ -100,8 +100,8 @@ class State:
 
     def progress(self) -> Progress:
         objective, bound, nodes, open_nodes, method, _ = self._core.progress()
-        if objective < _LEAST_COST:
-            self._refuse_unless_exact(_TOO_WIDE)
+        if objective < LEAST_COST:
+            self._refuse_unless_exact(TOO_WIDE)
         figures = self.problem.unscale([objective, bound]).tolist()
         return Progress(
             figures[0], figures[1], relative_gap(objective, bound), nodes, open_nodes, self.runtime, method
@@ -152,6 +152,12 @@ class State:
             self._objective() if len(labels) else None,
         )
 
+    def _history(self) -> NDArray[np.float64]:
+        rows = self._core.history()
+        rows[:, 0] += self._begun
+        rows[:, 1:3] = self.problem.unscale(rows[:, 1:3])
+        return rows
+
     def result(self, reason: str) -> Result | None:
         """None without a clustering."""
         now = replace(self.progress(), objective=self._objective())
@@ -169,9 +175,7 @@ class State:
         short = Status.STALLED if reason in ("finished", "gave_up") else Status(reason)
         status = Status.OPTIMAL if gap <= self._options.gap else short
         certificate, runtime = self.certificate(labels), self.runtime
-        rows = self._core.history()
-        rows[:, 0] += self._begun
-        rows[:, 1:3] = self.problem.unscale(rows[:, 1:3])
+        rows = self._history()
         rows[:, 2] = rows[:, 2].clip(
             max=bound
         )  # what the input's rounding takes off the result holds here too

@@ -7,16 +7,18 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._certificate import Certificate
-from .._input.points import hold_points
+from .._certificate import Certificate, Evidence
+from .._input.points import Points, hold_points
 from .._input.problem import Instance, check_instance
+from .._input.sparse import Csr, is_sparse
 from .arrays import require
 from .problem import cost_of, scaled
+from .remainder import add_remainder, confirmed, split_columns
 from .rounding import UNDERFLOW, after_moving
 from .tree import checked_claims, proven_bound
 
@@ -66,6 +68,9 @@ def verify(
     """
     if not isinstance(certificate, Certificate):
         raise TypeError(f"certificate must be an mssc.Certificate, not {type(certificate).__name__}")
+    others = None
+    if certificate.remainder or is_sparse(X):
+        X, others = split_columns(X, certificate)
     points = hold_points(X)
     limits = dict(
         size_min=size_min,
@@ -78,6 +83,14 @@ def verify(
     )
     stated = check_instance(points.values, k, sample_weight, must_link, cannot_link, limits)
     require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
+    proof = _verify_dense(points, stated, certificate)
+    if others is None or not others.nnz:
+        return proof
+    with _in_range():
+        return Verification(*add_remainder(astuple(proof), others, stated, certificate, _SAME_COST))
+
+
+def _verify_dense(points: Points, stated: Instance, certificate: Certificate) -> Verification:
     with _in_range():
         require(_is_for(stated, certificate), "it is for other data, weights, constraints or limits")
         objective = cost_of(stated, certificate.labels)
@@ -95,6 +108,12 @@ def confirm(given: Instance, certificate: Certificate) -> Certificate:
     """A checkpoint as far as it may be believed. `given` has the checked arguments of the solve."""
     with _in_range():
         return checked_claims(scaled(given, certificate.x_exponent, certificate.weight_exponent), certificate)
+
+
+def confirm_remainder(X: Csr, given: Instance, certificate: Certificate) -> Evidence:
+    """The same for its evidence on the columns X, which were left sparse."""
+    with _in_range():
+        return confirmed(X, given, certificate)
 
 
 def _is_for(stated: Instance, certificate: Certificate) -> bool:

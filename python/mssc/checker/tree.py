@@ -19,7 +19,7 @@ from .spectrum import spectral_bound
 
 _WHOLE_SHARE = 2**30
 _NONE = np.zeros(0, np.int64)
-_OVERSTATED = 1.01  # the solver's claims and this checker's figures differ by rounding only
+OVERSTATED = 1.01  # the solver's claims and this checker's figures differ by rounding only
 
 
 def proven_bound(problem: Problem, certificate: Certificate) -> float:
@@ -42,7 +42,7 @@ def checked_claims(problem: Problem, certificate: Certificate) -> Certificate:
         for node, bound in _node_bounds(own, tree):
             if node is not None and (each := tree.evidence.get(node)):
                 require(
-                    each.bound <= _OVERSTATED * bound + UNDERFLOW, "it claims more than its evidence proves"
+                    each.bound <= OVERSTATED * bound + UNDERFLOW, "it claims more than its evidence proves"
                 )
                 evidence[node] = replace(each, bound=min(each.bound, bound - UNDERFLOW))
         return replace(tree, evidence=evidence)
