@@ -86,9 +86,6 @@ class ArffTable(Table):
     def written(self, j: int) -> Any:
         return self._cells[j]
 
-    def typed(self, j: int) -> Any:
-        return self.columns[j] if j in self.fractional and j != self.label else super().typed(j)
-
     def extended(self, new: NewColumns, suffix: str) -> bytes | None:
         if suffix != ".arff":
             return None

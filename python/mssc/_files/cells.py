@@ -12,7 +12,7 @@ MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "N
 OTHER_MARK = {".": ",", ",": "."}
 TWO_READINGS = "has a mark that could be for decimals or thousands; set `decimal`"
 
-_PLAIN_SIGNS = str.maketrans("\u2212\u00a0\u202f\u2009\u2019", "-   '")
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0e\u00a0\u202f\u2009\u2019", "--.   '")
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 _AMOUNT = re.compile(r"([-+]?)([$€£¥₹]?) ?(.*?) ?([$€£¥₹%]?)", re.DOTALL)
 _GROUPED = {
@@ -65,6 +65,8 @@ def is_amount(cell: str) -> bool:
 
 def is_quantity(cell: str) -> bool:
     """Whether `cell` is meant as a number, even if a unit keeps it from being read."""
+    if (plain := is_number(cell)) or cell[:1].isalpha():
+        return plain
     return is_amount(cell) or ((found := _WITH_UNIT.fullmatch(cell)) is not None and is_amount(found[1]))
 
 

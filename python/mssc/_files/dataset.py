@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .._input.points import hold_points
 from . import formats, roles
-from .features import Cells, Values, classes, feature_names, note_spellings, scaled
+from .features import Cells, Values, classes, feature_names, scaled, unified
 from .roles import Column, Columns, Roles
 from .source import check_encoding, name_of, naming
 from .table import Dialect, Table, frame_of
@@ -68,7 +68,7 @@ class Reading:
             if j not in named and not table.holds_words(j):
                 with suppress(ValueError):  # a bad cell matters only in a feature
                     return table.numbers(j)
-            return table.words(j)
+            return unified(table, j, []) if j in (*use.one_hot, use.groups) else table.words(j)
 
         return frame_of(map(table.name, shown), (column(j)[self.data.rows] for j in shown))
 
@@ -161,8 +161,9 @@ def _assemble(table: Table, use: Roles, options: Mapping[str, Any]) -> Reading:
         widths = [len(values[j]) if j in values else 1 for j in use.features]
         encoded = np.repeat([j in values for j in use.features], widths)
         X, scales = scaled(hold_points(X).values, options["scale"], encoded)
-    if use.groups is not None:
-        note_spellings(table, use.groups, cells.words[use.groups], "groups")
+    for j in (use.weight, use.demand):
+        if j is not None and (negative := cells.numbers[j] < 0).any():
+            raise ValueError(f"{table.place(int(negative.argmax()))}: {table.mention(j)} is negative")
     labels = None if use.label is None else classes(table, use.label, cells.kept(table.words(use.label)))
     data = Dataset(
         X=X,

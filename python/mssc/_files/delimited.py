@@ -13,20 +13,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._input.points import WHOLE_LIMIT
 from . import cells
 from .cells import formulas_in
 from .header import SAMPLE_ROWS, TOTAL, Shape
 from .lines import EMPTY_LINE, SPACES, Lines, find_separator, records
-from .table import Dialect, NewColumns, Table
+from .table import Dialect, NewColumns, Table, is_large
 
 _SAMPLE_CHARACTERS = 100_000
 _FEWEST_LONG_LINES = 6
+_WIDE = 1000  # columns; with few rows, what pandas spends on each column then outweighs the parsing
 _SMALLEST_SUSPECT_SIZE = 10  # a first row such as "3 2" is more likely a point than a wrong size
 _SIZES = re.compile(r"\s*(\d+)(?: +|\t)(\d+)(?:(?: +|\t)(\d+))? *\n(?=\s*\S)")
-_EMPTY_ROW = re.compile(rf"\n(?!\n)(?=[ \t,;|\"#`]){EMPTY_LINE}(?=\n|$)")
+_ODD_START = re.compile(r'\n[ \t,;|"#`]')  # much faster than the next
+_EMPTY_ROW = re.compile(rf"\n(?=.){EMPTY_LINE}(?=\n|$)")
 _PADDED_NUMBER = re.compile(r"0(?<![\w.:/-]0)\d")
-_CODE = re.compile(r"\s*(0\d|\+\d|-?\d{16,}\s*$)")  # as a number, it would not be the same cell
 # Earlier versions are off by a unit in the last place unless asked, which would void certificates.
 _EXACT: dict[str, Any] = (
     {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
@@ -75,12 +75,11 @@ class TextTable(Table):
         self._as_written: dict[int, Any] = {}
         self._find_layout(text, dialect)
         self._find_rows(text, path)
+        self._is_wide = len(self.names) > _WIDE and text.count("\n") < SAMPLE_ROWS
         # Categories are faster for words that repeat, and much slower for names.
-        self._types = {
-            j: "category" if 2 * len(set(column)) < len(column) else "object"
-            for j, column in self._shape.text_columns().items()
-        }
-        self.columns = self._parse(dtype=self._types, na_values=list(cells.MISSING))
+        texts = {} if self._is_wide else self._shape.text_columns()
+        self._types = {j: "category" if 2 * len(set(c)) < len(c) else "object" for j, c in texts.items()}
+        self.columns = self._parse(self._types, list(cells.MISSING))
 
     def _find_layout(self, text: str, dialect: Dialect) -> None:
         lines = _first_lines(text)
@@ -94,11 +93,10 @@ class TextTable(Table):
         self.names = shape.names
         self.decimal = dialect.decimal or shape.find_decimal(shape.body)
         self._skip = found[shape.start][0]
-        self.header = found[shape.start - 1][:2] if shape.has_header else None  # its first and last line
+        self.header = None if shape.header is None else found[shape.header][:2]  # its first and last line
         if self.header is None and self._skip and dialect.header is not False:
             self._take_commented_names(lines[self._skip - 1])
-        if len(first_row := found[shape.start][2]) > len(self.names):  # pandas would make an index of it
-            raise ValueError(f"line {self._skip + 1} has {len(first_row)} values, not {len(self.names)}")
+        self._check_width(self._skip, found[shape.start][2])  # pandas would make an index of the surplus
 
     def _take_commented_names(self, line: str) -> None:
         """numpy.savetxt writes its header as a comment."""
@@ -108,27 +106,38 @@ class TextTable(Table):
                 self.header = self._skip - 1, self._skip - 1
 
     def _find_rows(self, text: str, path: Path | None) -> None:
-        """Set `_rows` to the text with all other lines blank, so that each keeps its number."""
-        *above, body = text.split("\n", self._skip)
-        self._rows = "\n" * self._skip + body
-        is_tidy = all(line.count('"') % 2 == 0 for line in above)  # or pandas would skip other lines
-        if _EMPTY_ROW.search(self._rows):
+        self._text = text
+        self._start = 0
+        for _ in range(self._skip):
+            self._start = text.index("\n", self._start) + 1
+        # pandas would skip other lines below an open quote.
+        is_tidy = all(line.count('"') % 2 == 0 for line in text[: self._start].split("\n"))
+        if (suspect := _ODD_START.search(text, self._start)) and _EMPTY_ROW.search(text, suspect.start()):
             is_tidy = False
             lines = self._rows.split("\n")
             kept = [""] * len(lines)
-            for first, last, _ in records(io.StringIO(self._rows), self.sep):
+            for first, last, _ in self._records():
                 kept[first : last + 1] = lines[first : last + 1]
-            self._rows = "\n".join(kept)
-        start = self._rows.rfind("\n", 0, len(self._rows.rstrip())) + 1
-        total = TOTAL.match(self._rows, start)
-        # A class may be called "average" too, but not in one row alone.
-        if total and start > self._skip and not re.search(rf"(?m)^\W*{total[1]}\b", self._rows[:start]):
-            is_tidy = False
-            self.notes.append(f"skipped the last row, which is headed {total[1]!r}")
-            self._rows = self._rows[:start]
+            self._rows = text = "\n".join(kept)
+        end = len(text)
+        while text[end - 1].isspace():
+            end -= 1
+        last_line = text[text.rfind("\n", 0, end) + 1 :]
+        if total := TOTAL.match(last_line):
+            others = self._rows.removesuffix(last_line)
+            # A class may be called "average" too, but not in one row alone.
+            if others.strip() and not re.search(rf"(?m)^[^\w\n]*{total[1]}\b", others):
+                is_tidy = False
+                self.notes.append(f"skipped the last row, which is headed {total[1]!r}")
+                self._rows = others
         self._path = path.absolute() if path and is_tidy else None
 
-    def _parse(self, **options: Any) -> list[Any]:
+    @cached_property
+    def _rows(self) -> str:
+        """The text with all lines but the data rows blank, so that each keeps its number."""
+        return "\n" * self._skip + self._text[self._start :]
+
+    def _parse(self, types: dict[int, str], missing: Any) -> list[Any]:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again
@@ -138,20 +147,31 @@ class TextTable(Table):
                     sep=r"\s+" if self.sep == SPACES else self.sep,
                     decimal=self.decimal or self._shape.usual_decimal,
                     names=range(len(self.names)),
+                    dtype=types or None,
+                    na_values=missing,
                     keep_default_na=False,
                     skipinitialspace=True,
                     compression=None,
-                    **options,
+                    low_memory=not self._is_wide,
                     **_EXACT,
                 )
         except pd.errors.ParserError as error:
-            if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-                line = next(a for a, _, row in self._records() if len(row) > len(self.names))
-                raise ValueError(f"line {line + 1} has {found[3]} values, not {found[1]}") from None
-            raise ValueError(
-                "a quote is never closed" if "EOF inside" in str(error) else str(error)
-            ) from None
-        return [column.values for _, column in frame.items()]
+            if "EOF inside" in str(error):
+                raise ValueError("a quote is never closed") from None
+            for line, _, row in self._records():
+                self._check_width(line, row)
+            raise
+        if not self._is_wide:
+            return [column.values for _, column in frame.items()]
+        grid, kinds = frame.to_numpy(object).T, frame.dtypes.tolist()
+        return [
+            column.astype(kind) if kind.kind in "iuf" else column
+            for column, kind in zip(grid, kinds, strict=True)
+        ]
+
+    def _check_width(self, line: int, row: list[str]) -> None:
+        if len(row) > len(self.names):
+            raise ValueError(f"line {line + 1} has {len(row)} values, not {len(self.names)}")
 
     def _records(self) -> Iterator[tuple[int, int, list[str]]]:
         return records(io.StringIO(self._rows), self.sep)
@@ -159,7 +179,7 @@ class TextTable(Table):
     @cached_property
     def spans(self) -> NDArray[np.intp]:
         """The first and the last line of each data row."""
-        if self._rows.rstrip("\n").count("\n") + 1 == self._skip + len(self):
+        if self._rows.count("\n") + (self._rows[-1] != "\n") == self._skip + len(self):
             return np.repeat(np.arange(self._skip, self._skip + len(self))[:, None], 2, axis=1)
         return np.array([record[:2] for record in self._records()])
 
@@ -168,10 +188,13 @@ class TextTable(Table):
 
     @cached_property
     def _has_codes(self) -> bool:
-        return "+" in self._rows or _PADDED_NUMBER.search(self._rows) is not None
+        return "+" in self._text or _PADDED_NUMBER.search(self._text) is not None
+
+    def may_hold_codes(self) -> bool:
+        return self._has_codes
 
     def _is_exact(self, j: int) -> bool:
-        if j in self._types:
+        if j in self._types or pd.api.types.infer_dtype(self.columns[j]) == "string":
             return not pd.isna(self.columns[j]).any()  # "NA" may be a word
         return self.columns[j].dtype.kind in "iu" and not self._has_codes
 
@@ -179,32 +202,15 @@ class TextTable(Table):
         if j not in self._as_written:
             if self._is_exact(j):
                 return self.columns[j]
-            # One more pass serves every column that is likely to be asked for.
-            others = [i for i in range(len(self.names)) if i not in self.fractional and not self._is_exact(i)]
-            again = sorted({j, *others} - set(self._as_written))
-            types = {i: self._types.get(i, "object") for i in again}
-            columns = self._parse(dtype=types, na_values=[""])
+            # One more pass serves all the columns that are likely to be asked for with this one.
+            alike = (i for i in range(len(self.names)) if self.is_parsed(i) == self.is_parsed(j))
+            likely = (i for i in alike if i not in self.fractional or is_large(self.columns[i]))
+            again = {j, *(i for i in likely if not self._is_exact(i))} - set(self._as_written)
+            # Without NA as a missing value, pandas would make Python strings of other columns too.
+            missing = {i: [""] if i in again else cells.MISSING for i in range(len(self.names))}
+            columns = self._parse(dict.fromkeys(again, "object") | self._types, missing)
             self._as_written |= {i: columns[i] for i in again}
         return self._as_written[j]
-
-    def typed(self, j: int) -> Any:
-        if j in self.fractional:
-            return self.columns[j]
-        if self.holds_words(j):
-            return self.written(j)
-        try:
-            numbers = self.numbers(j)
-        except ValueError:
-            return self.written(j)
-        suspect = self._has_codes or (np.abs(numbers) >= WHOLE_LIMIT).any()
-        if suspect and any(
-            isinstance(cell, str) and _CODE.match(cell) for cell in pd.unique(self.written(j))
-        ):
-            return self.written(j)
-        if self.columns[j].dtype.kind in "iu":
-            return self.columns[j]
-        is_whole = not (numbers > np.floor(numbers)).any() and not (np.abs(numbers) >= WHOLE_LIMIT).any()
-        return pd.array(numbers, dtype="Int64") if is_whole and np.isnan(numbers).any() else numbers
 
     def extended(self, new: NewColumns, suffix: str) -> bytes | None:
         fitting = {".csv": ",;", ".tsv": "\t"}.get(suffix, "")

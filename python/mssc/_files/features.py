@@ -1,5 +1,6 @@
 """From a table's columns to the matrix that is clustered: missing values, one-hot encoding and scaling."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._input.points import WHOLE_LIMIT
-from .table import Table
+from .table import Table, is_large
 
 Values = Mapping[int, list[str]]  # for each one-hot column, the values that have a feature
 
@@ -27,7 +28,7 @@ class Cells:
 
     def __init__(self, table: Table, numeric: Iterable[int], textual: Iterable[int]) -> None:
         self.table = table
-        self.words = {j: table.words(j) for j in textual}
+        self.words = {j: unified(table, j, table.notes) for j in textual}
         self.numbers = {j: table.numbers(j) for j in numeric}
         self.rows = np.arange(len(table))
         self._holes = {j: np.asarray(words.isna()) for j, words in self.words.items() if words.isna().any()}
@@ -35,13 +36,13 @@ class Cells:
         for j, column in self.numbers.items():
             if table.columns[j].dtype == np.longdouble:
                 self._long.add(j)
-            if column.min() > -WHOLE_LIMIT and column.max() < WHOLE_LIMIT:  # false for NaN too
+            if np.einsum("i,i", column, column) < WHOLE_LIMIT**2:  # no NaN, and nothing large
                 continue
             if (infinite := np.isinf(column)).any():
                 raise ValueError(f"{table.place(int(infinite.argmax()))}: {table.mention(j)} is infinite")
             if (hole := np.isnan(column)).any():
                 self._holes[j] = hole
-            if (np.abs(column) >= WHOLE_LIMIT).any():
+            if is_large(column):
                 self._long.add(j)
 
     def drop_missing(self, features: list[int], missing: str, needed: Iterable[int | None] = ()) -> list[int]:
@@ -83,7 +84,6 @@ class Cells:
                 f"{self.table.mention(j)} has {len(words.categories)} different values, "
                 f"and `one_hot` takes at most {_MOST_VALUES}"
             )
-        note_spellings(self.table, j, words, "values")
         return words.categories.tolist()
 
     def matrix(self, features: list[int], values: Values) -> NDArray[Any]:
@@ -91,9 +91,9 @@ class Cells:
         columns = []
         for j in features:
             if j in values:
-                codes = pd.Index(values[j]).get_indexer(self.words[j].categories)[
-                    self.kept(self.words[j].codes)
-                ]
+                known = pd.Index(list(map(folded, values[j])))
+                positions = known.get_indexer(list(map(folded, self.words[j].categories)))
+                codes = positions[self.kept(self.words[j].codes)]
                 columns += [codes == i for i in range(len(values[j]))]
             elif j in self._long:
                 columns.append(self.kept(self.table.unrounded(j, self.numbers[j])))
@@ -111,12 +111,28 @@ def feature_names(table: Table, features: list[int], values: Values) -> list[str
     ]
 
 
-def note_spellings(table: Table, j: int, words: pd.Categorical, what: str) -> None:
-    spellings: dict[str, str] = {}
-    for word in words.categories:
-        other = spellings.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
-        if len(word) > 1 and other != word:
-            table.notes.append(f"{other!r} and {word!r} in {table.mention(j)} count as different {what}")
+def folded(word: str) -> str:
+    """What "Yes", "YES" and "yes." share. In single letters and genotypes such as "Aa", the case counts."""
+    key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+    return word if re.fullmatch(r".?|((.)\2)+", key) else key
+
+
+def _spellings(words: pd.Categorical) -> list[list[str]]:
+    """The spellings of each word that has several, the most common first."""
+    found: dict[str, list[str]] = {}
+    for word in words.value_counts().sort_values(ascending=False, kind="stable").index:
+        found.setdefault(folded(word), []).append(word)
+    return [spellings for spellings in found.values() if len(spellings) > 1]
+
+
+def unified(table: Table, j: int, notes: list[str]) -> pd.Categorical:
+    """A column's words, each in its most common spelling."""
+    words = table.words(j)
+    usual = {other: first for first, *others in _spellings(words) for other in others}
+    notes += [f"read {other!r} in {table.mention(j)} as {first!r}" for other, first in usual.items()][
+        :_MOST_NOTES
+    ]
+    return pd.Categorical([*(usual.get(word, word) for word in words.categories), None])[words.codes]
 
 
 def classes(table: Table, j: int, words: pd.Categorical) -> NDArray[Any]:
@@ -129,7 +145,10 @@ def classes(table: Table, j: int, words: pd.Categorical) -> NDArray[Any]:
         numbers = np.array(list(map(int, distinct)), dtype=np.int64)
         if len(set(numbers)) == len(numbers):  # 7 and 07 are two classes
             return numbers[words.codes]
-    note_spellings(table, j, words, "classes")
+    for first, *others in _spellings(words):
+        table.notes += [
+            f"{first!r} and {other!r} in {table.mention(j)} count as different classes" for other in others
+        ]
     return np.array([*distinct, ""], dtype=object)[words.codes]
 
 

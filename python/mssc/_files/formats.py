@@ -34,6 +34,8 @@ def _read_text(content: bytes, suffix: str, path: Path, dialect: Dialect) -> Tab
     if content.startswith((b"PK\3\4", b"PAR1", b"\x1f\x8b", b"\x93NUMPY", b"\xd0\xcf\x11\xe0")):
         raise ValueError("it is not text; other formats need a name such as .xlsx, .parquet, .npy or .csv.gz")
     text, encoding = decode(content, dialect.encoding)
+    if "\0" in text[:2]:
+        raise ValueError("it is not text in the expected encoding; set `encoding`, perhaps to utf-16-le")
     if suffix == ".arff" or is_arff(text):
         table: Table = ArffTable(text, encoding)
     else:

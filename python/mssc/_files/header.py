@@ -1,8 +1,7 @@
 """Finding the header and the decimal mark among the first rows of a text or a sheet."""
 
 import re
-from collections import Counter
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import mode
 
 from . import cells
@@ -15,6 +14,8 @@ Row = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 SAMPLE_ROWS = 200
 TOTAL = re.compile(r"[\W_]*((?:grand )?totals?|sum|mean|average)[:\"']*(?=[\t,;|]| +[-\d])", re.IGNORECASE)
 
+_SAMPLE_CELLS = 2000
+_LONGEST_UNIT = 12
 _SMALL = 10  # among whole numbers up to here, a row 0, 1, 2 does not stand out
 
 
@@ -36,21 +37,23 @@ class Shape:
         self.sep = sep
         lower = _lower_half(rows)
         self.width = mode(map(len, lower))
-        votes: Counter[int] = Counter()
+        votes = [0] * self.width
         for row in lower:
-            for j, cell in enumerate(row):
+            for j, cell in enumerate(row[: self.width]):
                 if cell not in cells.MISSING:
                     votes[j] += 1 if cells.is_quantity(cell) else -1
         self.numeric = {j for j in range(self.width) if votes[j] >= 0}
-        self.start, names = self._find_header(dialect.header)  # the index of the first row of data
-        self.has_header = names is not None
+        self.header, self.start = self._find_header(dialect.header)  # indices; `start` is of the data
+        names = None if self.header is None else rows[self.header][1]
         self.body = rows[self.start :]
         if not self.body:
             raise ValueError("the file has a header but no rows")
         if names is None and self.start and dialect[:3] == (None, None, None):
             self._refuse_split_decimals()
-        if titles := rows[: self.start - self.has_header]:
+        if titles := rows[: self.start if self.header is None else self.header]:
             notes.append(f"skipped the text above the table, up to {unit} {titles[-1][0]}")
+        if self.header is not None and self.start > self.header + 1:
+            notes.append(f"skipped {unit} {rows[self.start - 1][0]}, which seems to give the units")
         # R leaves out the name of its row names.
         is_short = names is not None and len(names) == self.width - 1
         self.unnamed_index = is_short and len({row[0] for _, row in self.body}) == len(self.body)
@@ -63,12 +66,10 @@ class Shape:
 
     def find_decimal(self, body: list[Row]) -> str | None:
         """The decimal mark in some rows of data, or None if they show none."""
-        marked = {
-            cell: number
-            for number, row in body[::-1]
-            for cell in self._values(row)
-            if "." in cell or "," in cell
-        }
+        found = (
+            (cell, number) for number, row in body for cell in self._values(row) if "." in cell or "," in cell
+        )
+        marked = dict(reversed(list(islice(found, _SAMPLE_CELLS))))  # each with its first row
         amounts = {cell: cells.Amount.of(cell) for cell in marked}
         doubtful = [cell for cell, amount in amounts.items() if amount.has_two_readings()]
         votes = {mark: sum(amount.fits(mark) for amount in amounts.values()) for mark in ".,"}
@@ -86,27 +87,31 @@ class Shape:
         j = next(row.index(cell) for _, row in body if cell in row)
         return any(row[j].isdecimal() and row[j] != "0" for _, row in body if j < len(row))
 
-    def _find_header(self, header: bool | None) -> tuple[int, list[str] | None]:
-        """The index of the first row of data, and the names above it."""
+    def _find_header(self, header: bool | None) -> tuple[int | None, int]:
         start = next((i for i, (_, row) in enumerate(self.rows) if self._is_data(row)), len(self.rows))
         if not self.numeric:  # words alone: nothing tells a header from a row
-            return (0, None) if header is False else (1, self.rows[0][1])
+            return (None, 0) if header is False else (0, 1)
         above = [i for i in range(start) if self._could_be_names(self.rows[i][1])]
         if above and header is False:
-            return above[0], None
+            return None, above[0]
         if above:
-            # Of a header in several rows, the fullest has the names.
-            at = max(above, key=lambda i: sum(map(bool, self.rows[i][1])))
+            # Of a header in several rows, the one with the most different cells has the names.
+            at = max(above, key=lambda i: len(set(self.rows[i][1]) - {""}))
             if self.width == 1 or self.sep == SPACES:  # a title can have as many words
                 at = above[-1]
             if header is None:
                 self._refuse_mixed(*self.rows[at])
-            return at + 1, self.rows[at][1]
+            return at, at + 1 + (start == at + 2 and self._are_units(self.rows[at + 1][1]))
         if start == len(self.rows):
-            return 0, None
+            return None, 0
         if header or (header is None and self._is_numbered_header(start)):
-            return start + 1, self.rows[start][1]
-        return start, None
+            return start, start + 1
+        return None, start
+
+    def _are_units(self, row: list[str]) -> bool:
+        values = [cell for cell in self._values(row) if cell not in cells.MISSING]
+        is_short = all(len(cell) <= _LONGEST_UNIT and not cell.startswith("#") for cell in values)
+        return len(set(values)) > 1 and is_short and not any(map(cells.is_quantity, values))
 
     def _fit_names(self, names: list[str]) -> list[str]:
         """One name for each column."""
@@ -134,7 +139,7 @@ class Shape:
     def _could_be_names(self, row: list[str]) -> bool:
         if self.sep == SPACES:
             return self.width - len(row) in (0, 1) and (len(row) > 1 or self.width == 1)
-        return any(row[1:]) or self.width == 1
+        return any(row[1:]) or (self.width == 1 and any(row))
 
     def _refuse_mixed(self, line: int, row: list[str]) -> None:
         values = self._values(row)

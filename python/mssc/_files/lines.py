@@ -12,7 +12,8 @@ import pandas as pd
 from . import cells
 
 SPACES = " "  # as a separator: any run of spaces and tabs
-EMPTY_LINE = r'(?:# .*|```.*|[ \t,;|"]*)'  # a comment, a Markdown fence, or bare separators
+# A comment, a Markdown fence, or bare separators. A lone "" is how a single column writes a missing value.
+EMPTY_LINE = r'(?:# .*|```.*|(?!""(?:[\r\n]|$))[ \t,;|"]*)'
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # the rarer inside a cell, the earlier
 _is_empty = re.compile(EMPTY_LINE + r"\r?\n?").fullmatch

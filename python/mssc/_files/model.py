@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .._input.points import hold_points, nearest_centers
 from .._storage.whole import write_whole
 from .dataset import Dataset, Reading, open_table, warn
-from .features import Cells, feature_names, some
+from .features import Cells, feature_names, folded, some
 from .roles import locate
 from .source import naming
 from .table import Table
@@ -88,7 +88,8 @@ class Model:
             cells.drop_missing(features, options.get("missing") or "rows")
             X = cells.matrix(features, values)
         for j, known in values.items():
-            if unknown := sorted(set(cells.words[j].categories) - set(known)):
+            keys = set(map(folded, known))
+            if unknown := [word for word in cells.words[j].categories if folded(word) not in keys]:
                 table.notes.append(
                     f"{table.mention(j)} has values new to the model: {some(map(repr, unknown))}"
                 )

@@ -39,6 +39,9 @@ class ParquetTable(Table):
     def written(self, j: int) -> Any:
         return self._exact[j]
 
+    def typed(self, j: int) -> Any:
+        return self._exact[j]
+
     def extended(self, new: NewColumns, suffix: str) -> bytes | None:
         if suffix not in SUFFIXES:
             return None

@@ -1,5 +1,6 @@
 """Deciding which columns are features, which is the class, and which only name the rows."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ Columns = Column | Iterable[Column]
 _SINGLE = ("label", "weight", "demand", "groups")
 _SEVERAL = ("drop", "keep", "features", "one_hot")
 _CONVINCING_ROWS = 10  # in fewer rows, a pattern may be chance
+_SAMPLE_ROWS = 1000
 _MOST_CLASSES = 30
 _MOST_VALUES = 50  # of a text column that is encoded without being named
 _DAY_NUMBERS = (36526, 51136)  # the years 2000 to 2039, as a spreadsheet counts days
@@ -88,7 +90,10 @@ def assign(table: Table, options: Mapping[str, Any]) -> Roles:
     one_hot = set(given["one_hot"])
     if options.get("one_hot") is True:
         one_hot = {j for j in chosen if table.holds_words(j)}
-        one_hot |= {j for j, kind in kinds.items() if is_open and kind == "categories" and j != table.label}
+        texts = (
+            j for j, kind in kinds.items() if is_open and kind in ("text", "categories") and j != table.label
+        )
+        one_hot |= {j for j in texts if 0 < _repeating_values(table.written(j)) <= _MOST_VALUES}
         chosen |= dict.fromkeys(sorted(one_hot))
         kinds = {j: kind for j, kind in kinds.items() if j not in one_hot}
     label = _find_label(table, kinds) if label is None else label
@@ -123,9 +128,9 @@ def _are_distinct(values: NDArray[Any] | None) -> bool:
 
 
 def _counts_rows(values: NDArray[Any] | None) -> bool:
-    if values is None or len(values) < 2 or values[1] <= values[0]:
+    if values is None or len(values) < 2 or values[-1] != values[0].item() + len(values) - 1:
         return False
-    return bool(values[1] - values[0] == 1 and (np.diff(values) == 1).all())
+    return bool((np.diff(values) == 1).all())
 
 
 def _are_days(values: NDArray[Any] | None) -> bool:
@@ -134,26 +139,35 @@ def _are_days(values: NDArray[Any] | None) -> bool:
     return bool(_DAY_NUMBERS[0] <= values.min() < values.max() < _DAY_NUMBERS[1])
 
 
-def _count_values(table: Table, j: int) -> tuple[int, int]:
-    """The number of different values, and of all."""
-    codes, distinct = pd.factorize(table.written(j))
-    return len(distinct), int((codes >= 0).sum())
+def _repeating_values(column: Any) -> int:
+    """The number of different values, or 0 unless there are several and some repeat."""
+    codes, distinct = pd.factorize(column)
+    return len(distinct) if 1 < len(distinct) < (codes >= 0).sum() else 0
+
+
+def _sample(table: Table, j: int) -> Any:
+    return table.columns[j][:: 1 + len(table) // _SAMPLE_ROWS]
+
+
+def _is_empty(table: Table, j: int) -> bool:
+    column = table.columns[j]
+    if j in table.fractional or (table.is_parsed(j) and not math.isnan(column[0])):
+        return False
+    return bool(pd.isna(column[:_SAMPLE_ROWS]).all() and pd.isna(column).all())
 
 
 def _kind(table: Table, j: int, may_ask: bool) -> str:
     if table.bare:
         return "class" if j == table.label else "feature"
     column, name = table.columns[j], names.plain(table.names[j])
-    if j not in table.fractional and pd.isna(column[:100]).all() and pd.isna(column).all():
+    if _is_empty(table, j):
         return "empty"
     if names.is_class_name(table.names[j]) and _holds_classes(table, j, may_ask):
         return "class"
     if j in table.ids or names.ID.fullmatch(name):
         return "id"
     if table.holds_words(j):
-        few = len(pd.unique(column[:1000])) <= _MOST_VALUES + 1
-        distinct, count = _count_values(table, j) if few else (0, 0)
-        return "categories" if 1 < distinct < count and distinct <= _MOST_VALUES else "text"
+        return "categories" if 0 < _repeating_values(_sample(table, j)) <= _MOST_VALUES else "text"
     if names.DATE.fullmatch(name) and _are_days(_whole_numbers(table, j)):
         return "date"
     if len(table.names) == 1 or not names.LIKELY_ID.fullmatch(name) or (not table.names[j] and j > 0):
@@ -197,20 +211,21 @@ def _holds_classes(table: Table, j: int, may_ask: bool) -> bool:
 
 
 def _find_label(table: Table, kinds: dict[int, str]) -> int | None:
-    if named := [j for j, kind in kinds.items() if kind == "class"]:
+    if named := [j for j, kind in kinds.items() if kind == "class" and not table.bare]:
         return min(named, key=lambda j: names.CLASS_WORDS.index(str(names.class_word(table.names[j]))))
     if table.label in kinds:
         return table.label
-    counts = {j: _count_values(table, j) for j, kind in kinds.items() if kind in ("text", "categories")}
-    repeating = [j for j, (distinct, count) in counts.items() if 1 < distinct < count]
+    texts = (j for j, kind in kinds.items() if kind in ("text", "categories"))
+    found = (j for j in texts if _repeating_values(_sample(table, j)) or _repeating_values(table.written(j)))
+    repeating = list(islice(found, 2))
     return repeating[0] if len(repeating) == 1 else None
 
 
 def _looks_coded(values: NDArray[Any] | None) -> bool:
     """Whether the values are a few small whole numbers that repeat, as class codes do."""
-    if values is None or len(values) < _CONVINCING_ROWS or np.abs(values).max() > _MOST_CLASSES:
+    if values is None or len(values) < _CONVINCING_ROWS or abs(float(values[0])) > _MOST_CLASSES:
         return False
-    return 1 < len(pd.unique(values)) <= len(values) / 3
+    return np.abs(values).max() <= _MOST_CLASSES and 1 < len(pd.unique(values)) <= len(values) / 3
 
 
 def _question(table: Table, unsure: list[int], features: list[int], has_label: bool) -> None:

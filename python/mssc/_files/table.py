@@ -1,5 +1,6 @@
 """A file's rows as typed columns, before anyone has decided which are features."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -15,10 +16,12 @@ from numpy.typing import NDArray
 from .._input.points import WHOLE_LIMIT
 from . import cells
 from .cells import Amount
+from .names import is_class_name
 
 NewColumns = Mapping[str, pd.arrays.IntegerArray]  # by name, with a value or NA for each data row
 
 _SAMPLE_ROWS = 1000
+_CODE = re.compile(r"\s*(0\d|\+\d+\s*$)")  # as a number, it would not be the same cell
 
 
 class Dialect(NamedTuple):
@@ -46,6 +49,7 @@ class Table:
     decimal: str | None = None  # the mark of the file's numbers, if any has one
     decimal_is_given: bool = False
     notes: list[str] = field(default_factory=list)
+    _verdicts: dict[int, bool] = field(default_factory=dict)  # of `holds_words`
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -85,9 +89,12 @@ class Table:
     def holds_words(self, j: int) -> bool:
         if j in self.texts or self.is_parsed(j):
             return j in self.texts
-        sample = map(as_text, self.columns[j][~pd.isna(self.columns[j])][:_SAMPLE_ROWS])
-        votes = [cells.is_quantity(cell) for cell in sample if cell not in cells.MISSING]
-        return 2 * sum(votes) < len(votes)
+        if j not in self._verdicts:
+            present = np.flatnonzero(~pd.isna(self.columns[j]))[:_SAMPLE_ROWS]
+            sample = map(as_text, self.columns[j][present].tolist())
+            votes = [cells.is_quantity(cell) for cell in sample if cell not in cells.MISSING]
+            self._verdicts[j] = 2 * sum(votes) < len(votes)
+        return self._verdicts[j]
 
     def words(self, j: int) -> pd.Categorical:
         """The column as text. Different spellings stay apart, except for 1 and 1.0 among whole numbers."""
@@ -112,9 +119,30 @@ class Table:
             exact = exact.astype(object) if exact.dtype.kind in "iu" else self._convert(j)
         return numbers if ((exact == numbers) | np.isnan(numbers)).all() else exact
 
+    def may_hold_codes(self) -> bool:
+        """Whether any cell could be one such as 007."""
+        return True
+
     def typed(self, j: int) -> Any:
         """The column for another format: numbers where that changes no cell, and else as it is written."""
-        return self.written(j)
+        if j in self.fractional and not is_class_name(self.names[j]):
+            return self.columns[j]
+        try:
+            numbers = None if self.holds_words(j) else self.numbers(j)
+        except ValueError:
+            numbers = None
+        if numbers is None or is_large(numbers):
+            return self.columns[j] if self.columns[j].dtype.kind in "iu" else self.written(j)
+        is_whole = not (numbers > np.floor(numbers)).any()
+        if self.may_hold_codes() or not is_whole:
+            spellings = pd.Series(self.written(j)).dropna().unique()
+            if any(isinstance(cell, str) and _CODE.match(cell) for cell in spellings):
+                return self.written(j)
+            if is_class_name(self.names[j]) and len(self.words(j).categories) > pd.Series(numbers).nunique():
+                return self.written(j)
+        if self.columns[j].dtype.kind in "iu":
+            return self.columns[j]
+        return pd.array(numbers, dtype="Int64") if is_whole and np.isnan(numbers).any() else numbers
 
     def frame(self) -> pd.DataFrame:
         names = self.names if any(self.names) else list(map(self.name, range(len(self.names))))
@@ -168,6 +196,11 @@ class Table:
 def frame_of(names: Iterable[str], columns: Iterable[Any]) -> pd.DataFrame:
     """A DataFrame whose names may repeat."""
     return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(list(names), axis=1)
+
+
+def is_large(numbers: NDArray[Any]) -> bool:
+    """Whether doubles may have rounded whole numbers among them."""
+    return bool((np.abs(numbers) >= WHOLE_LIMIT).any())
 
 
 def as_text(value: object) -> str:

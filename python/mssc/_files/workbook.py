@@ -9,7 +9,7 @@ import pandas as pd
 from . import cells
 from .header import SAMPLE_ROWS, TOTAL, Shape
 from .source import need, opening
-from .table import Dialect, NewColumns, Table, as_text
+from .table import Dialect, NewColumns, Table, as_text, is_large
 from .xlsx import add_to_sheet
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -26,7 +26,7 @@ class SheetTable(Table):
         rows = [(number, row) for number, row in enumerate(grid, 1) if any(map(as_text, row))]
         sample = [(number, list(map(as_text, row))) for number, row in rows[:SAMPLE_ROWS]]
         shape = Shape(sample, "row", "", dialect, self.notes)
-        self._header = rows[shape.start - 1][0] if shape.has_header else None
+        self._header = None if shape.header is None else rows[shape.header][0]
         rows = self._without_total(rows[shape.start :])
         # Only numbers that are stored as text have a decimal mark.
         typed = [(i, [x.strip() if isinstance(x, str) else "" for x in row]) for i, row in rows[:SAMPLE_ROWS]]
@@ -36,6 +36,10 @@ class SheetTable(Table):
         self.names = shape.names
         while len(self.names) > 1 and not self.names[0] and pd.isna(self.columns[0]).all():  # a margin
             del self.names[0], self.columns[0]
+        if any(name and pd.isna(column).all() for name, column in zip(self.names, self.columns, strict=True)):
+            self.notes.append(
+                "a column of formulas is empty until a spreadsheet program has saved its values"
+            )
 
     def _without_total(self, rows: list[tuple[int, list[Any]]]) -> list[tuple[int, list[Any]]]:
         j, word = next((j, cell) for j, cell in enumerate(rows[-1][1]) if as_text(cell))
@@ -49,7 +53,7 @@ class SheetTable(Table):
         return f"row {self._numbers[row]} of the sheet"
 
     def extended(self, new: NewColumns, suffix: str) -> bytes | None:
-        if suffix != self._suffix or suffix not in (".xlsx", ".xlsm"):
+        if suffix != self._suffix or suffix not in (".xlsx", ".xlsm") or not self._content.startswith(b"PK"):
             return None
         rows: dict[int, Any] = dict(zip(self._numbers, zip(*new.values(), strict=True), strict=True))
         if self._header:
@@ -61,7 +65,7 @@ def _choose_sheet(content: bytes, choice: str | int | None, notes: list[str]) ->
     """The name and the cells of the sheet that was asked for, or else of the one with the table."""
     calamine = need("python_calamine", "excel")
     with opening("a workbook"):
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
 
     def grid(name: str) -> list[list[Any]]:
         with opening("a workbook"):
@@ -95,5 +99,5 @@ def _column(values: tuple[Any, ...]) -> Any:
     if not set(map(type, column)) <= {float, int, type(None)}:
         return column
     numbers = column.astype(np.float64)
-    is_whole = (numbers == np.floor(numbers)).all() and np.abs(numbers).max() < 2**53
+    is_whole = (numbers == np.floor(numbers)).all() and not is_large(numbers)
     return numbers.astype(np.int64) if is_whole else numbers

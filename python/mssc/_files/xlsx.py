@@ -29,6 +29,10 @@ def check_size(n_rows: int, n_columns: int) -> None:
 
 def xlsx_bytes(frame: pd.DataFrame) -> bytes:
     check_size(*frame.shape)
+    columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
+    texts = (str(cell) for column in columns for cell in column if not isinstance(cell, float | int))
+    if (longest := max(map(len, texts), default=0)) > _MOST_CHARACTERS:
+        raise ValueError(f"a sheet's cell holds {_MOST_CHARACTERS} characters, not {longest}")
     openpyxl = need("openpyxl", "excel")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
@@ -42,7 +46,6 @@ def xlsx_bytes(frame: pd.DataFrame) -> bytes:
         made.data_type = kind
         return made
 
-    columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
     for row in [frame.columns, *zip(*columns, strict=True)]:
         sheet.append(list(map(cell, row)))
     file = io.BytesIO()
@@ -52,6 +55,8 @@ def xlsx_bytes(frame: pd.DataFrame) -> bytes:
 
 def _content(value: Any) -> tuple[Any, str | None]:
     """A cell's value, and its type where openpyxl would take another: a formula for "=1", or 16 digits."""
+    if isinstance(value, float) and math.isnan(value):
+        return None, None
     if isinstance(value, float) and math.isfinite(value):
         return (value, None) if float(f"{value:.16g}") == value else (repr(float(value)), "n")
     if isinstance(value, int | Decimal) and -_MOST_EXACT < value < _MOST_EXACT:
@@ -59,8 +64,6 @@ def _content(value: Any) -> tuple[Any, str | None]:
     if value is None or (isinstance(value, date | time | timedelta) and not getattr(value, "tzinfo", None)):
         return value, None
     text = _CONTROL.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
-    if len(text) > _MOST_CHARACTERS:
-        raise ValueError(f"a sheet's cell holds {_MOST_CHARACTERS} characters, not {len(text)}")
     return text or None, "s" if text.startswith(("=", "#")) else None
 
 

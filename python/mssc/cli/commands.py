@@ -69,7 +69,7 @@ def _add_solving(commands: Any) -> None:
     predict.add_argument("saved", type=Path, metavar="MODEL", help="from 'solve --model'")
     predict.epilog = "Without -o, --table or --json, the labels go to standard output."
     _add_outputs(predict)
-    options.add_dialect_options(predict)
+    options.add_dialect_options(predict, ["rows", "error"])
 
     verify = _command(commands, "verify", "check a certificate against the data", "data.csv proof.mssc")
     add = verify.add_argument

@@ -106,13 +106,13 @@ def add_file_options(parser: ArgumentParser, missing: str = "rows") -> None:
     add("--one-hot", **several, nargs="?", const=True,
         help="make a 0/1 feature of each value (without COLUMNS: of each text column with few)")  # fmt: skip
     add("--scale", choices=["standard", "minmax"], help="scale each numeric feature (default: no scaling)")
-    add_dialect_options(parser, missing)
+    add_dialect_options(parser, ["rows", "columns", "error"], missing)
 
 
-def add_dialect_options(parser: ArgumentParser, missing: str = "rows") -> None:
+def add_dialect_options(parser: ArgumentParser, droppable: list[str], missing: str = "rows") -> None:
     add = parser.add_argument_group("reading the file", "Set these if a message asks for them.").add_argument
     add("--sheet", metavar="NAME", help="a workbook's sheet, by name or position; or a .npz file's array")
-    add("--missing", choices=["rows", "columns", "error"],
+    add("--missing", choices=droppable,
         help=f"what to drop for a missing value (default: {missing})")  # fmt: skip
     add("--header", type=_yes_or_no, metavar="{on,off}", help="whether the table starts with column names")
     add("--sep", type=lambda text: _SEPARATORS.get(text, text), help="the separator, or 'tab' or 'space'")

@@ -77,11 +77,11 @@ def _dominance(reading: Reading) -> list[str]:
     data = reading.data
     if len(reading.roles.features) < 2:
         return []
-    X = hold_points(data.X).values
+    X = data.X if data.X.dtype == np.float64 else hold_points(data.X).values
     weights = np.ones(len(X)) if data.weights is None else data.weights
     with np.errstate(all="ignore"):  # what is out of range gets its error from the solve
-        offsets = X - weights @ X / weights.sum()
-        spreads = weights @ np.square(offsets, out=offsets)
+        offsets = np.subtract(X.T, (weights @ X / weights.sum())[:, None], order="C")
+        spreads = np.square(offsets, out=offsets) @ weights
         j = int(spreads.argmax())
         share = spreads[j] / spreads.sum()
     if not share >= _DOMINANT_SHARE:

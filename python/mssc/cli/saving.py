@@ -100,8 +100,9 @@ def writing(args: Namespace, writers: Writers) -> Iterator[None]:
             writers[name](path)
         except BrokenPipeError:  # the reader has gone, as `head` does
             continue
-        except (OSError, ValueError) as error:
-            failures.append(explain(error))
+        except Exception as error:
+            cause = explain(error) or type(error).__name__
+            failures.append(cause if str(path) in cause else f"{path}: {cause}")
     yield
     if failures:
         raise ValueError("; ".join(failures))
