@@ -4,7 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import sparse
+from scipy.spatial.distance import pdist
 from sklearn import metrics
 from sklearn.datasets import load_iris, make_blobs
 
@@ -113,3 +115,23 @@ def test_a_limit_for_each_cluster_fits_one_k():
     assert mssc.sweep([0, 1, 2, 9], [2], size_max=[1, 3])[2].labels.tolist() == [1, 1, 1, 0]
     with pytest.raises(ValueError, match="fits only k=2"):
         mssc.sweep([0, 1, 2, 9], [2, 3], size_max=[1, 3])
+
+
+def test_sparse_rows_give_the_figures_of_dense_ones(monkeypatch):
+    monkeypatch.setattr("mssc._run.sparse.is_better_dense", lambda X: False)
+    monkeypatch.setattr("mssc.plot._MOST_DENSE", 0)
+    rng = np.random.default_rng(0)
+    topics, weights = np.arange(30) % 3, rng.integers(0, 4, 30)
+    dense = np.c_[np.eye(3).repeat(4, axis=1)[topics] * rng.uniform(1, 2, (30, 12)), np.full(30, 1e9)]
+    rows = sparse.coo_matrix(dense)
+    columns = ["explained", "silhouette", "smallest", "cost"]
+    thin, full = (mssc.sweep(X, [3], sample_weight=weights) for X in (rows, dense))
+    np.testing.assert_allclose(thin.table[columns], full.table[columns], rtol=1e-6)
+    thin_cost, cost = (
+        mssc.assess(X, np.arange(30) // 10, sample_weight=weights).objective for X in (rows, dense)
+    )
+    assert thin_cost == pytest.approx(cost)
+    drawn = [mssc.plot.clusters(X, thin[3], ax=Figure().subplots()).collections for X in (rows, dense)]
+    for one, other in zip(*drawn, strict=True):
+        np.testing.assert_allclose(pdist(one.get_offsets()), pdist(other.get_offsets()), atol=1e-5)
+    assert "much higher feature " in mssc.report(rows, thin)

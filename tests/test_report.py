@@ -92,6 +92,7 @@ def test_notebook_displays_need_no_matplotlib(result, monkeypatch):
     monkeypatch.setitem(sys.modules, "mssc.plot", None)
     monkeypatch.delitem(vars(mssc), "plot", raising=False)
     assert ["1", "3", "5.1", "0.4"] in Page(result._repr_html_()).rows
+    assert "spendage" in Page(mssc.sweep(X, [2])[2]._repr_html_()).text
     shown = Page(mssc.sweep(X, [2, 3])._repr_html_())
     assert [row[0] for row in shown.rows[1:]] == ["2", "3"] and "img" not in shown.tags
     assert (

@@ -1,5 +1,6 @@
 """`mssc.assess`: how far any clustering is from the best one."""
 
+import math
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -12,8 +13,11 @@ from ._input.arrays import check_labels, check_pairs, check_weights, number_by_a
 from ._input.breaches import check_left_out, check_links, check_loads
 from ._input.clusters import LEFT_OUT
 from ._input.limits import check_limits
-from ._input.points import Points, hold_points
-from ._input.problem import UNDERFLOW
+from ._input.points import Points
+from ._input.problem import UNDERFLOW, check_instance
+from ._input.rows import Rows, hold_rows, matrix_of
+from ._input.sparse import Columns, clusters_are_points
+from ._input.split import ScaledRows
 from ._result import Result, relative_gap
 from ._run.interrupts import early_result
 from ._solve import solve
@@ -60,18 +64,15 @@ def assess(
     the rows left out. Labels that break a link or a limit are refused. The other arguments are those of
     `mssc.solve`. On Ctrl-C, the KeyboardInterrupt's `.result` is the Assessment so far.
     """
-    points = hold_points(X)
-    n = len(points.values)
+    points = hold_rows(X)
+    n = matrix_of(points).shape[0]
     weights = check_weights(sample_weight, n)
-    must_link, cannot_link = (
-        check_pairs(must_link, n, "must_link"),
-        check_pairs(cannot_link, n, "cannot_link"),
-    )
+    must_link = check_pairs(must_link, n, "must_link")
+    cannot_link = check_pairs(cannot_link, n, "cannot_link")
     asked = {name: settings[name] for name in _LIMITS if name in settings}
     # A row of weight zero is absent, unless a limit counts it.
-    counted = (weights > 0) | bool(
-        asked.get("balanced") or any(asked.get(name) is not None for name in _COUNTING)
-    )
+    limited = any(asked.get(name) is not None for name in _COUNTING) or bool(asked.get("balanced"))
+    counted = (weights > 0) | limited
     start, names = _clusters(labels, counted, bool(asked.get("outliers")))
     k = len(names)
     limits = check_limits(weights, k, **asked)
@@ -108,10 +109,23 @@ def _clusters(
     return clusters, names.tolist()
 
 
-def _cost(points: Points, weights: NDArray[np.float64], clusters: NDArray[np.int32]) -> float:
+def _cost(points: Rows, weights: NDArray[np.float64], clusters: NDArray[np.int32]) -> float:
     present = weights > 0
+    if not present.any():
+        return 0.0
     codes = number_by_appearance(clusters[present])
-    cost, _ = _core.evaluate(points.values[present], weights[present], codes, int(codes.max(initial=0)) + 1)
-    if cost < sys.float_info.min and not (points.merged or points.cost_is_zero(clusters, weights)):
+    k = int(codes.max()) + 1
+    if isinstance(points, Points):
+        cost, _ = _core.evaluate(points.values[present], weights[present], codes, k)
+        underflows = cost < sys.float_info.min and not (
+            points.merged or points.cost_is_zero(clusters, weights)
+        )
+    else:
+        given = check_instance(np.zeros((len(weights), 1)), k, weights, None, None, {})
+        rows, heaviest = ScaledRows(Columns.in_use(points), given), math.frexp(weights.max())[1]
+        scaled, _ = _core.evaluate_sparse(rows.X, np.ldexp(weights[present], -heaviest), codes, k)
+        cost = math.ldexp(scaled, heaviest - 2 * rows.exponent)
+        underflows = cost < sys.float_info.min and not clusters_are_points(rows.present, codes)
+    if underflows:
         raise ValueError(UNDERFLOW)
     return cost

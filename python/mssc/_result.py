@@ -86,6 +86,7 @@ class Result:
             meet. The bound holds only for such clusterings.
         breaks: For one column, the k - 1 thresholds between the classes, ascending. A value that equals one
             is in the class below it. None for more columns, or if links or limits make classes interleave.
+        feature_names: Of the columns of `centers`, if X was a dense DataFrame. Else None.
     """
 
     labels: NDArray[np.int32] = field(repr=False)
@@ -102,6 +103,7 @@ class Result:
     seed: int = field(default=0, repr=False)
     conditions: tuple[str, ...] = field(default=(), repr=False)
     breaks: NDArray[np.float64] | None = field(default=None, repr=False)
+    feature_names: tuple[str, ...] | None = field(default=None, repr=False)
 
     @property
     def sizes(self) -> NDArray[np.intp]:

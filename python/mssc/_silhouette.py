@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from ._input.points import Doubles
+from ._input.sparse import is_sparse, without_offsets
 
 _LEAST_DRAWN = 50  # rows of each cluster, while the sample has room for that
 _BATCH_DISTANCES = 2**21
@@ -54,7 +55,8 @@ def silhouette(X: Any, clusters: NDArray[Any], weights: Doubles, most_rows: int)
 
 def normalised(X: Any) -> Any:
     """The measures ignore shift and scale, but scikit-learn's expanded squares and tolerances do not."""
-    if not isinstance(X, np.ndarray):  # a shift would make it dense
+    if is_sparse(X):  # a shift of every column would make it dense
+        X, _ = without_offsets(X)
         return X / (abs(X).max() or 1)
     X = X - np.median(X, axis=0)
     X /= np.median(np.abs(X).max(axis=1)) or np.abs(X).max() or 1

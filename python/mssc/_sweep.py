@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from ._choice import Choice, Measures, measure
 from ._input.arrays import check_pairs, check_weights
 from ._input.numbers import check_integer
-from ._input.points import Points, hold_points
+from ._input.rows import Rows, hold_rows, matrix_of
 from ._result import InfeasibleError, Progress, Result, Status, final_progress
 from ._run.display import progress_display
 from ._run.interrupts import DeferredInterrupt, early_result, interrupt_with
@@ -77,8 +77,8 @@ def sweep(
     every solve, and can stop the sweep. A k that the constraints or limits do not allow is left out with a
     warning. On Ctrl-C, the KeyboardInterrupt's `.result` holds the results so far.
     """
-    points = hold_points(X)
-    n = len(points.values)
+    points = hold_rows(X)
+    n = matrix_of(points).shape[0]
     todo = _check_counts(ks, n)
     _check_lists(settings, todo)
     shared = check_options(memory_limit=memory_limit, n_threads=n_threads, random_state=random_state)
@@ -137,7 +137,7 @@ def _check_lists(settings: dict[str, Any], ks: list[int]) -> None:
 class _Task:
     """What the jobs of all k have in common."""
 
-    X: Points
+    X: Rows
     settings: dict[str, Any]
     quick: bool
 
@@ -153,11 +153,11 @@ class _Task:
             return error
         weights = check_weights(self.settings.get("sample_weight"), len(result.labels))
         with one_blas_thread:
-            return result, measure(self.X.values, result, weights)
+            return result, measure(matrix_of(self.X), result, weights)
 
     def _solve_quickly(self, solver: Callable[..., Result]) -> Result:
         loosely = partial(solver, gap=_ENOUGH_GAP, time_limit=_BUDGET)
-        if self.X.values.shape[0] > _FULL_PROOF_ROWS:
+        if matrix_of(self.X).shape[0] > _FULL_PROOF_ROWS:
             return loosely()
         first = solver(time_limit=_FULL_PROOF_BUDGET)
         if first.gap <= _ENOUGH_GAP:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._choice import Choice
 from ._input.arrays import check_points, number_by_appearance
 from ._input.clusters import LEFT_OUT, sort_clusters
+from ._input.sparse import check_sparse, is_sparse, without_offsets
 from ._result import Result, Status
 from ._wording import proven
 
@@ -29,6 +30,7 @@ _GREY = "#555555"
 _MOST_POINTS = 50_000  # more would only overlap
 _MOST_LEGEND_ENTRIES = 12
 _MOST_LETTERS = 60  # of a name on an axis
+_MOST_DENSE = 2**22  # values of sparse points that are simply made dense
 _VISIBLE = 0.005  # of an axis
 CHOICE_SIZE = (11, 3.4)  # inches
 
@@ -69,7 +71,7 @@ def clusters(
     `centers` follow the sorted labels. More than two features are projected on the first two principal
     components. Rows with the label -1, which were left out, are grey rings.
     """
-    points = check_points(X)
+    points = _check_rows(X)
     n, d = points.shape
     ranks, cluster_names = sort_clusters(labels.labels if isinstance(labels, Result) else labels, n)
     inside = ranks != LEFT_OUT
@@ -85,7 +87,7 @@ def clusters(
         points, marks = np.c_[points, ranks], np.c_[marks, np.arange(len(marks))]
         titles.append("cluster")
     elif d > 2:
-        points, marks, titles = _project(points, marks, inside if inside.any() else ~inside)
+        points, marks, titles = _project(points, marks, inside)
 
     ax = _axes(ax)
     colours = _colours(len(cluster_names))
@@ -107,20 +109,37 @@ def clusters(
     return ax
 
 
+def _check_rows(X: Any) -> Any:
+    if not is_sparse(X):
+        return check_points(X)
+    rows = check_sparse(X)
+    n, d = rows.shape
+    return rows.toarray() if n * d <= _MOST_DENSE or min(n, d) <= 2 else rows
+
+
+def _varies(points: Any) -> bool:
+    return bool((points.max(axis=0) - points.min(axis=0)).sum())
+
+
 def _project(
-    points: NDArray[np.float64], marks: NDArray[np.float64], fitted: NDArray[np.bool_]
+    points: Any, marks: NDArray[np.float64], fitted: NDArray[np.bool_]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
     """The axes come from the `fitted` rows, so that outliers do not turn them."""
     from sklearn.decomposition import PCA
 
-    basis = points[fitted] if np.ptp(points[fitted], axis=0).any() else points
-    origin = basis.mean(axis=0)
-    if not np.ptp(basis, axis=0).any():
-        return np.zeros((len(points), 2)), np.zeros((len(marks), 2)), ["component 1", "component 2"]
-    pca = PCA(2, random_state=0).fit(basis - origin)
+    if not _varies(points):
+        return np.zeros((len(fitted), 2)), np.zeros((len(marks), 2)), ["component 1", "component 2"]
+    if fitted.sum() <= 2 or not _varies(points[fitted]):
+        fitted = np.ones_like(fitted)
+    if is_sparse(points):
+        points, origin = without_offsets(points)
+    else:
+        origin = points[fitted].mean(axis=0)
+        points = points - origin
+    pca = PCA(2, random_state=0).fit(points[fitted])
     shares = enumerate(pca.explained_variance_ratio_, 1)
     titles = [f"principal component {i} ({share:.0%} of variance)" for i, share in shares]
-    return (points - origin) @ pca.components_.T, (marks - origin) @ pca.components_.T, titles
+    return pca.transform(points), (marks - origin - pca.mean_) @ pca.components_.T, titles
 
 
 def _colours(k: int) -> NDArray[np.float64]:

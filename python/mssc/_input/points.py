@@ -28,6 +28,7 @@ class Points:
     origin: Doubles  # (d,) zero in the columns that doubles hold as they are
     errors: Doubles | None = None  # (n,) how far rounding may have moved each row; None if it moved none
     merged: bool = False  # whether rounding made different numbers equal
+    names: tuple[str, ...] | None = None  # of a table's columns
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Doubles:
         return np.array(self.measured_from(0.0), dtype) if copy else self.measured_from(0.0)
@@ -80,7 +81,8 @@ def hold_points(X: Any, doubles: Doubles | None = None) -> Points:
         if (error := error + doubt).any():
             errors = error if errors is None else errors + error
             merged = merged or len(np.unique(values[:, j])) < len(set(column.tolist()))
-    return Points(values, origin, errors, merged)
+    names = tuple(map(str, X.columns)) if hasattr(X, "columns") and hasattr(X, "dtypes") else None
+    return Points(values, origin, errors, merged, names)
 
 
 def _long_columns(X: Any, array: NDArray[Any], doubles: Doubles) -> dict[int, NDArray[Any]]:

@@ -88,7 +88,8 @@ def _add_details(page: Page, result: Result, facts: dict[str, str]) -> None:
     page.facts(facts)
     page.text("The clusters and their centers:")
     centers, sizes = result.centers[:_MOST_CLUSTERS, :_MOST_FEATURES], result.sizes
-    header = ["cluster", "rows", *(f"feature {j}" for j in range(centers.shape[1]))]
+    names = result.feature_names or [f"feature {j}" for j in range(centers.shape[1])]
+    header = ["cluster", "rows", *names[:_MOST_FEATURES]]
     rows = ([str(j), f"{sizes[j]:,}", *(f"{x:.6g}" for x in center)] for j, center in enumerate(centers))
     page.cells(
         [Cell(text, "number") for text in header], ([Cell(text, "number") for text in row] for row in rows)

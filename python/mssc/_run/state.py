@@ -195,6 +195,7 @@ class State:
             self._options.seed,
             self._conditions(),
             self._breaks(labels, centers),
+            self.problem.points.names,
         )
 
     def _conditions(self) -> tuple[str, ...]:

@@ -108,6 +108,7 @@ def result_fields(args: Namespace, found: Clusters) -> dict[str, Any]:
         "history": [dict(zip(names, row, strict=True)) for row in result.history.tolist()],
         "certificate": path and str(path),
         "sizes": result.sizes,
+        "feature_names": found.problem.data.feature_names,
         "original_centers": found.centers,
         "original_breaks": found.breaks,
         "ranges": found.ranges,

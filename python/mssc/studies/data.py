@@ -73,6 +73,7 @@ def named(data: Any) -> dict[str, Any]:
 
 def _open(name: str, source: Any, reading: Mapping[str, Any]) -> Data:
     path = Path(source) if _is_path(source) else None
+    scale = reading.get("scale") if path else None
     if path is not None:
         source = read(path, **reading)
     if isinstance(source, Dataset):
@@ -80,6 +81,8 @@ def _open(name: str, source: Any, reading: Mapping[str, Any]) -> Data:
             raise ValueError("the studies take no row weights")
         X, labels, rows = source.X, source.labels, source.rows
         features, notes = source.feature_names, source.notes
+        if scale is None and source.scales is not None and (source.scales != 1).any():
+            scale = "each feature was scaled when its file was read"
     else:
         X, labels = source if _is_pair(source) else (source, None)
         features, notes, rows = list(map(str, getattr(X, "columns", ()))), (), np.arange(len(X))
@@ -98,7 +101,6 @@ def _open(name: str, source: Any, reading: Mapping[str, Any]) -> Data:
             warnings.warn(f"{name}: {notes[-1]}", stacklevel=2)
             points, labels, rows = points.take(known), labels[known], rows[known]
     classes = None if labels is None else labels.astype(str)
-    scale = reading.get("scale") if path else None
     return Data(name, points, classes, rows, features or None, notes, path, scale)
 
 
