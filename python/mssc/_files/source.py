@@ -21,7 +21,7 @@ STANDARD_STREAM = "-"
 # Level 6 is gzip's own default. Python's 9 takes several times as long.
 COMPRESSORS: dict[str, Any] = {".gz": (gzip, {"compresslevel": 6}), ".bz2": (bz2, {}), ".xz": (lzma, {})}
 
-# What Excel saves. Among all code pages, a few accents in a table of numbers are mostly guessed wrongly.
+# What Excel saves, the surest first. Among all code pages, a table with a few accents is often misjudged.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -54,10 +54,10 @@ def read_bytes(path: Path) -> tuple[bytes, str]:
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with its byte-order mark if the encoding leaves one, and the encoding."""
     if encoding is None:
-        found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-        if found is None:
+        found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+        if not found:
             raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252; set `encoding`")
-        encoding = found.encoding
+        encoding = min((match.encoding for match in found), key=_ENCODINGS.index)
     try:
         return content.decode(encoding), encoding
     except UnicodeError as error:

@@ -65,11 +65,11 @@ def _choose_sheet(content: bytes, choice: str | int | None, notes: list[str]) ->
     """The name and the cells of the sheet that was asked for, or else of the one with the table."""
     calamine = need("python_calamine", "excel")
     with opening("a workbook"):
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def grid(name: str) -> list[list[Any]]:
         with opening("a workbook"):
-            return book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
 
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
