@@ -15,7 +15,7 @@ import mssc
 from solver_reference import assert_verifies, costs, mixture, optimum
 from texts import one_hot_table, zipf_counts, zipf_tfidf
 
-TEXT = zipf_tfidf(0, 1500, 2500)
+TEXT = zipf_tfidf(0, 1000, 6000)
 SMALL = np.array([[0, 0, 1, 0], [0, 0, 2, 0], [5, 0, 0, 1], [6, 0, 0, 1], [0, 0, 0, 0]])
 
 
@@ -98,14 +98,17 @@ def test_blocks_share_heavy_rows_and_stay_below_the_whole_bound(no_dense_columns
     assert_verifies(X, 3, blocks)
 
 
-def test_dominant_columns_get_the_dense_bounds(stay_sparse):
+def test_dominant_columns_get_the_dense_bounds(stay_sparse, tmp_path):
     X = one_hot_table(0, 300, (3, 200))
-    result = mssc.solve(X, 3, n_threads=1)
+    result = mssc.solve(X, 3, n_threads=1, checkpoint=tmp_path / "file")
     centered = X.toarray() - X.mean(axis=0)
     assert result.lower_bound > np.square(np.linalg.svd(centered, compute_uv=False)[2:]).sum()
     assert {0, 1, 2} <= set(result.certificate.remainder.columns)
     assert result.gap < 0.02
     assert_verifies(X, 3, result)
+    resumed = mssc.solve(X, 3, time_limit=0, checkpoint=tmp_path / "file")
+    assert resumed.gap == pytest.approx(result.gap, abs=1e-6)
+    assert_verifies(X, 3, resumed)
 
 
 def test_the_file_verifies_against_either_form(text, tmp_path):

@@ -112,8 +112,10 @@ class Subspace {
 }  // namespace
 
 Eigenpairs largest_eigenpairs(const Gram& gram, int count, int k, Random random, const Control& control) {
-  if (gram.side() <= tuning::kDirectSide) return by_lapack(gram, count, control);
-  Subspace subspace(gram, padded(count + tuning::kGuardVectors), random);
+  const int width = padded(count + tuning::kGuardVectors);
+  if (gram.side() <= std::max(tuning::kDirectSide, tuning::kDirectRatio * width))
+    return by_lapack(gram, count, control);
+  Subspace subspace(gram, width, random);
   for (int round = 0; subspace.align() && !control.stopped(); ++round) {
     Eigenpairs pairs = subspace.leading(count);
     const double bound = gram.scatter() - std::accumulate(pairs.values.begin(), pairs.values.end(), 0.0);

@@ -28,17 +28,24 @@ Ladder::Ladder(const Rows& rows, int k, const Settings& settings, const Control&
       k_(k),
       settings_(settings),
       control_(control),
-      rank_(std::min(k - 1, tuning::kMostVectors)),
+      rank_(std::min(
+          {k - 1, tuning::kMostVectors, std::max(tuning::kUsualVectors, tuning::kMostNumbers / rows.n)})),
       heavy_(heavy_rows(rows)) {
   std::vector<double> filled(rows.x.width);
   for (int t : rows.x.column) row_pairs_ += ++filled[t];
   for (int i = 0; i < rows.n; ++i) column_pairs_ += std::pow(rows.x.start[i + 1] - rows.x.start[i], 2) / 2;
   if (rows.x.value.empty()) blocks_ = 0;
   if (k == 1 || blocks_ == 0) return;
-  const int first = std::max(tuning::kFirstBlock, tuning::kFirstRowsPerCluster * k);
+  const int first =
+      std::clamp(tuning::kFirstRowsPerCluster * k, tuning::kFirstBlock, tuning::kLargestFirstBlock);
   while (rows.n / blocks_ > first) blocks_ *= 2;
   // Under a tight memory limit, smaller blocks are better than none.
   while (obstacle(next()) && rows.n / blocks_ > tuning::kFirstRowsPerCluster * k) blocks_ *= 2;
+}
+
+double Ladder::block_work(int side, double entries, double pairs) const {
+  const double products = 2 * entries * blocks_for(rank_ + tuning::kGuardVectors) * tuning::kUsualProducts;
+  return std::pow(side, 3) / tuning::kCubesPerStep + pairs + products;
 }
 
 Ladder::Plan Ladder::on_rows(int blocks) const {
@@ -48,12 +55,12 @@ Ladder::Plan Ladder::on_rows(int blocks) const {
   const int side = own + shared;
   const double share = 1.0 * side / rows_.n;
   return {blocks, shared, side, false,
-          blocks * (std::pow(side, 3) / tuning::kCubesPerStep + share * share * row_pairs_)};
+          blocks * block_work(side, share * rows_.x.entries(), share * share * row_pairs_)};
 }
 
 Ladder::Plan Ladder::on_columns() const {
   const int side = rows_.x.width;
-  return {1, 0, side, true, std::pow(side, 3) / tuning::kCubesPerStep + column_pairs_};
+  return {1, 0, side, true, block_work(side, rows_.x.entries(), column_pairs_)};
 }
 
 Ladder::Plan Ladder::next() const {
@@ -81,7 +88,8 @@ std::optional<Ending> Ladder::obstacle(const Plan& plan) const {
   const double budget = tuning::kLadderBudget + tuning::kLadderBudgetPerRow * rows_.n;
   if (k_ > 1 && plan.side > tuning::kMostSide) return Ending::kGaveUp;
   if (bytes(plan) > spare_memory()) return Ending::kMemoryLimit;
-  if (k_ > 1 && settings_.work_limit == 0 && work_ + plan.work > budget) return Ending::kWorkLimit;
+  if (k_ > 1 && work_ > 0 && work_ + plan.work > budget * tuning::budget_factor(settings_.work_limit))
+    return Ending::kWorkLimit;
   return {};
 }
 

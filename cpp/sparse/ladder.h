@@ -19,13 +19,13 @@ class Ladder {
  public:
   Ladder(const Rows& rows, int k, const Settings& settings, const Control& control);
 
-  // Why there is no further rung, if there is none.
+  // Why there is no further rung, if there is none. No budget denies the first.
   std::optional<Ending> ending() const;
 
   // The next rung. Each block gets its share of every cluster of `labels`.
   Rung climb(const Labels& labels);
 
-  double work() const { return work_; }
+  double work_after_next() const { return work_ + next().work; }
 
  private:
   struct Plan {
@@ -36,6 +36,7 @@ class Ladder {
     double work;
   };
 
+  double block_work(int side, double entries, double pairs) const;
   Plan on_rows(int blocks) const;
   Plan on_columns() const;
   Plan next() const;

@@ -1,5 +1,7 @@
 #include "sparse/search.h"
 
+#include "sparse/tuning.h"
+
 namespace mssc::sparse {
 
 Search::Search(Rows rows, std::optional<Rows> bounded, int k, Settings settings, std::vector<Labels> starts)
@@ -36,7 +38,7 @@ Ending Search::run() {
     if (control_.stopped()) return control_.interrupted() ? Ending::kInterrupted : Ending::kTimeLimit;
     const std::optional<Ending> ending = ladder.ending();
     if (ending && trials.finished()) return *ending;
-    if (!ending && (trials.finished() || ladder.work() <= trials.work()))
+    if (!ending && (trials.finished() || ladder.work_after_next() <= tuning::kLadderShare * trials.work()))
       publish(ladder.climb(trials.best().labels));
     else
       trials.run_round();

@@ -25,6 +25,7 @@ Trials::Outcome Trials::attempt(Labels start, int spares, Random& random) const 
       best_gain = std::max(best_gain, gain);
       return gain < tuning::kRoughGain * best_gain;
     });
+    if (control_.stopped() && !best_.labels.empty()) return {};
     clusters.shrink_to(k_);
   }
   clusters.descend([&](double gain) { return clusters.cost() - tuning::kHopefulPasses * gain > best_.cost; });
@@ -32,7 +33,7 @@ Trials::Outcome Trials::attempt(Labels start, int spares, Random& random) const 
   return {{clusters.labels(), evaluate(rows_, clusters.labels(), k_)}, work};
 }
 
-// The first round starts from nothing, and so does one trial of each later round.
+// The first round starts from nothing, and so do all if there is no room for spares.
 Trials::Outcome Trials::trial(int number) const {
   Random random(settings_.seed, static_cast<std::uint64_t>(rounds_) * tuning::kTrialsInRound + number);
   if (rounds_ == 0) return attempt(Labels(rows_.n), most_spares_, random);
@@ -64,9 +65,9 @@ bool Trials::finished() const {
   if (best_.labels.empty()) return false;
   if (!settings_.heuristics || k_ == 1) return true;
   const int idle = rounds_ - last_progress_;
-  if (settings_.work_limit != 0) return idle >= tuning::kLongPatience;
+  if (settings_.work_limit == kInfinity) return idle >= tuning::kLongPatience;
   const double budget = tuning::kHeuristicBudget + tuning::kBudgetedPasses * Clusters::pass_work(rows_, k_);
-  return idle >= tuning::kPatience || work_ >= budget;
+  return idle >= tuning::kPatience || work_ >= budget * tuning::budget_factor(settings_.work_limit);
 }
 
 }  // namespace mssc::sparse

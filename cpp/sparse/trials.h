@@ -22,7 +22,7 @@ class Trials {
 
   void run_round();
 
-  // Whether its patience, or the default budget, has run out.
+  // Whether its patience, or its budget, has run out.
   bool finished() const;
 
   const Found& best() const { return best_; }

@@ -1,6 +1,5 @@
 """`mssc.assess`: how far any clustering is from the best one."""
 
-import math
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from ._input.breaches import check_left_out, check_links, check_loads
 from ._input.clusters import LEFT_OUT
 from ._input.limits import check_limits
 from ._input.points import Points
-from ._input.problem import UNDERFLOW, check_instance
+from ._input.problem import UNDERFLOW
 from ._input.rows import Rows, hold_rows, matrix_of
 from ._input.sparse import Columns, clusters_are_points
 from ._input.split import ScaledRows
@@ -121,10 +120,8 @@ def _cost(points: Rows, weights: NDArray[np.float64], clusters: NDArray[np.int32
             points.merged or points.cost_is_zero(clusters, weights)
         )
     else:
-        given = check_instance(np.zeros((len(weights), 1)), k, weights, None, None, {})
-        rows, heaviest = ScaledRows(Columns.in_use(points), given), math.frexp(weights.max())[1]
-        scaled, _ = _core.evaluate_sparse(rows.X, np.ldexp(weights[present], -heaviest), codes, k)
-        cost = math.ldexp(scaled, heaviest - 2 * rows.exponent)
+        rows = ScaledRows(Columns.in_use(points), weights)
+        cost = rows.cost(codes)
         underflows = cost < sys.float_info.min and not clusters_are_points(rows.present, codes)
     if underflows:
         raise ValueError(UNDERFLOW)

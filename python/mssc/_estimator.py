@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _core
 from ._input.arrays import check_weights
 from ._input.points import Doubles, Points, hold_points, nearest_centers
+from ._input.rows import matrix_of
 from ._input.scikit import KMEANS_ONLY, check_kmeans_options, check_outside_folds, first_centers, spread
 from ._input.sparse import Csr, check_sparse, is_sparse, nearest_to_sparse, squared_distances
 from ._result import Progress, Result, Status
@@ -89,7 +90,7 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         check_kmeans_options(self)
         check_outside_folds(must_link, cannot_link, lacks_groups=self.fairness is not None and groups is None)
         points, dtype = self._checked(X, reset=True)
-        n = (points.values if isinstance(points, Points) else points).shape[0]
+        n = matrix_of(points).shape[0]
         if not isinstance(self.n_clusters, int | np.integer) or not 1 <= self.n_clusters <= n:
             raise ValueError(
                 f"n_clusters must be an integer from 1 to n_samples={n}, got {self.n_clusters!r}"

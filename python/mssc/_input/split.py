@@ -9,13 +9,13 @@ import sys
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _core
 from .points import Doubles
-from .problem import Instance
 from .sparse import Columns, Csr, with_values, without_offsets
 
 # Every column is made dense if that fits and one of these holds. The dense bounds are the stronger ones.
 _FEW_COLUMNS = 128  # also the most that are made dense beside sparse ones
-_FEW_VALUES = 2**21
+_FEW_VALUES = 2**22
 _FILLED = 0.1  # the share of the values that are not zero
 # Else the columns of largest variance are, if the next k - 1 after them have at most this share of the
 # variance of the first k - 1. Text is too even for that; one-hot tables are not.
@@ -38,20 +38,27 @@ def is_better_dense(X: Csr) -> bool:
 class ScaledRows:
     """The rows of positive weight, near the origin and scaled by a power of two to at most 1."""
 
-    def __init__(self, columns: Columns, given: Instance) -> None:
+    def __init__(self, columns: Columns, weights: Doubles) -> None:
         self.columns = columns
-        self.kept = given.weights > 0
+        self.kept = weights > 0
         self.present = columns.matrix if self.kept.all() else columns.matrix[self.kept]
         moved, self.origin = without_offsets(self.present)
         self.exponent = -math.frexp(np.abs(moved.data).max(initial=0.0))[1]
         self.X = with_values(moved, np.ldexp(moved.data, self.exponent))
-        weights = given.weights[self.kept]
-        self._shares = weights / weights.max()
+        weights = weights[self.kept]
+        self._heaviest = float(weights.max())
+        self._shares = weights / self._heaviest
         self._squares = with_values(self.X, self.X.data**2).T @ self._shares
         if total := self._squares.sum():
-            largest_cost = math.log2(total) + math.log2(weights.max()) - 2 * self.exponent
+            largest_cost = math.log2(total) + math.log2(self._heaviest) - 2 * self.exponent
             if largest_cost >= sys.float_info.max_exp - 1:
                 raise ValueError("the cost would overflow double precision; scale down X or sample_weight")
+
+    def cost(self, labels: NDArray[np.int32]) -> float:
+        """In the input's units. The labels are those of the kept rows, and leave no number out."""
+        scaled = _core.evaluate_sparse(self.X, self._shares, labels, int(labels.max()) + 1)[0]
+        fraction, exponent = math.frexp(self._heaviest)
+        return math.ldexp(scaled * fraction, exponent - 2 * self.exponent)
 
     def unscaled(self, centers: Doubles) -> Doubles:
         return np.ldexp(centers, -self.exponent) + self.origin

@@ -62,7 +62,7 @@ def sparse_state(
             f"{_in_words(options.memory_limit)}; raise it, or reduce the columns, as TruncatedSVD does"
         )
     if not (fits and (dense_only or is_better_dense(columns.matrix))):
-        rows = ScaledRows(columns, given)
+        rows = ScaledRows(columns, given.weights)
         return _SplitState(rows, given.k, given.weights, options, started)
     dense = columns.matrix.toarray()
     problem = Problem(dense, k, given.weights, given.must_link, given.cannot_link, **limits)
@@ -125,10 +125,8 @@ class _SplitState(State):
                 raise ValueError("its labels leave a cluster empty")
             self._labels = self.starts[0]
             self._cost = self._evaluate()[0]
-        same = not len(saved.labels) or math.isclose(
-            self._unscale(self._cost), theirs.cost, rel_tol=_SAME_COST
-        )
-        if not same or theirs.x_exponent != rows.exponent:
+        cost = self._unscale(self._cost) if len(saved.labels) else 0.0
+        if not math.isclose(cost, theirs.cost, rel_tol=_SAME_COST) or theirs.x_exponent != rows.exponent:
             raise ValueError("it is for other data, k, weights or constraints")
         self._evidence = confirm_remainder(rows.columns.matrix[:, self._others], self.problem.given, saved)
 
@@ -139,15 +137,15 @@ class _SplitState(State):
         if first == "interrupted" or self.progress().gap <= self._options.gap:
             return first
         second = self._solve_dense(keep_going)
-        if second in ("interrupted", "time_limit") or first != "time_limit":
-            self._search_sparse(keep_going, self._time_left() * (second != "interrupted"), only_descend=True)
-            return first if second in ("finished", "gave_up") else second
-        return self._search_sparse(keep_going, self._time_left())
+        if first == "time_limit" and second not in ("interrupted", "time_limit"):  # time is left over
+            return self._search_sparse(keep_going, self._time_left())
+        seconds = 0.0 if second == "interrupted" else self._time_left()
+        if self._search_sparse(keep_going, seconds, only_descend=True) == "interrupted":
+            return "interrupted"
+        return first if second in ("finished", "gave_up") else second
 
     def _time_left(self) -> float:
-        return (
-            min(self._deadline - self.runtime, sys.float_info.max) if self._deadline > self.runtime else 0.0
-        )
+        return max(0.0, self._deadline - self.runtime)
 
     def _search_sparse(
         self, keep_going: Callable[[], bool], seconds: float, only_descend: bool = False
