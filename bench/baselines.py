@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+import mssc
 import suites
 from proofs import SIZE, proven
 from report import all_of, at_least, at_most, figures, geometric_mean, row, table
@@ -130,6 +131,15 @@ def line(options: Namespace) -> Iterator[Record]:
             "ckmeans_seconds": ckmeans_seconds,
             "kmeans1d_seconds": timed(partial(kmeans1d.cluster, x, 10))[1],
         }
+    W = rng.standard_t(4, (4096, 4096))
+    result, seconds = once(partial(mssc.solve_rows, W, 16))
+    costs, ckmeans_seconds = 0.0, 0.0
+    for values in W:
+        groups, spent = once(partial(ckmeans.ckmeans, values, 16))
+        costs += sum(len(group) * group.var() for group in groups)
+        ckmeans_seconds += spent
+    ours = {"name": "`solve_rows`, 4,096 rows", "n": 4096, "d": 1, "k": 16, "cost": result.objectives.sum()}
+    yield ours | {"seconds": seconds, "ckmeans_cost": costs, "ckmeans_seconds": ckmeans_seconds}
 
 
 def report_line(runs: pd.DataFrame) -> None:
@@ -137,7 +147,7 @@ def report_line(runs: pd.DataFrame) -> None:
     faster = runs[["ckmeans_seconds", "kmeans1d_seconds"]].min(axis=1)
     figures()
     all_of("Same cost as `ckmeans`, to 1e-9", (runs["cost"] / runs["ckmeans_cost"] - 1).abs() <= 1e-9)
-    at_most("Time over the faster package's, at worst", (runs["seconds"] / faster).max(), 1.5)
+    at_most("Time over the faster package's, at worst", (runs["seconds"] / faster).max(), 0.5)
     theirs = {"ckmeans_seconds": "`ckmeans` (s)", "kmeans1d_seconds": "`kmeans1d` (s)"}
     table(runs, name="Data", n="n", k="k", gap="Gap", seconds="Seconds", **theirs)
 

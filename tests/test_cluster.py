@@ -47,6 +47,15 @@ def test_workers_solve_the_subtrees(client, local):
     assert jobs_done(client) >= before + 2
 
 
+def test_workers_obey_size_limits_and_outliers(client):
+    points, limits = noise(24, 6), {"size_max": [5, 8, 12], "outliers": 2}
+    before, result = jobs_done(client), mssc.solve(points, 3, executor=client, **limits)
+    assert result.status == "optimal"
+    assert result.objective == pytest.approx(mssc.solve(points, 3, **limits).objective, rel=1e-4)
+    assert jobs_done(client) > before
+    assert_verifies(points, 3, result, **limits)
+
+
 def test_limits_and_checkpoints_hold_on_a_cluster(client, local, tmp_path):
     stopped = mssc.solve(X, K, executor=client, node_limit=12, checkpoint=tmp_path / "run")
     assert (stopped.status, stopped.nodes) == ("node_limit", 12)

@@ -9,6 +9,9 @@
 namespace mssc {
 namespace {
 
+// On a line, few duplicates among so many rows cost less than looking for more.
+constexpr int kLineSample = 1 << 16;
+
 // Labels each row with the lowest row that must-links join it to.
 Labels components(int n, const std::vector<Pair>& links) {
   Labels parent(n);
@@ -165,6 +168,7 @@ std::vector<Pair> find_duplicates(const Model& model, double bytes) {
   const std::size_t mask = table.size() - 1;
   std::vector<Pair> merges;
   for (int i = 0; i < rows.n && merges.size() < most; ++i) {
+    if (rows.d == 1 && i == kLineSample + 2 * k && merges.size() < kLineSample / 8) return {};
     if (named[i]) continue;
     const double* x = rows.row(i);
     std::size_t slot = hash_row(x, rows.d) & mask;

@@ -4,6 +4,7 @@
 #endif
 
 #include "base/parallel.h"
+#include "bounds/line/quantise.h"
 #include "python/convert.h"
 #include "python/scipy_lapack.h"
 #include "python/sparse.h"
@@ -109,6 +110,15 @@ py::tuple evaluate_labels(const Array<double>& x, const Array<double>& w, const 
                         Array<double>({py::ssize_t{k}, x.shape(1)}, moments.centers.data()));
 }
 
+void quantise_rows(const Array<double>& values, const Array<double>& weights, Array<double> centers,
+                   Array<int> labels, Array<double> costs) {
+  const std::size_t n = values.shape(1), k = centers.shape(1);
+  const py::gil_scoped_release release;
+  for (py::ssize_t i = 0; i < values.shape(0); ++i)
+    *costs.mutable_data(i) = quantise({values.data(i), n}, {weights.data(i % weights.shape(0)), n},
+                                      {centers.mutable_data(i), k}, {labels.mutable_data(i), n});
+}
+
 void bind(py::module_& module) {
   load_scipy_lapack();
   module.attr("has_openmp") = has_openmp();
@@ -134,6 +144,7 @@ void bind(py::module_& module) {
       .def("labels", [](Self& self) { return to_array<int>(self.search->labels()); })
       .def("history", [](Self& self) { return to_array<double>(self.search->tree().history()); })
       .def("conflict", [](Self& self) { return to_array<int>(self.search->conflict); });
+  module.def("quantise", &quantise_rows);
   module.def("evaluate", &evaluate_labels);
   bind_sparse(module);
 }

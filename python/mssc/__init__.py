@@ -9,6 +9,8 @@ from ._result import InfeasibleError, Progress, Result, Status
 # Names that load on first use, and the module of each. A name that ends its module's path is that module.
 _LAZY = {
     "solve": "._solve",
+    "solve_rows": "._rows",
+    "RowsResult": "._rows",
     "verify": ".checker",
     "assess": "._assess",
     "Assessment": "._assess",

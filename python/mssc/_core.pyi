@@ -114,3 +114,6 @@ def sparse_distances(X: _Csr, centers: _Reals) -> _Reals:
 
 def sparse_memory(n: int, d: int, k: int) -> float:
     """The bytes that a first clustering of sparse rows takes beside them."""
+
+def quantise(values: _Reals, weights: _Reals, centers: _Reals, labels: _Ints, costs: _Reals) -> None:
+    """Cluster each row of `values`, and fill the last three. `weights` has a row for each, or one for all."""

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
+#include "base/sort.h"
 #include "model/problem.h"
 
 namespace mssc {
@@ -29,34 +31,47 @@ struct Wide {
 
 class Intervals {
  public:
-  explicit Intervals(const Points& points) : order(points.n), high_(points.n + 1), low_(points.n + 1) {
-    std::vector<std::pair<double, int>> keyed(points.n);
-    for (int i = 0; i < points.n; ++i) keyed[i] = {points.x[i], i};
-    std::sort(keyed.begin(), keyed.end());
-    for (int i = 0; i < points.n; ++i) order[i] = keyed[i].second;
-    const double origin = points.x[order[points.n / 2]];
-    Wide weight, first, second;
-    for (int i = 0; i < points.n; ++i) {
-      const Wide x = Wide::sum(points.x[order[i]], -origin), w{points.w[order[i]]}, moment = w * x;
-      weight = weight + w;
-      first = first + moment;
-      second = second + moment * x;
-      high_[i + 1] = {weight.high, first.high, second.high};
-      low_[i + 1] = {weight.low, first.low, second.low};
-      extent_ = std::max(extent_, std::abs(x.high));
-      spread_ += std::abs(moment.high);
+  // The sums of w, w x and w x^2 up to each point, with what they round away. kLanes spare entries follow.
+  struct View {
+    // Of points i to j - 1. The clamp keeps the error in bounds when their weight is lost in the sums.
+    template <bool kWide>
+    MSSC_INLINE double cost(std::ptrdiff_t i, std::ptrdiff_t j) const {
+      if constexpr (!kWide) {
+        const double w = high[0][j] - high[0][i], x = high[1][j] - high[1][i];
+        return high[2][j] - high[2][i] - lesser(x * x / (w + kUnderflow), w * extent * extent);
+      } else {
+        const Wide w = between(0, i, j), x = between(1, i, j), xx = between(2, i, j);
+        const Wide mean{greater(lesser(x.high / w.high, extent), -extent)}, rest = x - w * mean;
+        const double around_mean = (xx - mean * (x + rest)).high;  // which is rounded
+        return w.high > 0 ? around_mean : 0;
+      }
     }
-    exact_weights_ = std::all_of(low_.begin(), low_.end(), [](const Sums& sums) { return sums.w == 0; });
-    count_ = points.n;
+    MSSC_INLINE Wide between(int power, std::ptrdiff_t i, std::ptrdiff_t j) const {
+      return Wide{high[power][j], low[power][j]} - Wide{high[power][i], low[power][i]};
+    }
+
+    const double *high[3], *low[3];
+    double extent;
+  };
+
+  explicit Intervals(const Points& points)
+      : order(ascending_order(points.x)), size_(points.n), count_(points.n) {
+    for (auto& sums : sums_) sums.resize(size_ + 1 + kLanes);
+    // In a loop of their own, these reads can wait for memory together.
+    for (int i = 0; i < size_; ++i) {
+      sums_[0][i + 1] = points.w[order[i]];
+      sums_[1][i + 1] = points.x[order[i]];
+    }
+    add_up(points.x[order[size_ / 2]]);
   }
 
   // The same line, cut only at every so many points.
   Intervals coarse(int step) const {
     Intervals copy;
-    for (int i = 0; i < size() + step; i += step) {
-      copy.high_.push_back(high_[std::min(i, size())]);
-      copy.low_.push_back(low_[std::min(i, size())]);
-    }
+    copy.size_ = (size_ + step - 1) / step;
+    for (std::size_t s = 0; s < sums_.size(); ++s)
+      for (int i = 0; i <= copy.size_ + kLanes; ++i)
+        copy.sums_[s].push_back(sums_[s][std::min(i * step, size_)]);
     copy.extent_ = extent_;
     copy.wide_ = wide_;
     return copy;
@@ -65,41 +80,32 @@ class Intervals {
   // Makes `cost` slower, and accurate in spite of heavy tails and outliers.
   void double_precision() { wide_ = true; }
 
-  int size() const { return static_cast<int>(high_.size()) - 1; }
+  bool is_wide() const { return wide_; }
 
-  // Of points i to j - 1. The clamp keeps the error in bounds when their weight is lost in the sums.
-  MSSC_INLINE double cost(int i, int j) const {
-    const Sums &a = high_[i], &b = high_[j];
-    if (!wide_) {
-      const double w = b.w - a.w, x = b.x - a.x;
-      return b.xx - a.xx - lesser(x * x / (w + kUnderflow), w * extent_ * extent_);
-    }
-    const Wide w = Wide{b.w, low_[j].w} - Wide{a.w, low_[i].w},
-               x = Wide{b.x, low_[j].x} - Wide{a.x, low_[i].x};
-    const Wide xx = Wide{b.xx, low_[j].xx} - Wide{a.xx, low_[i].xx};
-    if (!(w.high > 0)) return 0;
-    const Wide mean{greater(lesser(x.high / w.high, extent_), -extent_)}, rest = x - w * mean;
-    return (xx - mean * (x + rest)).high;  // the cost around the rounded mean
+  int size() const { return size_; }
+  View view() const {
+    return {{sums_[0].data(), sums_[1].data(), sums_[2].data()},
+            {sums_[3].data(), sums_[4].data(), sums_[5].data()},
+            extent_};
   }
+  double cost(int i, int j) const { return wide_ ? view().cost<true>(i, j) : view().cost<false>(i, j); }
 
   // A bound on the error of `cost`, apart from its last rounding. An error in a run's first moment counts
   // with its mean, and one in its weight with the square of that.
   double error() const {
-    const double magnitude = extent_ * (spread_ + (exact_weights_ ? 0 : extent_ * high_.back().w));
+    const double magnitude = extent_ * (spread_ + (exact_weights_ ? 0 : extent_ * sums_[0][size_]));
     return ((wide_ ? 0 : rounding(16)) + rounding(4) * rounding(count_ + 64.0)) * magnitude;
   }
 
   std::vector<int> order;  // the points, ascending
 
  private:
-  struct Sums {
-    double w = 0, x = 0, xx = 0;
-  };
   Intervals() = default;
+  void add_up(double origin);
 
-  std::vector<Sums> high_, low_;
+  std::array<std::vector<double>, 6> sums_;
   double extent_ = 0, spread_ = 0;  // the largest |x|, and the sum of w |x|
-  int count_ = 0;
+  int size_ = 0, count_ = 0;        // places to cut at, and points
   bool exact_weights_ = false, wide_ = false;
 };
 

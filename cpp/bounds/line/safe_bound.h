@@ -2,29 +2,23 @@
 // more.
 #pragma once
 
-#include "bounds/line/intervals.h"
+#include "bounds/line/runs.h"
 
 namespace mssc {
 
-// The most by which a step between potentials exceeds its cost, for ends in [first, last] whose best
-// starts lie in [low, high].
-inline double largest_excess(const Intervals& line, const std::vector<double>& potential, int first, int last,
-                             int low, int high) {
-  if (first > last) return 0;
-  const int end = (first + last) / 2;
-  int best = low;
-  double least = kInfinity;
-  for (int i = low; i <= std::min(high, end - 1); ++i)
-    if (const double value = potential[i] + line.cost(i, end); value < least) {
-      least = value;
-      best = i;
-    }
-  return std::max({potential[end] - least, largest_excess(line, potential, first, end - 1, low, best),
-                   largest_excess(line, potential, end + 1, last, best, high)});
+// The most by which a step between potentials exceeds its cost.
+inline double largest_excess(const Intervals& line, const std::vector<double>& potential) {
+  const int n = line.size();
+  std::vector<double> least(n + 1);
+  std::vector<int> starts(n + 1);
+  best_runs(line, potential.data(), {0, n - 1}, {1, n}, least.data(), starts.data());
+  double excess = 0;
+  for (int end = 1; end <= n; ++end) excess = greater(excess, potential[end] - least[end]);
+  return excess;
 }
 
 // Each level of that search can lose twice the error of one value.
-inline double error_factor(const Intervals& line) { return 2 * std::log2(line.size()) + 4; }
+inline double error_factor(const Intervals& line) { return 2 * std::log2(line.size()) + 8; }
 
 // What any potentials prove under rounding, or 0 if they are malformed.
 inline double safe_bound(const Intervals& line, const std::vector<double>& potential, int k) {
@@ -34,7 +28,7 @@ inline double safe_bound(const Intervals& line, const std::vector<double>& poten
     return 0;
   const auto [lowest, highest] = std::ranges::minmax(potential);
   const double error = error_factor(line) * (line.error() + rounding(8) * (highest - lowest));
-  return potential[n] - k * (largest_excess(line, potential, 1, n, 0, n - 1) + error);
+  return potential[n] - k * (largest_excess(line, potential) + error);
 }
 
 }  // namespace mssc

@@ -49,12 +49,14 @@ def _describe(place: tuple[int, ...], columns: Any) -> str:
     return f"row {place[0]}, column {place[1] if columns is None else repr(list(columns)[place[1]])}"
 
 
-def _check_finite(array: NDArray[np.float64], name: str, columns: Any = None) -> None:
+def _check_finite(array: NDArray[np.float64], name: str, columns: Any = None, first_row: int = 0) -> None:
     finite = np.isfinite(array)
     if not finite.all():
         place = tuple(np.argwhere(~finite)[0].tolist())
         value = "NaN" if np.isnan(array[place]) else "infinity"
-        raise ValueError(f"{name} contains {value} at {_describe(place, columns)}")
+        raise ValueError(
+            f"{name} contains {value} at {_describe((first_row + place[0], *place[1:]), columns)}"
+        )
 
 
 def check_points(X: Any, columns: Any = None) -> NDArray[np.float64]:
@@ -67,6 +69,13 @@ def check_points(X: Any, columns: Any = None) -> NDArray[np.float64]:
         raise ValueError(f"X is empty: its shape is {points.shape}")
     _check_finite(points, "X", columns)
     return points.reshape(len(points), -1)
+
+
+def check_block(block: Any, name: str, first_row: int) -> NDArray[np.float64]:
+    """Some rows of a matrix as finite doubles."""
+    floats = _as_floats(block, name)
+    _check_finite(floats, name, first_row=first_row)
+    return floats
 
 
 def check_amounts(values: Any, n: int, name: str) -> NDArray[np.float64]:

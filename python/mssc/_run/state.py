@@ -124,9 +124,10 @@ class State:
         """A vanishing cost is right only if each cluster is one repeated point."""
         problem, labels = self.problem, self._core.labels()
         counted = (labels < problem.k) & (problem.given.weights > 0 if problem.kept is None else True)
-        X = problem.present.X[counted]
-        _, first_rows, clusters = np.unique(labels[counted], return_index=True, return_inverse=True)
-        if not np.array_equal(X, X[first_rows[clusters]]):
+        X, labels = problem.present.X[counted], labels[counted]
+        member = np.zeros(problem.k, np.intp)
+        member[labels] = np.arange(len(labels))
+        if not np.array_equal(X, X[member[labels]]):
             raise ValueError(complaint)
 
     def _objective(self) -> float:
