@@ -31,7 +31,9 @@ def test_the_finding_comes_first_and_the_clusters_are_in_the_tables_units(result
     points, table = (pd.concat([rows] * 10) for rows in (X, TABLE))
     result = mssc.solve(points, 2, random_state=41)
     page = Page(mssc.report(points, result, table=table, name="shop.csv", scale="by hand", notes=["a note"]))
-    assert page.paragraphs[0].startswith("The 60 rows form 2 clusters of 30 rows. They differ most in spend")
+    assert page.paragraphs[0].startswith(
+        "The 60 rows form 2 clusters of 30 rows. The clusters differ most in spend"
+    )
     assert page.paragraphs[1].startswith("It is proven that no other way to form 2 clusters fits")
     assert page.items[:2] == ["lower spend: 1,000 (overall 3,050)", "town is often Ayr: 100% (overall 67%)"]
     assert not any("age" in item for item in page.items)
@@ -77,6 +79,13 @@ def test_no_more_is_claimed_than_is_proven(result, gap, status, words):
 def test_degenerate_data(points, k):
     page = Page(mssc.report(points, mssc.sweep(points, [k])))
     assert page.paragraphs[0].startswith("No k is suggested") and "nan" not in page.text
+
+
+def test_one_column_has_its_breaks_stated():
+    spend = TABLE[["spend"]]
+    page = Page(mssc.report(spend, mssc.solve(spend, 2), table=TABLE.assign(fee=12345.5)))
+    assert "The clusters are ranges of spend, parted at 3050." in page.paragraphs
+    assert ["fee", *["12,345.5"] * 3] in page.rows
 
 
 def test_bad_arguments_are_named(result):

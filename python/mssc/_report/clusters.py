@@ -65,12 +65,17 @@ def report(
         page.finding(suggestion(found))
         page.text(f"{sizes_sentence(result)} {_differences(comparison)}")
     else:
-        explained = f"The clusters explain {share(explained_variance(result, weights))} of the variance."
+        explained = f"They explain {share(explained_variance(result, weights))} of the variance."
         page.finding(f"{sizes_sentence(result)} {_differences(comparison)} {explained}")
     page.text(proof_sentence(result))
     if isinstance(found, Choice):
         _add_choice(page, found)
     page.heading("What sets each cluster apart" + f", for k = {k}" * isinstance(found, Choice))
+    if options.get("sample_weight") is not None:
+        page.text("Shares and means count each row by its weight.")
+    if result.breaks is not None and k > 1 and scale is None:
+        breaks = list_names([f"{value:.7g}" for value in result.breaks])
+        page.text(f"The clusters are ranges of {names[0]}, parted at {breaks}.")
     comparison.add_cards(page, plot.hex_colours(k))
     _add_picture(page, X, result, names, scale)
     page.heading("The clusters side by side")
@@ -97,7 +102,7 @@ def _described(found: Result | Choice) -> Result:
 
 def _differences(comparison: Comparison) -> str:
     names = comparison.main_differences()
-    return f"They differ most in {listed(names)}." if names else ""
+    return f"The clusters differ most in {listed(names)}." if names else ""
 
 
 def _add_choice(page: Page, results: Choice) -> None:

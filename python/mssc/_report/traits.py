@@ -38,27 +38,28 @@ class _Line:
         return _short(self.column.name) + ("" if self.value is None else f": {self.value}")
 
     @property
-    def is_share(self) -> bool:
-        return isinstance(self.column, Categories) or self.column.dtype.kind == "b"
+    def varies(self) -> bool:
+        """A constant column has only rounding for a spread."""
+        return self.spread > 1e-13 * abs(self.overall)
 
     def distances(self) -> NDArray[np.float64]:
-        # A constant column has only rounding for a spread.
-        varies = self.spread > 1e-13 * abs(self.overall)
-        return np.nan_to_num((self.means - self.overall) / (self.spread if varies else np.inf))
+        return np.nan_to_num((self.means - self.overall) / (self.spread if self.varies else np.inf))
 
     def show(self, mean: float) -> str:
         if math.isnan(mean):
             return ""
-        if isinstance(self.column, Categories) or self.is_share:
+        if isinstance(self.column, Categories) or self.column.dtype.kind == "b":
             return share(mean)
         if self.column.dtype.kind in "mM":
             moment = self.column.restored(np.array([mean]))[0]
             if isinstance(moment, pd.Timestamp) and self.spread > pd.Timedelta(days=10).total_seconds():
                 return str(moment.date())
             return str(moment.round("s") if isinstance(moment, pd.Timedelta) and self.spread > 10 else moment)
+        if not self.varies:
+            return f"{mean:,.10g}"
         # Two digits of the spread, or of the usual mean where a heavy tail inflates the spread.
         usual = float(np.nanmedian(np.abs(self.means)))
-        scale = float(np.clip(usual, self.spread / 1000, self.spread)) or abs(mean) or 10
+        scale = float(np.clip(usual, self.spread / 1000, self.spread))
         if not 1e-6 < scale < 1e12 or abs(mean) > 1e15:
             return f"{mean:.4g}"
         return f"{mean:z,.{max(0, 1 - math.floor(math.log10(scale)))}f}"
@@ -74,10 +75,10 @@ class _Line:
 
     def describe(self, position: int) -> str:
         figures = f"{self.show(self.means[position])} (overall {self.show(self.overall)})"
-        if self.value is not None:
+        if isinstance(self.column, Categories):
             return f"{_short(self.column.name)} is often {self.value}: {figures}"
         distance = self.distances()[position]
-        words = ("earlier", "later") if self.column.dtype.kind == "M" else ("lower", "higher")  # type: ignore[union-attr]
+        words = ("earlier", "later") if self.column.dtype.kind == "M" else ("lower", "higher")
         return f"{'much ' * bool(abs(distance) > _STRIKING)}{words[int(distance > 0)]} {self.name}: {figures}"
 
 
