@@ -78,7 +78,7 @@ def test_damage_anywhere_is_detected_or_harmless(tmp_path):
     ("index", "complaint"),
     [
         ({"version": 4}, "version 4; this mssc reads 1 to 3"),
-        ({"version": 3, "needs": ["shares", "outliers"]}, "needs a later mssc, which knows outliers$"),
+        ({"version": 3, "needs": ["shares", "kernels"]}, "needs a later mssc, which knows kernels$"),
     ],
 )
 def test_a_later_file_is_refused_by_name(index, complaint, tmp_path):

@@ -117,7 +117,9 @@ def test_a_sweep_sends_its_data_once_and_keeps_its_checkpoints_at_home(client, t
     assert (tmp_path / "ck.k4").read_bytes() == kept
 
 
-def test_a_stopped_sweep_gets_the_best_of_its_running_jobs(client, tmp_path):
+def test_a_stopped_sweep_gets_the_best_of_its_running_jobs(client, tmp_path, monkeypatch):
+    client.wait_for_workers(2)  # so that both jobs start
+    monkeypatch.setattr("mssc._sweep._GRACE", 300)  # a new worker is slow to import on a busy machine
     hard = noise(150, 20)
     results = mssc.sweep(hard, [1, 6], executor=client, checkpoint=tmp_path / "ck", callback=lambda _: True)
     assert results[6].status == "interrupted"
