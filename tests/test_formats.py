@@ -201,6 +201,14 @@ def test_a_text_keeps_every_byte(expected, encoding):
     assert Path("new.csv").read_bytes() == expected.replace("<", "").replace(">", "").encode(encoding)
 
 
+def test_the_table_is_written_as_it_was_read():
+    write_table(Path("t.csv"), FRAME)
+    table = open_file("t.csv", {"features": "x", "label": "n"}).table
+    Path("t.csv").unlink()  # as may happen during a long solve
+    write_extended(Path("new.parquet"), table, {"cluster": pd.array([0, 0, 1, 1])})
+    assert pd.read_parquet("new.parquet")["species"].tolist() == FRAME["species"].tolist()
+
+
 def test_arff_keeps_its_comments_and_weights():
     head = "% ours\n@relation r\n@attribute x real\n"
     Path("t.arff").write_text(head + "@data\n1.50 {2} % first\n?\n3\n")

@@ -240,6 +240,11 @@ def test_one_column_keeps_the_number_of_a_missing_row(read):
     assert read(pd.DataFrame({"a": [None, 1.5, None, 2.5]}).to_csv(index=False)).rows.tolist() == [1, 3]
 
 
+def test_odd_names(read):
+    assert read("price,\n1.5,\n2.5,\n").feature_names == ["price"]
+    assert read("#,$,%\n1,20,7\n2,35,9\n").feature_names == ["$", "%"]
+
+
 def test_one_hot(read):
     content = "x,soil,shop,name\n1,clay,7,a\n3,Sand,9,b\n5,,7,c\n5,CLAY,7,d\n3,clay,9,e\n"
     data = read(content, one_hot="soil,shop", scale="minmax")

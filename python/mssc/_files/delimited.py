@@ -74,12 +74,14 @@ class TextTable(Table):
         self.suffix = suffix
         self._as_written: dict[int, Any] = {}
         self._find_layout(text, dialect)
-        self._find_rows(text, path)
+        is_tidy = self._find_rows(text)
+        self._path = path.absolute() if path and is_tidy else None
         self._is_wide = len(self.names) > _WIDE and text.count("\n") < SAMPLE_ROWS
         # Categories are faster for words that repeat, and much slower for names.
         texts = {} if self._is_wide else self._shape.text_columns()
         self._types = {j: "category" if 2 * len(set(c)) < len(c) else "object" for j, c in texts.items()}
         self.columns = self._parse(self._types, list(cells.MISSING))
+        self._path = None  # the file may have changed by the time that a column is read again
 
     def _find_layout(self, text: str, dialect: Dialect) -> None:
         lines = _first_lines(text)
@@ -105,7 +107,8 @@ class TextTable(Table):
                 self.names = [name.strip() for name in names]
                 self.header = self._skip - 1, self._skip - 1
 
-    def _find_rows(self, text: str, path: Path | None) -> None:
+    def _find_rows(self, text: str) -> bool:
+        """Blank out what is no data row. True if pandas can take the file as it is, below `_skip` lines."""
         self._text = text
         self._start = 0
         for _ in range(self._skip):
@@ -130,7 +133,7 @@ class TextTable(Table):
                 is_tidy = False
                 self.notes.append(f"skipped the last row, which is headed {total[1]!r}")
                 self._rows = others
-        self._path = path.absolute() if path and is_tidy else None
+        return is_tidy
 
     @cached_property
     def _rows(self) -> str:

@@ -37,6 +37,7 @@ class Shape:
         self.sep = sep
         lower = _lower_half(rows)
         self.width = mode(map(len, lower))
+        self._is_single = not any(any(row[1:]) for row in lower)  # one column, but for empty ones
         votes = [0] * self.width
         for row in lower:
             for j, cell in enumerate(row[: self.width]):
@@ -97,7 +98,7 @@ class Shape:
         if above:
             # Of a header in several rows, the one with the most different cells has the names.
             at = max(above, key=lambda i: len(set(self.rows[i][1]) - {""}))
-            if self.width == 1 or self.sep == SPACES:  # a title can have as many words
+            if self._is_single or self.sep == SPACES:  # a title can have as many words
                 at = above[-1]
             if header is None:
                 self._refuse_mixed(*self.rows[at])
@@ -139,7 +140,7 @@ class Shape:
     def _could_be_names(self, row: list[str]) -> bool:
         if self.sep == SPACES:
             return self.width - len(row) in (0, 1) and (len(row) > 1 or self.width == 1)
-        return any(row[1:]) or (self.width == 1 and any(row))
+        return any(row[1:]) or (self._is_single and any(row))
 
     def _refuse_mixed(self, line: int, row: list[str]) -> None:
         values = self._values(row)

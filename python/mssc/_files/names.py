@@ -23,7 +23,8 @@ _TRUTH_WORDS = ("true", "ground", "actual", "known", "predicted", "class", "clus
 @lru_cache(maxsize=1)
 def plain(name: str) -> str:
     """The name's words in lower case: "tree id" for "TreeID"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return " ".join(words) or name.strip("#_")
 
 
 def class_word(name: str) -> str | None:
