@@ -84,6 +84,18 @@ def _scripts(full: bool) -> dict[str, Section]:
             "against_kmeans.py",
             "Generated data that misleads heuristics. The limit is 3 times KMeans's time, or a second.",
         ),
+        "dropin": Script(
+            "Scripts written for KMeans",
+            200,
+            "dropin.py",
+            "Only the class name is changed, and no limit is set.",
+        ),
+        "sparse": Script(
+            "Sparse data",
+            100,
+            "tfidf.py",
+            "k=10. Real text is added by naming dictd files, such as that of Debian's dict-gcide.",
+        ),
         "cluster": Script(
             "Dask workers", 30, "cluster.py", "Target: two workers are 1.5 times as fast as one."
         ),

@@ -213,6 +213,16 @@ def test_links_are_refused_where_folds_renumber_the_rows(name):
     assert clone(model).fit(LINE, **links).status_ == "optimal"
 
 
+def test_links_that_are_made_for_the_fold_pass():
+    class Supervised(ExactKMeans):
+        def fit(self, X, y):
+            return super().fit(X, must_link=[np.flatnonzero(y)])
+
+    X, linked = np.tile(LINE, (2, 1)), np.isin(range(12), [0, 5, 7, 11])
+    folds = cross_validate(Supervised(2), X, linked, cv=2, return_estimator=True)["estimator"]
+    assert folds[0].labels_[1] == folds[0].labels_[5] and folds[1].labels_[0] == folds[1].labels_[5]
+
+
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_demand_and_groups_follow_their_rows_into_folds():
     X, groups = np.tile(LINE, (2, 1)), np.array(list("aaabbbababab"))

@@ -37,7 +37,8 @@ py::tuple evidence_of(const sparse::Search& search) {
 
 py::tuple evaluate_sparse(const py::object& csr, const py::object& weights, const py::object& labels, int k) {
   const sparse::Rows rows = to_rows(csr, weights);
-  Array<double> centers({k, rows.x.width});
+  // Pages of zeros cost nothing until they are written.
+  Array<double> centers = py::module_::import("numpy").attr("zeros")(py::make_tuple(k, rows.x.width));
   const std::span<double> room(centers.mutable_data(), centers.size());
   return py::make_tuple(sparse::evaluate(rows, to_vector<int>(labels), k, room), centers);
 }
@@ -49,9 +50,11 @@ Array<double> sparse_distances(const py::object& csr, const Array<double>& cente
   double* out = squares.mutable_data();
   {
     const py::gil_scoped_release release;
+    sparse::Center center(x.width);
     for (py::ssize_t j = 0; j < k; ++j) {
-      const sparse::DistanceTo distance({centers.data() + j * x.width, static_cast<std::size_t>(x.width)});
-      for (int i = 0; i < x.height(); ++i) *out++ = distance(x, i);
+      center.clear();
+      for (int t = 0; t < x.width; ++t) center.set(t, centers.data()[j * x.width + t]);
+      for (int i = 0; i < x.height(); ++i) *out++ = center.distance(x, i);
     }
   }
   return squares;

@@ -35,7 +35,7 @@ Clusters::Clusters(const Rows& rows, Labels labels, const Control& control)
 
 double Clusters::bytes(int rows, int width, int count) {
   const double stride = padded(count);
-  return sizeof(double) * (width * (stride + 4) + stride * stride + 3.0 * rows);
+  return sizeof(double) * (width * (stride + 6) + stride * stride + 3.0 * rows);
 }
 
 double Clusters::pass_work(const Rows& rows, int count) {
@@ -44,17 +44,16 @@ double Clusters::pass_work(const Rows& rows, int count) {
 
 void Clusters::rebuild(int count) {
   count_ = count;
+  sizes_.assign(count, 0);
+  for (int label : labels_) ++sizes_[label];
+  if (control_.stopped()) return;  // for good, so nothing will read the sums
   stride_ = padded(count);
   sums_ = Aligned<double>();  // frees the old table first
   sums_.resize(static_cast<std::size_t>(rows_.x.width) * stride_);
   weights_.assign(count, 0);
   squares_.assign(count, 0);
-  sizes_.assign(count, 0);
   products_.resize(2 * stride_);  // the second half is room for prices
-  for (int i = 0; i < rows_.n; ++i) {
-    shift(i, labels_[i], rows_.w[i]);
-    ++sizes_[labels_[i]];
-  }
+  for (int i = 0; i < rows_.n; ++i) shift(i, labels_[i], rows_.w[i]);
   for (std::size_t line = 0; line < sums_.size(); line += stride_)
     for (int j = 0; j < count; ++j) squares_[j] += sums_[line + j] * sums_[line + j];
   work_ += 2 * pass_work(rows_, 1) + static_cast<double>(sums_.size());
@@ -125,10 +124,10 @@ int Clusters::draw_seed(const std::vector<double>& distances, Random& random) co
   return -1;
 }
 
-void Clusters::grow_to(int count, Random& random) {
+void Clusters::grow_to(int least, int count, Random& random) {
   if (count <= count_) return;
   std::vector<double> distances(rows_.n);
-  for (int i = 0; i < rows_.n; ++i) {
+  for (int i = 0; i < rows_.n && !stopped_at(i); ++i) {
     double product = 0;
     rows_.x.each(i, [&](int t, double value) {
       product += value * sums_[static_cast<std::size_t>(t) * stride_ + labels_[i]];
@@ -157,13 +156,17 @@ void Clusters::grow_to(int count, Random& random) {
     rows_.x.each(seed, [&](int t, double) { point[t] = 0; });
     work_ += pass_work(rows_, 1);
   }
-  for (int i = 0; added < count; ++i)
+  for (int i = 0; added < least; ++i)
     if (sizes_[labels_[i]] > 1) take(i, added++, 0);
-  rebuild(count);
+  rebuild(added);
 }
 
 void Clusters::shrink_to(int count) {
   if (count >= count_) return;
+  if (control_.stopped()) {
+    for (int& label : labels_) label %= count;
+    return rebuild(count);
+  }
   std::vector<double> gram(static_cast<std::size_t>(count_) * count_);
   for (int i = 0; i < rows_.n && !stopped_at(i); ++i) {
     rows_.x.multiply(i, sums_.data(), stride_, products_.data());

@@ -21,8 +21,9 @@ class Clusters {
   // The work of one pass over the rows.
   static double pass_work(const Rows& rows, int count);
 
-  // Adds clusters at rows that are drawn by their cost, as in k-means++. Even a stopped call adds them all.
-  void grow_to(int count, Random& random);
+  // Adds clusters at rows that are drawn by their cost, as in k-means++. It may end short of `count`,
+  // but never of `least`.
+  void grow_to(int least, int count, Random& random);
 
   // Hartigan's method: moves single rows while that lowers the cost. After each pass, `enough` gets its gain.
   void descend(const std::function<bool(double)>& enough);

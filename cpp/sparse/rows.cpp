@@ -19,24 +19,44 @@ MSSC_CLONES void combine(const int* columns, const double* values, std::int64_t 
   }
 }
 
-std::vector<double> mean_of(const Rows& rows, const std::vector<int>& members) {
-  double weight = 0;
-  for (int i : members) weight += rows.w[i];
-  std::vector<double> mean(rows.x.width);
-  for (int i : members) rows.x.each(i, [&](int t, double value) { mean[t] += rows.w[i] / weight * value; });
+// Finds the means of clusters, each in a time that depends only on its entries.
+class Averager {
+ public:
+  explicit Averager(const Rows& rows) : rows_(rows), columns_(rows.x.width) {}
 
-  // A second pass makes the mean of equal values exact. A column with a zero has no such mean.
-  std::vector<double> missed(mean.size());
-  std::vector<std::size_t> filled(mean.size());
-  for (int i : members)
-    rows.x.each(i, [&](int t, double value) {
-      missed[t] += rows.w[i] / weight * (value - mean[t]);
-      ++filled[t];
-    });
-  for (std::size_t t = 0; t < mean.size(); ++t)
-    if (filled[t] == members.size()) mean[t] += missed[t];
-  return mean;
-}
+  // Calls visit(column, mean) for each column that the members use.
+  template <class Visit>
+  void run(const std::vector<int>& members, const Visit& visit) {
+    double weight = 0;
+    for (int i : members) weight += rows_.w[i];
+    std::vector<int> used;
+    for (int i : members)
+      rows_.x.each(i, [&](int t, double value) {
+        if (columns_[t].filled++ == 0) used.push_back(t);
+        columns_[t].mean += rows_.w[i] / weight * value;
+      });
+    // A second pass makes the mean of equal values exact. A column with a zero has no such mean.
+    for (int i : members)
+      rows_.x.each(i, [&](int t, double value) {
+        Column& column = columns_[t];
+        if (column.filled == members.size()) column.missed += rows_.w[i] / weight * (value - column.mean);
+      });
+    for (int t : used) {
+      visit(t, columns_[t].mean + columns_[t].missed);
+      columns_[t] = {};
+    }
+  }
+
+ private:
+  struct Column {
+    double mean = 0;
+    double missed = 0;
+    std::size_t filled = 0;
+  };
+
+  const Rows& rows_;
+  std::vector<Column> columns_;
+};
 
 }  // namespace
 
@@ -77,27 +97,38 @@ Rows::Rows(Matrix matrix, std::vector<double> weights)
 }
 
 // Knuth's two-sum.
-void DistanceTo::LongSum::add(double term) {
+void Center::LongSum::add(double term) {
   const double sum = high + term;
   const double part = sum - high;
   low += (high - (sum - part)) + (term - part);
   high = sum;
 }
 
-DistanceTo::DistanceTo(std::span<const double> point) : point_(point), squares_(point.size()) {
-  std::ranges::transform(point, squares_.begin(), [](double value) { return value * value; });
-  for (double square : squares_) total_.add(square);
-  nonzeros_ = std::ranges::count_if(point, [](double value) { return value != 0; });
+void Center::set(int column, double value) {
+  if (value == 0) return;
+  values_[column] = value;
+  squares_[column] = value * value;
+  nonzeros_.push_back(column);
+  total_.add(squares_[column]);
 }
 
-double DistanceTo::operator()(const Matrix& x, int row) const {
+void Center::clear() {
+  for (int t : nonzeros_) {
+    values_[t] = 0;
+    squares_[t] = 0;
+  }
+  nonzeros_.clear();
+  total_ = {};
+}
+
+double Center::distance(const Matrix& x, int row) const {
   double stored = 0;
   LongSum elsewhere = total_;
-  std::int64_t left = nonzeros_;
+  std::size_t left = nonzeros_.size();
   x.each(row, [&](int t, double value) {
-    stored += (value - point_[t]) * (value - point_[t]);
+    stored += (value - values_[t]) * (value - values_[t]);
     elsewhere.add(-squares_[t]);
-    left -= point_[t] != 0;
+    left -= values_[t] != 0;
   });
   return left ? stored + positive(elsewhere.high + elsewhere.low) : stored;
 }
@@ -106,11 +137,15 @@ double evaluate(const Rows& rows, const Labels& labels, int k, std::span<double>
   std::vector<std::vector<int>> members(k);
   for (int i = 0; i < rows.n; ++i) members[labels[i]].push_back(i);
   double cost = 0;
+  Averager averager(rows);
+  Center center(rows.x.width);
   for (int j = 0; j < k; ++j) {
-    const std::vector<double> mean = mean_of(rows, members[j]);
-    const DistanceTo distance(mean);
-    for (int i : members[j]) cost += rows.w[i] * distance(rows.x, i);
-    if (!centers.empty()) std::ranges::copy(mean, centers.begin() + j * mean.size());
+    center.clear();
+    averager.run(members[j], [&](int t, double mean) {
+      center.set(t, mean);
+      if (!centers.empty()) centers[static_cast<std::size_t>(j) * rows.x.width + t] = mean;
+    });
+    for (int i : members[j]) cost += rows.w[i] * center.distance(rows.x, i);
   }
   return cost;
 }

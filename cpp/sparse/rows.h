@@ -45,11 +45,13 @@ struct Rows {
   int n;
 };
 
-// Squared distances to one dense point, as accurate as if the rows were dense too.
-class DistanceTo {
+// A point, and the squared distances to it, as accurate as if the rows were dense. It starts at the origin.
+class Center {
  public:
-  explicit DistanceTo(std::span<const double> point);
-  double operator()(const Matrix& x, int row) const;
+  explicit Center(int width) : values_(width), squares_(width) {}
+  void set(int column, double value);  // once for each column
+  void clear();
+  double distance(const Matrix& x, int row) const;
 
  private:
   // A sum with twice the digits, so that taking terms out again leaves the others.
@@ -59,13 +61,13 @@ class DistanceTo {
     void add(double term);
   };
 
-  std::span<const double> point_;
+  std::vector<double> values_;
   std::vector<double> squares_;
+  std::vector<int> nonzeros_;  // columns
   LongSum total_;
-  std::int64_t nonzeros_;
 };
 
-// The cost of labels that fill k clusters. `centers` is empty, or gets the (k, width) means.
+// The cost of labels that fill k clusters. `centers` is empty, or (k, width) zeros that become the means.
 double evaluate(const Rows& rows, const Labels& labels, int k, std::span<double> centers = {});
 
 }  // namespace mssc::sparse

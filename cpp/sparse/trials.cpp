@@ -18,7 +18,7 @@ Trials::Trials(const Rows& rows, int k, const Settings& settings, const Control&
 
 Trials::Outcome Trials::attempt(Labels start, int spares, Random& random) const {
   Clusters clusters(rows_, std::move(start), control_);
-  clusters.grow_to(k_ + spares, random);
+  clusters.grow_to(k_, k_ + spares, random);
   if (spares > 0) {
     double best_gain = 0;
     clusters.descend([&](double gain) {
@@ -29,7 +29,7 @@ Trials::Outcome Trials::attempt(Labels start, int spares, Random& random) const 
     clusters.shrink_to(k_);
   }
   clusters.descend([&](double gain) { return clusters.cost() - tuning::kHopefulPasses * gain > best_.cost; });
-  const double work = clusters.work() + 4 * (rows_.x.entries() + 1.0 * k_ * rows_.x.width);
+  const double work = clusters.work() + 4 * Clusters::pass_work(rows_, 1);
   return {{clusters.labels(), evaluate(rows_, clusters.labels(), k_)}, work};
 }
 

@@ -1,7 +1,9 @@
 """Checks of what only the estimator takes: the arguments of KMeans, and calls from scikit-learn's tools."""
 
+import inspect
 import traceback
 from numbers import Real
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from .numbers import check_amount, check_integer
 from .points import Doubles
 
 KMEANS_ONLY = ("n_init", "max_iter", "tol", "copy_x", "algorithm")
+_CROSS_VALIDATION = "sklearn.model_selection"
 
 
 def check_kmeans_options(model: Any) -> None:
@@ -53,25 +56,29 @@ def check_outside_folds(must_link: Any, cannot_link: Any, lacks_groups: bool) ->
     """Refuses what cross-validation would garble.
 
     It renumbers the rows of each fold, and passes pairs of row numbers on as they are. Nothing in the
-    arguments shows that, so this looks at the callers.
+    arguments shows that, so this looks at what the callers hold. Pairs that were made for the fold pass.
     """
-    links = {"must_link": must_link, "cannot_link": cannot_link}
-    given = [name for name, pairs in links.items() if pairs is not None and not _is_empty(pairs)]
-    if not (given or lacks_groups):
-        return
-    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
-    if not any(name.startswith("sklearn.model_selection") for name in callers):
-        return
-    if given:
+    for name, pairs in (("must_link", must_link), ("cannot_link", cannot_link)):
+        if pairs is None or (hasattr(pairs, "__len__") and not len(pairs)):
+            continue
+        if any(value is pairs or str(key).endswith(name) for key, value in _held_by_cross_validation()):
+            raise ValueError(
+                f"{name} names rows by number, and cross-validation renumbers the rows in each fold, so it "
+                "would link other rows; make the pairs for each fold, in a loop or in the fit of a subclass"
+            )
+    if lacks_groups and _cross_validation_frames():
         raise ValueError(
-            f"{given[0]} names rows by number, and cross-validation renumbers the rows in each fold, so it "
-            "would link other rows; fit each fold yourself, with the pairs inside it renumbered"
+            "fairness needs groups, but cross-validation keeps an argument of that name for its splitter; "
+            "put the model in a pipeline and pass exactkmeans__groups, or request groups by metadata routing"
         )
-    raise ValueError(
-        "fairness needs groups, but cross-validation keeps an argument of that name for its splitter; "
-        "put the model in a pipeline and pass exactkmeans__groups, or request groups by metadata routing"
-    )
 
 
-def _is_empty(pairs: Any) -> bool:
-    return hasattr(pairs, "__len__") and not len(pairs)
+def _cross_validation_frames() -> list[FrameType]:
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return [frame for frame in frames if frame.f_globals.get("__name__", "").startswith(_CROSS_VALIDATION)]
+
+
+def _held_by_cross_validation() -> list[tuple[Any, Any]]:
+    """The items of every dict in its frames, one of which has the arguments for `fit`."""
+    held = (value for frame in _cross_validation_frames() for value in frame.f_locals.values())
+    return [item for value in held if isinstance(value, dict) for item in value.items()]

@@ -95,6 +95,8 @@ class Columns:
         return cls(X if len(used) == X.shape[1] else X[:, used], used, X.shape[1])
 
     def widen(self, centers: Doubles) -> Doubles:
+        if len(self.used) == self.width:
+            return centers
         wide = np.zeros((len(centers), self.width))
         wide[:, self.used] = centers
         return wide

@@ -60,8 +60,13 @@ class ScaledRows:
         fraction, exponent = math.frexp(self._heaviest)
         return math.ldexp(scaled * fraction, exponent - 2 * self.exponent)
 
-    def unscaled(self, centers: Doubles) -> Doubles:
-        return np.ldexp(centers, -self.exponent) + self.origin
+    def unscale(self, centers: Doubles) -> Doubles:
+        """In place, since they can be far larger than the rows."""
+        if self.exponent:
+            np.ldexp(centers, -self.exponent, out=centers)
+        moved = np.flatnonzero(self.origin)
+        centers[:, moved] += self.origin[moved]
+        return centers
 
     def dominant_columns(self, k: int, memory_limit: int) -> NDArray[np.intp]:
         """Those that are worth the dense bounds, ascending. The spectral bound forgives k - 1 directions."""

@@ -254,11 +254,12 @@ class _SplitState(State):
         rows = self._rows
         if not len(self._labels):
             return self._labels, np.empty(0)
-        centers = rows.unscaled(self._evaluate()[1])
+        centers = rows.unscale(self._evaluate()[1])
+        if rows.kept.all():
+            return self._labels.copy(), rows.columns.widen(centers)
         labels = np.empty(len(rows.kept), np.int32)
         labels[rows.kept] = self._labels
-        if not rows.kept.all():
-            labels[~rows.kept] = nearest_to_sparse(rows.columns.matrix[~rows.kept], centers)[0]
+        labels[~rows.kept] = nearest_to_sparse(rows.columns.matrix[~rows.kept], centers)[0]
         order = np.argsort(np.unique(labels, return_index=True)[1])
         return number_by_appearance(labels), rows.columns.widen(centers[order])
 

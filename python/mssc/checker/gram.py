@@ -72,12 +72,13 @@ def _block_bound(X: Csr, weights: Reals, k: int, ceiling: float, V: Reals, on_co
 
 def _proven_ceiling(M: Csr, u: Reals, v: Reals, V: Reals, ceiling: float, doubt: float) -> float:
     """A t near `ceiling` such that tI + VV' + uv' + vu' - MM', as computed, is semidefinite; or infinity."""
-    side, transposed = M.shape[0], M.T.tocsr()
+    side = M.shape[0]
     step = max(1, _VALUES_AT_ONCE // side)
-    matrix = np.empty((side, side))
+    matrix = np.zeros((side, side))
     for attempt in range(_ATTEMPTS):
-        for start in range(0, side, step):
-            (-M[start : start + step] @ transposed).toarray(out=matrix[start : start + step])
+        for start in range(0, side, step):  # the upper triangle of matrix.T, which is all that BLAS reads
+            stop = start + step
+            matrix[start:stop, :stop] = (-M[start:stop] @ M[:stop].T).toarray()
         upper = dsyr2k(1.0, u[:, None], v[:, None], 1.0, matrix.T, overwrite_c=True)
         if V.size:
             upper = dsyrk(1.0, V, 1.0, upper, overwrite_c=True)
