@@ -18,9 +18,8 @@ settings = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))
 project = settings["project"]
 extras = [name for extra, names in project["optional-dependencies"].items() if extra != "bench" for name in names]
 for requirement in sorted({*settings["build-system"]["requires"], *project["dependencies"], *extras}):
-    if not requirement.startswith("mssc["):
-        assert ">=" in requirement, f"{requirement} has no minimum version"
-        print(requirement.replace(">=", "==", 1))
+    assert ">=" in requirement, f"{requirement} has no minimum version"
+    print(requirement.replace(">=", "==", 1))
 print(re.search(r"VERSION ([\d.]+)", Path("CMakeLists.txt").read_text("utf-8")).expand(r"cmake==\1.*"))
 END
 cat "$work/oldest.txt"
