@@ -35,14 +35,16 @@ class Enumeration:
         self._rounded = (self._above / self._below).astype(float).take(self._clusters).sum(axis=0)
 
     def _subsets(self, labels: NDArray[Any]) -> NDArray[Any]:
-        return np.array([(1 << np.flatnonzero(labels == c)).sum() for c in range(len(self._fits))])
+        count = max(len(self._fits), labels.max() + 1)
+        return np.array([(1 << np.flatnonzero(labels == c)).sum() for c in range(count)])
 
     def cost(self, labels: NDArray[Any]) -> Fraction:
         return self._least_total(self._subsets(labels)[:, None])
 
     def allows(self, labels: NDArray[Any], together: Iterable[Any] = (), apart: Iterable[Any] = ()) -> bool:
         subsets = self._subsets(labels)
-        fits = subsets.all() and self._fits[np.arange(len(subsets)), subsets].all()
+        fits = len(subsets) == len(self._fits) and subsets.all()
+        fits = fits and self._fits[np.arange(len(subsets)), subsets].all()
         return bool(
             fits and (labels < 0).sum() == self._outliers and _obey(labels[:, None], together, apart)[0]
         )

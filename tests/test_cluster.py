@@ -48,7 +48,7 @@ def test_workers_solve_the_subtrees(client, local):
 
 
 def test_workers_obey_size_limits_and_outliers(client):
-    points, limits = noise(24, 6), {"size_max": [5, 8, 12], "outliers": 2}
+    points, limits = noise(24, 20), {"size_max": [5, 8, 12], "outliers": 2}
     before, result = jobs_done(client), mssc.solve(points, 3, executor=client, **limits)
     assert result.status == "optimal"
     assert result.objective == pytest.approx(mssc.solve(points, 3, **limits).objective, rel=1e-4)
