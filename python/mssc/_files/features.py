@@ -36,7 +36,7 @@ class Cells:
         for j, column in self.numbers.items():
             if table.columns[j].dtype == np.longdouble:
                 self._long.add(j)
-            if np.einsum("i,i", column, column) < float(WHOLE_LIMIT) ** 2:  # no NaN, and nothing large
+            if float(np.einsum("i,i", column, column)) < float(WHOLE_LIMIT) ** 2:  # no NaN, and nothing large
                 continue
             if (infinite := np.isinf(column)).any():
                 raise ValueError(f"{table.place(int(infinite.argmax()))}: {table.mention(j)} is infinite")
