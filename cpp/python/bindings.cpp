@@ -89,6 +89,7 @@ class HostedSearch : Cluster {
   std::vector<std::pair<int, Report>> finished() override {
     const py::gil_scoped_acquire gil;
     using Figures = std::tuple<double, double, std::int64_t, int, std::string, double>;
+    const auto to_progress = [](const auto&... fields) { return Progress{fields...}; };
     std::vector<std::pair<int, Report>> reports;
     for (const auto& [ticket, ending, figures, labels, proof] :
          carrier_.attr("finished")()
@@ -96,7 +97,7 @@ class HostedSearch : Cluster {
       reports.push_back(
           {ticket,
            {static_cast<Ending>(std::ranges::find(kEndings, ending) - kEndings),
-            std::make_from_tuple<Progress>(figures), to_vector<int>(labels), depot.from_python(proof)}});
+            std::apply(to_progress, figures), to_vector<int>(labels), depot.from_python(proof)}});
     return reports;
   }
 

@@ -12,14 +12,14 @@ Outcome solve(NodeTask& task) {
   const Points& points = task.problem().points;
   const int k = task.problem().k;
   Intervals line(points);
-  auto [labels, potential] = best_split(line, k, task.gap, task.control);
-  if (labels.empty()) return {.gave_up = true};
+  auto split = best_split(line, k, task.gap, task.control);
+  if (split.labels.empty()) return {.gave_up = true};
   double bound = 0;
   parallel_for(2, threads_for(points.n, task.threads), [&](int job) {
-    if (job == 0) bound = safe_bound(line, potential, k);
-    if (job == 1) task.incumbent.accept(evaluate(points, std::move(labels), k));
+    if (job == 0) bound = safe_bound(line, split.potential, k);
+    if (job == 1) task.incumbent.accept(evaluate(points, std::move(split.labels), k));
   });
-  task.prove(bound, {"dp", {{"potentials", std::move(potential)}, {"order", std::move(line.order)}}});
+  task.prove(bound, {"dp", {{"potentials", std::move(split.potential)}, {"order", std::move(line.order)}}});
   return {.gave_up = !task.closed()};
 }
 

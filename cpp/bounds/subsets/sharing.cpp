@@ -32,7 +32,9 @@ MSSC_CLONES std::vector<double> readiness(const Stock& stock) {
 }  // namespace
 
 double outlier_price(const Problem& problem, const Clustering& best) {
-  const auto& [points, k, conflicts, limits, outliers] = problem;
+  const Points& points = problem.points;
+  const auto& outliers = problem.outliers;
+  const int k = problem.k;
   if (outliers.empty()) return 0;
   double dearest_kept = 0, cheapest_out = kInfinity;
   for (int i = 0; i < points.n; ++i) {

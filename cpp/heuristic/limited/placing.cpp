@@ -19,7 +19,7 @@ Problem plain_problem(const Heuristic& heuristic, const Centers& centers, Effort
   if (outliers.empty()) return {points, k, {}};
   std::vector<double> costs(points.n);
   for_each_nearest(points, centers, Control(), effort,
-                   [&](int i, const NearestTwo& found) { costs[i] = points.w[i] * found.distance; });
+                   [&](int i, const NearestTwo& found) { costs[i] = problem.points.w[i] * found.distance; });
   const double rate = outliers.rate(costs);
   Points kept{0, points.d, {}, {}};
   for (int i = 0; i < points.n; ++i) {
