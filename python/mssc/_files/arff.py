@@ -15,8 +15,8 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC = ("numeric", "real", "integer")
 
 
-def is_arff(text: str) -> bool:
-    return re.match(r"\ufeff?\s*(%.*\s+)*+@(relation|attribute)\b", text, re.IGNORECASE) is not None
+def is_arff(text: bytes) -> bool:
+    return re.match(rb"(\xef\xbb\xbf)?\s*(%.*\s+)*+@(relation|attribute)\b", text, re.IGNORECASE) is not None
 
 
 def _tokens(line: str) -> list[str]:

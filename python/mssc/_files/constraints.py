@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .dataset import Dataset
-from .source import check_encoding, decode, naming
+from .source import as_utf8, check_encoding, naming
 
 
 def read_constraints(
@@ -22,8 +22,8 @@ def read_constraints(
     check_encoding(encoding)
     pairs: dict[str, list[list[int]]] = {"ML": [], "CL": []}
     with naming(path):
-        text, _ = decode(Path(path).read_bytes(), encoding)
-        for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        content, _ = as_utf8(Path(path).read_bytes(), encoding)
+        for number, line in enumerate(content.decode("utf-8-sig").splitlines(), 1):
             words = re.findall(r'[^\s,;"]+', line.partition("#")[0].upper())
             if not words:
                 continue

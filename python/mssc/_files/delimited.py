@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from . import cells
 from .cells import formulas_in
 from .header import SAMPLE_ROWS, TOTAL, Shape
-from .lines import EMPTY_LINE, SPACES, Lines, find_separator, records
+from .lines import EMPTY_LINE, SPACES, Lines, find_separator, is_empty, records
 from .table import Dialect, NewColumns, Table, is_large
 
 _SAMPLE_CHARACTERS = 100_000
@@ -24,29 +25,27 @@ _FEWEST_LONG_LINES = 6
 _WIDE = 1000  # columns; with few rows, what pandas spends on each column then outweighs the parsing
 _SMALLEST_SUSPECT_SIZE = 10  # a first row such as "3 2" is more likely a point than a wrong size
 _SIZES = re.compile(r"\s*(\d+)(?: +|\t)(\d+)(?:(?: +|\t)(\d+))? *\n(?=\s*\S)")
-_ODD_START = re.compile(r'\n[ \t,;|"#`]')  # much faster than the next
+_ODD_START = re.compile(rb'\n[ \t,;|"#`]')  # much faster than the next
 _EMPTY_ROW = re.compile(rf"\n(?=.){EMPTY_LINE}(?=\n|$)")
-_PADDED_NUMBER = re.compile(r"0(?<![\w.:/-]0)\d")
+_PADDED_NUMBER = re.compile(rb"0(?<![\w.:/-]0)\d")
 # Earlier versions are off by a unit in the last place unless asked, which would void certificates.
 _EXACT: dict[str, Any] = (
     {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
 )
 
 
-def read_delimited(original: str, dialect: Dialect, suffix: str, path: Path | None) -> Table:
-    """`path` is given if it holds just this text in UTF-8: pandas reads a file on several threads."""
-    text = original.removeprefix("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    sizes = _SIZES.match(text) if dialect.header is None else None
+def read_delimited(content: bytes, dialect: Dialect, suffix: str, path: Path | None) -> Table:
+    """`content` is UTF-8. `path` is given if it holds just that: pandas reads a file on several threads."""
+    lines = _first_lines(content)
+    sizes = _SIZES.match("".join(lines)) if dialect.header is None else None
     if sizes:
-        below = "\n" * sizes[0].count("\n") + text[sizes.end() :]
-        table = TextTable(original, below, dialect._replace(header=False), None, None)
+        count = sizes[0].count("\n")
+        table = TextTable(content, ["\n"] * count + lines[count:], dialect._replace(header=False), None, path)
         if _has_sizes(table, sizes):
             table.bare = True
             table.k = int(sizes[3]) if sizes[3] else None
             return table
-    return TextTable(original, text, dialect, suffix, path)
+    return TextTable(content, lines, dialect, suffix, path)
 
 
 def _has_sizes(table: Table, sizes: re.Match[str]) -> bool:
@@ -63,29 +62,28 @@ def _has_sizes(table: Table, sizes: re.Match[str]) -> bool:
 
 
 class TextTable(Table):
-    """`text` is the `original` with plain line ends. Lines count from 0, and in messages from 1."""
+    """`lines` are the first of `content`. Lines count from 0, and in messages from 1."""
 
     def __init__(
-        self, original: str, text: str, dialect: Dialect, suffix: str | None, path: Path | None
+        self, content: bytes, lines: list[str], dialect: Dialect, suffix: str | None, path: Path | None
     ) -> None:
         super().__init__([], [], decimal_is_given=dialect.decimal is not None)
-        self.original = original
+        self.content = content
         self.encoding = dialect.encoding or "utf-8"
         self.suffix = suffix
         self._as_written: dict[int, Any] = {}
-        self._find_layout(text, dialect)
-        is_tidy = self._find_rows(text)
-        self._path = path.absolute() if path and is_tidy else None
-        self._is_wide = len(self.names) > _WIDE and text.count("\n") < SAMPLE_ROWS
+        self._find_layout(lines, dialect)
+        self._is_wide = len(self.names) > _WIDE and content.count(b"\n") < SAMPLE_ROWS
         # Categories are faster for words that repeat, and much slower for names.
         texts = {} if self._is_wide else self._shape.text_columns()
         self._types = {j: "category" if 2 * len(set(c)) < len(c) else "object" for j, c in texts.items()}
-        self.columns = self._parse(self._types, list(cells.MISSING))
-        self._path = None  # the file may have changed by the time that a column is read again
+        # pandas would skip other lines below an open quote.
+        self._is_tidy = all(line.count('"') % 2 == 0 for line in lines[: self._skip])
+        self._drop_total()
+        self._read_columns(path)
 
-    def _find_layout(self, text: str, dialect: Dialect) -> None:
-        lines = _first_lines(text)
-        if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the separator
+    def _find_layout(self, lines: list[str], dialect: Dialect) -> None:
+        if hint := re.match(r'"?sep=(.)"?\n', lines[0]):  # Excel's way to name the separator
             lines[0] = "\n"
             dialect = dialect._replace(sep=dialect.sep or hint[1])
         self.sep = dialect.sep or find_separator(lines, dialect.decimal)
@@ -107,46 +105,49 @@ class TextTable(Table):
                 self.names = [name.strip() for name in names]
                 self.header = self._skip - 1, self._skip - 1
 
-    def _find_rows(self, text: str) -> bool:
-        """Blank out what is no data row. True if pandas can take the file as it is, below `_skip` lines."""
-        self._text = text
-        self._start = 0
-        for _ in range(self._skip):
-            self._start = text.index("\n", self._start) + 1
-        # pandas would skip other lines below an open quote.
-        is_tidy = all(line.count('"') % 2 == 0 for line in text[: self._start].split("\n"))
-        if (suspect := _ODD_START.search(text, self._start)) and _EMPTY_ROW.search(text, suspect.start()):
-            is_tidy = False
+    @cached_property
+    def _rows(self) -> str:
+        """The text with all lines but the data rows blank, so that each keeps its number."""
+        return "\n" * self._skip + _plain(self.content).split("\n", self._skip)[-1]
+
+    def _drop_total(self) -> None:
+        tail = _plain(self.content[-_SAMPLE_CHARACTERS:]).split("\n")[1:]
+        last_line = next((line for line in reversed(tail) if not is_empty(line)), "")
+        if total := TOTAL.match(last_line):
+            others = self._rows.rpartition(last_line)[0]
+            # A class may be called "average" too, but not in one row alone.
+            if others.strip() and not re.search(rf"(?m)^[^\w\n]*{total[1]}\b", others):
+                self.notes.append(f"skipped the last row, which is headed {total[1]!r}")
+                self._rows = others
+                self._is_tidy = False
+
+    def _read_columns(self, path: Path | None) -> None:
+        """Most files have no comments or empty rows, and numbers all down the first column prove it."""
+        with suppress(ValueError):
+            self.columns = self._parse(self._types, list(cells.MISSING), path and path.absolute())
+            if self.is_parsed(0) and not np.isnan(self.columns[0]).any():
+                return
+        is_suspect = (
+            _ODD_START.search(self.content) or b"\n" not in self.content
+        )  # old Macs end lines with \r
+        if is_suspect and _EMPTY_ROW.search(self._rows):
             lines = self._rows.split("\n")
             kept = [""] * len(lines)
             for first, last, _ in self._records():
                 kept[first : last + 1] = lines[first : last + 1]
-            self._rows = text = "\n".join(kept)
-        end = len(text)
-        while text[end - 1].isspace():
-            end -= 1
-        last_line = text[text.rfind("\n", 0, end) + 1 :]
-        if total := TOTAL.match(last_line):
-            others = self._rows.removesuffix(last_line)
-            # A class may be called "average" too, but not in one row alone.
-            if others.strip() and not re.search(rf"(?m)^[^\w\n]*{total[1]}\b", others):
-                is_tidy = False
-                self.notes.append(f"skipped the last row, which is headed {total[1]!r}")
-                self._rows = others
-        return is_tidy
+            self._rows = "\n".join(kept)
+        elif self.columns:
+            return
+        self._is_tidy = False
+        self.columns = self._parse(self._types, list(cells.MISSING))
 
-    @cached_property
-    def _rows(self) -> str:
-        """The text with all lines but the data rows blank, so that each keeps its number."""
-        return "\n" * self._skip + self._text[self._start :]
-
-    def _parse(self, types: dict[int, str], missing: Any) -> list[Any]:
+    def _parse(self, types: dict[int, str], missing: Any, path: Path | None = None) -> list[Any]:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again
                 frame = pd.read_csv(
-                    self._path or io.BytesIO(self._rows.encode()),
-                    skiprows=self._skip if self._path else 0,
+                    (path or io.BytesIO(self.content)) if self._is_tidy else io.BytesIO(self._rows.encode()),
+                    skiprows=self._skip if self._is_tidy else 0,
                     sep=r"\s+" if self.sep == SPACES else self.sep,
                     decimal=self.decimal or self._shape.usual_decimal,
                     names=range(len(self.names)),
@@ -191,7 +192,7 @@ class TextTable(Table):
 
     @cached_property
     def _has_codes(self) -> bool:
-        return "+" in self._text or _PADDED_NUMBER.search(self._text) is not None
+        return b"+" in self.content or _PADDED_NUMBER.search(self.content) is not None
 
     def may_hold_codes(self) -> bool:
         return self._has_codes
@@ -222,7 +223,7 @@ class TextTable(Table):
         sep = self.sep
         if len(self.names) == 1 and sep == "\t" and suffix in (".csv", ""):  # one column shows no separator
             sep = ";" if "," in self._rows else ","
-        lines = Lines(self.original, self.sep, sep)
+        lines = Lines(self.content.decode(), self.sep, sep)
         if self.header:
             lines.mend(*self.header, len(self.names) - self._shape.unnamed_index)
             lines.append([self.header[1]], [sep + sep.join(new)])
@@ -235,7 +236,16 @@ class TextTable(Table):
         return lines.text().encode(self.encoding)
 
 
-def _first_lines(text: str) -> list[str]:
-    ends = [found.end() for found in islice(re.finditer(r".+", text), SAMPLE_ROWS)]
-    ends = ends[: int(np.searchsorted(ends, _SAMPLE_CHARACTERS)) + _FEWEST_LONG_LINES]
-    return [line + "\n" for line in text[: ends[-1] if ends else 0].split("\n")]
+def _plain(content: bytes) -> str:
+    """The text, or a piece of it, with plain line ends."""
+    return content.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _first_lines(content: bytes) -> list[str]:
+    end, long_lines = 0, 0
+    for found in islice(re.finditer(rb"[^\r\n]+", content), SAMPLE_ROWS):
+        end = found.end()
+        long_lines += end > _SAMPLE_CHARACTERS
+        if long_lines == _FEWEST_LONG_LINES:
+            break
+    return [line + "\n" for line in _plain(content[:end]).split("\n")]

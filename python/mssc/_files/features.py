@@ -78,7 +78,7 @@ class Cells:
 
     def values(self, j: int) -> list[str]:
         """The different words of a column that is to be encoded, in order."""
-        words = self.kept(self.words[j]).remove_unused_categories()
+        words = _in_use(self.kept(self.words[j]))
         if len(words.categories) > _MOST_VALUES:
             raise ValueError(
                 f"{self.table.mention(j)} has {len(words.categories)} different values, "
@@ -135,9 +135,13 @@ def unified(table: Table, j: int, notes: list[str]) -> pd.Categorical:
     return pd.Categorical([*(usual.get(word, word) for word in words.categories), None])[words.codes]
 
 
+def _in_use(words: pd.Categorical) -> pd.Categorical:
+    return words if words.value_counts().all() else words.remove_unused_categories()  # which sorts
+
+
 def classes(table: Table, j: int, words: pd.Categorical) -> NDArray[Any]:
     """Some of a column's words as labels: integers if all are, else text with "" where one is missing."""
-    words = words.remove_unused_categories()
+    words = _in_use(words)
     distinct = words.categories.tolist()
     if absent := words.isna().sum():
         table.notes.append(f"{table.mention(j)} has no class in {absent} of {len(words)} rows")

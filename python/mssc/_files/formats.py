@@ -7,7 +7,7 @@ from . import parquet, workbook
 from .arff import ArffTable, is_arff
 from .arrays import read_arrays
 from .delimited import read_delimited
-from .source import STANDARD_STREAM, decode, is_compressed, read_bytes
+from .source import STANDARD_STREAM, as_utf8, is_compressed, read_bytes
 from .table import Dialect, Table
 
 ARRAYS = (".npy", ".npz")
@@ -33,11 +33,11 @@ def load(path: Path, dialect: Dialect) -> Table:
 def _read_text(content: bytes, suffix: str, path: Path, dialect: Dialect) -> Table:
     if content.startswith((b"PK\3\4", b"PAR1", b"\x1f\x8b", b"\x93NUMPY", b"\xd0\xcf\x11\xe0")):
         raise ValueError("it is not text; other formats need a name such as .xlsx, .parquet, .npy or .csv.gz")
-    text, encoding = decode(content, dialect.encoding)
-    if "\0" in text[:2]:
+    text, encoding = as_utf8(content, dialect.encoding)
+    if b"\0" in text[:2]:
         raise ValueError("it is not text in the expected encoding; set `encoding`, perhaps to utf-16-le")
     if suffix == ".arff" or is_arff(text):
-        table: Table = ArffTable(text, encoding)
+        table: Table = ArffTable(text.decode(), encoding)
     else:
         is_plain = codecs.lookup(encoding).name == "utf-8" and not is_compressed(path)
         again = path if is_plain and str(path) != STANDARD_STREAM and path.is_file() else None

@@ -16,7 +16,7 @@ SPACES = " "  # as a separator: any run of spaces and tabs
 EMPTY_LINE = r'(?:# .*|```.*|(?!""(?:[\r\n]|$))[ \t,;|"]*)'
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # the rarer inside a cell, the earlier
-_is_empty = re.compile(EMPTY_LINE + r"\r?\n?").fullmatch
+is_empty = re.compile(EMPTY_LINE + r"\r?\n?").fullmatch
 
 
 def records(lines: Iterable[str], sep: str) -> Iterator[tuple[int, int, list[str]]]:
@@ -26,7 +26,7 @@ def records(lines: Iterable[str], sep: str) -> Iterator[tuple[int, int, list[str
     def feed() -> Iterator[str]:
         nonlocal first, last
         for last, line in enumerate(lines):
-            if first < 0 and _is_empty(line):
+            if first < 0 and is_empty(line):
                 continue
             first = last if first < 0 else first
             yield line.replace("\t", " ").strip() if sep == SPACES else line
@@ -37,7 +37,7 @@ def records(lines: Iterable[str], sep: str) -> Iterator[tuple[int, int, list[str
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
-    every = [line.strip("\n") for line in lines if not _is_empty(line)]
+    every = [line.strip("\n") for line in lines if not is_empty(line)]
     lines = [line for line in every if re.search(r"\d", line)] or every
     lines = lines[len(lines) // 2 :]
     if _are_amounts_below_a_name(every):

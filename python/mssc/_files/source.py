@@ -51,15 +51,17 @@ def read_bytes(path: Path) -> tuple[bytes, str]:
         return archive.read(names[0]), format_of(Path(names[0]))
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, with its byte-order mark if the encoding leaves one, and the encoding."""
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """A text in UTF-8, with its byte-order mark if the encoding leaves one; and the encoding that it had."""
     if encoding is None:
+        if content.isascii():  # decoding takes as long as pandas' whole parse
+            return content, _ENCODINGS[0]
         found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
         if not found:
             raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252; set `encoding`")
         encoding = min((match.encoding for match in found), key=_ENCODINGS.index)
     try:
-        return content.decode(encoding), encoding
+        return content.decode(encoding).encode(), encoding
     except UnicodeError as error:
         raise ValueError(f"it is not text in the expected encoding ({error}); set `encoding`") from None
 
