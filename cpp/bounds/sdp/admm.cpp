@@ -28,11 +28,11 @@ void Admm<Real>::for_blocks(const Body& body) {
 // The polyhedron's multipliers are not solved for. The cuts and the dense rows each improve theirs in turn.
 template <class Real>
 bool Admm<Real>::step() {
-  if (!dense_) return blocks_[0].step(sdp::kSweeps);
+  if (!dense_) return blocks_[0].step();
   std::vector<char> sound(layout_.size());
   for_blocks([&](int t, AdmmBlock<Real>& block) {
-    sound[t] = block.step(sdp::kSweeps - 1);
-    dense_->measure(t, block.iterate(), block.diagonal(), block.threads());
+    sound[t] = block.step();
+    dense_->measure(t, block);
   });
   if (std::ranges::count(sound, false) > 0) return false;
   dense_->ascend(blocks_[0].iterate().rho);

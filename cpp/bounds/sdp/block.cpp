@@ -62,16 +62,19 @@ AdmmBlock<Real>::AdmmBlock(NodeTask& task, const BlockLayout& layout, int number
     : problem_(task.problem()),
       wanted_(layout.rank(number)),
       threads_(layout.size() > 1 ? 1 : task.threads),
+      crowded_(!problem_.limits.empty()),
       rough_(task.gap >= sdp::kRoughGap),
       at_(std::move(start)),
       cost_(std::move(cost)),
       charged_(padded(cost_.n)),
       charge_(padded(cost_.n)),
-      diagonal_(cost_.n),
+      diagonal_(cost_.n, crowded_ * sdp::kLeverageMemory),
       light_rows_(layout.whole ? light_rows(problem_, task.incumbent_labels()) : std::vector<int>()),
-      primal_space_(std::move(at_.basis), Random(task.random.next()), true),
+      primal_space_(std::move(at_.basis), Random(task.random.next()), true, crowded_),
       pool_(problem_),
-      spare_(sdp::kFirstSpares + cost_.n / sdp::kPointsPerSpare),
+      spare_((crowded_ ? sdp::kCrowdedSpares : sdp::kFirstSpares) + cost_.n / sdp::kPointsPerSpare),
+      recent_rank_(crowded_ * positive(primal_space_.basis().columns - 1 - spare_) /
+                   (1 + 1.0 / sdp::kRankPerSpare)),
       negated_dual_(cost_.n) {
   pool_.renew(at_.cuts, cost_, diagonal_);
 }
@@ -86,7 +89,9 @@ bool AdmmBlock<Real>::project_spectral() {
   project_on_simplex(x, k - 1, 1);
   const int used =
       static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
-  primal_space_.keep(rounded(1 + used + spare_ + used / sdp::kRankPerSpare) - 1, threads_);
+  recent_rank_ = std::max<double>(used, crowded_ * sdp::kRankMemory * recent_rank_);
+  const int held = static_cast<int>(recent_rank_);
+  primal_space_.keep(rounded(1 + held + spare_ + held / sdp::kRankPerSpare) - 1, threads_);
   std::vector<Real> scale{1};
   for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
   factor_.reset(n, used + 1);
@@ -98,18 +103,21 @@ bool AdmmBlock<Real>::project_spectral() {
 }
 
 template <class Real>
-bool AdmmBlock<Real>::step(int sweeps) {
+bool AdmmBlock<Real>::step() {
   dual_is_current_ = false;
   const Real step = cost_step();
   settle_prices(light_rows_, primal_space_.fixed(), seen_cost(), step, diagonal_, at_);
   if (!project_spectral()) return false;
+  for (int i = 0; terms_ && i < std::ssize(terms_->boxes); ++i)
+    pool_.confine(i, step * terms_->boxed[i] / diagonal_[i], terms_->boxes[i]);
   parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
     for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
       update_band(factor_, flipped_, seen_cost(), step, at_, band);
       pool_.load(at_.state, step, band);
     }
   });
-  pool_.project(at_.reflected, sweeps, cost_.slabs() > 1 ? threads_ : 1);
+  // Terms that span the matrix leave the last sweep to `reprice`.
+  pool_.project(at_.reflected, sdp::kSweeps - (priced_.n > 0), cost_.slabs() > 1 ? threads_ : 1);
   work_ += 20.0 * cost_.n * light_rows_.size();
   work_ += primal_space_.step_work() + pool_.step_work() +
            cost_.data.size() * sizeof(Real) * (0.25 + 0.015 * rank());
@@ -118,10 +126,24 @@ bool AdmmBlock<Real>::step(int sweeps) {
 
 template <class Real>
 void AdmmBlock<Real>::reprice(const CostTerms<Real>& terms) {
-  terms_ = &terms;
+  const bool first = !std::exchange(terms_, &terms);
+  if (first || terms.left.columns > 0) return project_again();
+  for (int i = 0; i < cost_.n; ++i) {
+    const Real before = cost_(i, i);
+    set_diagonal_cost(i);
+    pool_.set_diagonal_cost(i, cost_(i, i));
+    const Real primal = positive(pool_.diagonal(i) - cost_step() * (cost_(i, i) - before));
+    at_.reflected.set(i, i, 2 * primal - at_.state(i, i));
+  }
+}
+
+template <class Real>
+void AdmmBlock<Real>::project_again() {
+  const CostTerms<Real>& terms = *terms_;
   const Real step = cost_step();
   const bool spans = terms.left.columns > 0;
   if (spans && priced_.n == 0) priced_ = cost_;
+  for (int i = 0; i < std::ssize(terms.boxes); ++i) pool_.confine(i, 0, {0, kInfinity});
   parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
     for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
       if (spans) reprice_band(terms, cost_, step, priced_, at_, band);
@@ -159,7 +181,7 @@ void AdmmBlock<Real>::renew_cuts(const Cuts& fresh) {
   for (int i = 0; i < cost_.n; ++i) set_stiffness(i, diagonal_.stable_stiffness(i));
   pool_.renew(fresh, cost_, diagonal_);
   if (terms_) {
-    reprice(*terms_);
+    project_again();
   } else {
     for (int band = 0; band < blocks_for(cost_.n); ++band) pool_.load(at_.state, cost_step(), band);
     pool_.project(at_.reflected, sdp::kSweeps, 1);
@@ -249,7 +271,7 @@ void AdmmBlock<Real>::estimate(int steps) {
   const bool first = !std::exchange(dual_is_current_, true);
   if (first) {
     copy_dual();
-    dual_space_.emplace(primal_space_.basis(), Random(0), rough_);
+    dual_space_.emplace(primal_space_.basis(), Random(0), rough_, crowded_);
   }
   const int width = primal_space_.basis().columns - 1;
   for (int i = 0; i < steps; ++i) {

@@ -14,8 +14,7 @@ class AdmmBlock {
  public:
   AdmmBlock(NodeTask& task, const BlockLayout& layout, int number, Iterate<Real> start, Symmetric<Real> cost);
 
-  // One iteration, with this many sweeps over the cuts.
-  bool step(int sweeps);
+  bool step();
 
   // Puts these terms on the cost in place of the last, and projects on the polyhedron again. They must last
   // until the next call.
@@ -41,6 +40,7 @@ class AdmmBlock {
 
   const Iterate<Real>& iterate() const { return at_; }
   const StiffDiagonal<Real>& diagonal() const { return diagonal_; }
+  Real unclipped_diagonal(int i) const { return pool_.diagonal(i); }  // of Y, under limits
   Real cost_step() const { return static_cast<Real>(at_.unit / at_.rho); }
   int threads() const { return threads_; }
   double work() const { return work_; }
@@ -49,6 +49,7 @@ class AdmmBlock {
   int rank() const { return factor_.columns; }
   const Symmetric<Real>& seen_cost() const { return priced_.n > 0 ? priced_ : cost_; }
   bool project_spectral();
+  void project_again();
   void set_diagonal_cost(int i);
   void set_stiffness(int i, double stiffness);
   void add_surcharge(Real sign);
@@ -61,7 +62,8 @@ class AdmmBlock {
   const Problem& problem_;
   int wanted_;  // eigenvalues of 1, beyond that of the fixed vector
   int threads_;
-  bool rough_;  // whether single precision serves for estimates
+  bool crowded_;  // limits can raise any diagonal entry, and so many eigenvalues, to the threshold
+  bool rough_;    // whether single precision serves for estimates
   Iterate<Real> at_;
   Symmetric<Real> cost_;  // with the surcharge, in the iterate's unit, and over the stiffness on the diagonal
   Symmetric<Real> priced_;  // the same with the terms, if they reach beyond the diagonal
@@ -76,6 +78,7 @@ class AdmmBlock {
   Aligned<Real> last_primal_, last_dual_;  // samples
   double active_share_ = sdp::kActiveShare;
   int spare_;  // eigenvectors tracked beyond the rank
+  double recent_rank_;
   double work_ = 0;
 
   Symmetric<Real> negated_dual_;  // -G / rho

@@ -13,11 +13,15 @@ constexpr std::size_t kChunk = 64;  // cuts that are swept in a fixed order
 constexpr int kShuffled = 16;  // chunks that trade places: they stay in the cache, and hold a band's cuts
 
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
-template <class Entry, class Row, class Real>
-MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, int length, Real floor,
-                        Row& row) {
+template <bool kBoxed, class Entry, class Box, class Row, class Real>
+MSSC_INLINE void ascend(Entry* entries, const Box* boxes, const std::uint32_t* terms, int spokes, int length,
+                        Real floor, Row& row) {
   Real inside = 0, outside = 0;
-  for (int t = 0; t < length; ++t)
+  if constexpr (kBoxed) {
+    const Box& box = boxes[terms[0]];
+    outside = lesser(greater(entries[terms[0]].value + box.shift, box.low), box.high);
+  }
+  for (int t = kBoxed; t < length; ++t)
     (t >= 1 && t <= spokes ? inside : outside) += positive(entries[terms[t]].value);
   const Real change = greater((inside - outside + floor) * row.step, -row.multiplier);
   row.multiplier += change;
@@ -29,9 +33,9 @@ MSSC_INLINE void ascend(Entry* entries, const std::uint32_t* terms, int spokes, 
 
 // Cuts at one apex share an entry, and then ascent in a fixed order is far slower than in a random one.
 // Returns the end of the terms.
-template <int kMembers, class Entry, class Row>
-MSSC_CLONES const std::uint32_t* sweep_stars(Entry* entries, const std::uint32_t* terms, std::span<Row> rows,
-                                             Random& random) {
+template <int kMembers, bool kBoxed, class Entry, class Box, class Row>
+MSSC_CLONES const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, const std::uint32_t* terms,
+                                             std::span<Row> rows, Random& random) {
   constexpr int kLength = 1 + kMembers * (kMembers + 1) / 2;
   std::vector<int> chunks((rows.size() + kChunk - 1) / kChunk);
   std::iota(chunks.begin(), chunks.end(), 0);
@@ -39,7 +43,7 @@ MSSC_CLONES const std::uint32_t* sweep_stars(Entry* entries, const std::uint32_t
     std::swap(chunks[i], chunks[i - random.below(i % kShuffled + 1)]);
   for (int chunk : chunks)
     for (std::size_t c = chunk * kChunk, end = std::min(rows.size(), c + kChunk); c < end; ++c)
-      ascend(entries, terms + c * kLength, kMembers, kLength, decltype(Row::step){0}, rows[c]);
+      ascend<kBoxed>(entries, boxes, terms + c * kLength, kMembers, kLength, decltype(Row::step){0}, rows[c]);
   return terms + rows.size() * kLength;
 }
 
@@ -79,6 +83,9 @@ CutPool<Real>::CutPool(const Problem& problem)
       floor_(static_cast<Real>(clique_floor(problem))),
       entry_at_(Symmetric<Real>::tile_index(blocks_for(problem.points.n), 0), -1) {
   for (double weight : problem.points.w) root_.push_back(static_cast<Real>(std::sqrt(weight)));
+  if (problem.limits.empty()) return;
+  boxes_.resize(root_.size());
+  diagonal_places_.resize(root_.size());
 }
 
 // Within a shape the apexes take turns, so that a cut need not wait for the one before it.
@@ -108,18 +115,22 @@ void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost,
   terms_.clear();
   entries_.clear();
   std::vector<Pair> pairs;
+  const auto entry_for = [&](int i, int j) {
+    int& at = entry_at_[cost.index(i, j)];
+    if (at < 0) {
+      at = static_cast<int>(entries_.size());
+      const Real root = scale_of(i, j), share = static_cast<Real>(i == j ? 1 / diagonal[i] : 0.5);
+      entries_.push_back({0, share / (root * root)});
+      pairs.push_back({i, j});
+    }
+    return at;
+  };
+  for (int i = 0; i < std::ssize(boxes_); ++i) confine(entry_for(i, i), 0, {0, kInfinity});
   for (int c : cut_of_) {
     const Real multiplier = static_cast<Real>(cuts_.multipliers[c]);
     Real mobility = 0;
     cuts_[c].for_each_term([&](int i, int j, int sign) {
-      int& at = entry_at_[cost.index(i, j)];
-      if (at < 0) {
-        at = static_cast<int>(entries_.size());
-        const Real root = scale_of(i, j), share = static_cast<Real>(i == j ? 1 / diagonal[i] : 0.5);
-        entries_.push_back({0, share / (root * root)});
-        pairs.push_back({i, j});
-      }
-      Entry& entry = entries_[terms_.emplace_back(at)];
+      Entry& entry = entries_[terms_.emplace_back(entry_for(i, j))];
       entry.value -= sign * multiplier * entry.mobility;
       mobility += entry.mobility;
     });
@@ -134,10 +145,17 @@ void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost,
   for (std::uint32_t e : order) {
     const auto [i, j] = pairs[e];
     const auto index = static_cast<std::uint32_t>(cost.index(i, j));
+    if (e < boxes_.size()) diagonal_places_[e] = static_cast<int>(places_.size());
     places_.push_back(
         {index, static_cast<std::uint32_t>(cost.mirror(i, j)), e, scale_of(i, j), cost.data[index]});
     entry_at_[index] = -1;
   }
+}
+
+template <class Real>
+void CutPool<Real>::confine(int i, double shift, Range range) {
+  const auto unweighted = [&](double value) { return static_cast<Real>(value / scale_of(i, i)); };
+  boxes_[i] = {unweighted(shift), unweighted(range.low), unweighted(range.high)};
 }
 
 template <class Real>
@@ -158,19 +176,22 @@ Cuts CutPool<Real>::active(double factor) const {
 }
 
 template <class Real>
+template <bool kBoxed>
 void CutPool<Real>::sweep() {
   static_assert(kLargestStar == 4);
   const auto rows = [&](int shape) {
     return std::span(rows_).subspan(first_row_[shape], first_row_[shape + 1] - first_row_[shape]);
   };
   Entry* entries = entries_.data();
+  const Box* boxes = boxes_.data();
   const std::uint32_t* terms = terms_.data();
   const int length = problem_.k * (problem_.k + 1) / 2;
-  for (Row& row : rows(0)) ascend(entries, std::exchange(terms, terms + length), 0, length, floor_, row);
-  terms = sweep_stars<1>(entries, terms, rows(1), random_);
-  terms = sweep_stars<2>(entries, terms, rows(2), random_);
-  terms = sweep_stars<3>(entries, terms, rows(3), random_);
-  sweep_stars<4>(entries, terms, rows(4), random_);
+  for (Row& row : rows(0))
+    ascend<false>(entries, boxes, std::exchange(terms, terms + length), 0, length, floor_, row);
+  terms = sweep_stars<1, kBoxed>(entries, boxes, terms, rows(1), random_);
+  terms = sweep_stars<2, kBoxed>(entries, boxes, terms, rows(2), random_);
+  terms = sweep_stars<3, kBoxed>(entries, boxes, terms, rows(3), random_);
+  sweep_stars<4, kBoxed>(entries, boxes, terms, rows(4), random_);
 }
 
 template <class Real>
@@ -181,18 +202,21 @@ void CutPool<Real>::load_cost(const Symmetric<Real>& cost, int band) {
 
 template <class Real>
 void CutPool<Real>::load(const Symmetric<Real>& state, Real step, int band) {
+  const std::size_t boxed = boxes_.size();
   for (int p = first_place_[band]; p < first_place_[band + 1]; ++p) {
     Place& place = places_[p];
     place.state = state.data[place.index];
-    // An entry this far below zero stays there, and a lower value would swamp the cuts' share.
-    const Real base = greater(place.state - step * place.cost, Real(-4)) / place.scale;
+    // An entry this far below zero stays there, and a lower value would swamp the cuts' share. On the
+    // diagonal, that share may make up for any push of a limit.
+    const Real least = place.entry < boxed ? -Real(kInfinity) : Real(-4);
+    const Real base = greater(place.state - step * place.cost, least) / place.scale;
     entries_[place.entry].value += base - std::exchange(place.base, base);
   }
 }
 
 template <class Real>
 void CutPool<Real>::project(Symmetric<Real>& reflected, int sweeps, int threads) {
-  for (int pass = 0; pass < sweeps; ++pass) sweep();
+  for (int pass = 0; pass < sweeps; ++pass) boxes_.empty() ? sweep<false>() : sweep<true>();
   parallel_ranges(static_cast<int>(places_.size()), kGrain, threads, [&](int begin, int end) {
     for (int e = begin; e < end; ++e) {
       const Place& place = places_[e];

@@ -45,10 +45,21 @@ class CutPool {
   // Where cuts touch, makes Y the projection of the loaded state - step * cost, and writes 2 Y - state.
   void project(Symmetric<Real>& reflected, int sweeps, int threads);
 
+  // Under limits, the weighted diagonal entry after the last `project`, before it is clipped.
+  Real diagonal(int i) const { return entries_[i].value * scale_of(i, i); }
+  void set_diagonal_cost(int i, Real cost) { places_[diagonal_places_[i]].cost = cost; }
+
+  // Makes the cuts see that entry, plus `shift`, clipped to the range. The cuts at an apex and its limits
+  // push the entry against each other, and would take many turns to agree.
+  void confine(int i, double shift, Range range);
+
   // In Z's own units, where the cuts' coefficients are 1 and -1.
   struct Entry {
     Real value;     // before it is clipped at 0
     Real mobility;  // the inverse of its weight in the norm
+  };
+  struct Box {
+    Real shift, low, high;
   };
   struct Row {
     Real multiplier, step;
@@ -66,6 +77,7 @@ class CutPool {
 
   Real scale_of(int i, int j) const { return greater(root_[i] * root_[j], Real(1e-15)); }
   void arrange();
+  template <bool kBoxed>
   void sweep();
 
   const Problem& problem_;
@@ -80,6 +92,8 @@ class CutPool {
   std::vector<Entry> entries_;
   std::vector<Place> places_;  // by band
   std::vector<int> first_place_;
+  std::vector<Box> boxes_;  // under limits, for the diagonal entries, which then come first
+  std::vector<int> diagonal_places_;
   std::vector<int> entry_at_;  // by index in the matrix; -1 between calls
 };
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "bounds/sdp/tuning.h"
+#include "bounds/sdp/block.h"
 
 namespace mssc {
 namespace {
@@ -126,19 +126,20 @@ void DenseRows<Real>::add_column(std::vector<double> u, double centre, double un
 }
 
 template <class Real>
-void DenseRows<Real>::measure(int t, const Iterate<Real>& at, const StiffDiagonal<Real>& diagonal,
-                              int threads) {
+void DenseRows<Real>::measure(int t, const AdmmBlock<Real>& from) {
+  const Iterate<Real>& at = from.iterate();
+  const StiffDiagonal<Real>& diagonal = from.diagonal();
   Block& block = blocks_[t];
   const std::size_t stride = directions_.stride;
   block.partial.resize(spanning_.empty() ? 0 : at.state.slabs());
-  parallel_for_fixed(static_cast<int>(block.partial.size()), threads, [&](int slab) {
+  parallel_for_fixed(static_cast<int>(block.partial.size()), from.threads(), [&](int slab) {
     block.partial[slab].assign(2 * directions_.rows * stride, 0);
     for (int band = at.state.slab_start(slab); band < at.state.slab_start(slab + 1); ++band)
       measure_band(at, directions_, band, block.partial[slab].data());
   });
   for (int j = 0; j < at.state.n; ++j) {
     Row& row = block.rows[j];
-    row.diagonal = (at.state(j, j) + at.reflected(j, j)) / 2;
+    row.diagonal = layout_.whole ? from.unclipped_diagonal(j) : (at.state(j, j) + at.reflected(j, j)) / 2;
     row.mobility = 1 / diagonal[j];
     row.spectral_diagonal = diagonal.projected(j);
     // Entries at 0 may start to move too, so no load's slope counts as far below that of the weights.
@@ -166,14 +167,19 @@ void DenseRows<Real>::move(Row& row, int column, double change, double on_diagon
 }
 
 template <class Real>
+double DenseRows<Real>::diagonal_coefficient(int t, int load, int j, bool high) const {
+  const Range range = layout_.limits.of(t)[load];
+  return columns_[load + 1].u[j] - (high ? range.high : range.low) / root_[j];
+}
+
+template <class Real>
 void DenseRows<Real>::ascend_limit(int t, int load, int j, double rho) {
   const int c = load + 1;
-  const Range range = layout_.limits.of(t)[load];
   Row& row = blocks_[t].rows[j];
   double& multiplier = multipliers_.limits[place(t, load, j)];
   // First the end that the multiplier belongs to, and the other one if that lets go.
   for (bool high : {multiplier > 0, !(multiplier > 0)}) {
-    const double on_diagonal = columns_[c].u[j] - (high ? range.high : range.low) / root_[j];
+    const double on_diagonal = diagonal_coefficient(t, load, j, high);
     const double slope = row.roots[c] * row.roots[c] + on_diagonal * on_diagonal * row.mobility;
     if (!(slope > 0 && slope < kInfinity)) continue;
     const double excess = row.sums[c] + columns_[c].centre * root_[j] + on_diagonal * row.diagonal;
@@ -245,6 +251,26 @@ void DenseRows<Real>::ascend(double rho) {
       (passes * columns_.size() * (60.0 + spanning_.size()) + 0.06 * sizeof(Real) * n * spanning_.size());
 }
 
+// An end of a range makes a box if its multiplier moves the diagonal entry more than the rest of the row.
+template <class Real>
+void DenseRows<Real>::narrow_box(int t, int load, int j, bool high, double unit) {
+  const Row& row = blocks_[t].rows[j];
+  CostTerms<Real>& terms = blocks_[t].terms;
+  const int c = load + 1;
+  const double on_diagonal = diagonal_coefficient(t, load, j, high);
+  const double slope = on_diagonal * on_diagonal * row.mobility;
+  if (!(slope > row.roots[c] * row.roots[c] && slope < kInfinity)) return;
+  const double edge = -(row.sums[c] + columns_[c].centre * root_[j]) / on_diagonal;
+  Range& box = terms.boxes[j];
+  if (high == (on_diagonal < 0)) {
+    box.low = std::max(box.low, edge);
+  } else {
+    box.high = std::min(box.high, positive(edge));
+  }
+  const double multiplier = multipliers_.limits[place(t, load, j)];
+  if (high == (multiplier > 0)) terms.boxed[j] += multiplier * on_diagonal / (root_[j] * unit);
+}
+
 template <class Real>
 const CostTerms<Real>& DenseRows<Real>::terms(int t, double unit) {
   const int n = problem_.points.n;
@@ -253,6 +279,8 @@ const CostTerms<Real>& DenseRows<Real>::terms(int t, double unit) {
     return c > 0 ? multipliers_.limits[place(t, c - 1, j)] : layout_.whole ? 0 : -multipliers_.prices[j];
   };
   terms.diagonal.assign(n, 0);
+  terms.boxed.assign(n, 0);
+  terms.boxes.assign(layout_.limits.empty() ? 0 : n, {0, kInfinity});
   for (int j = 0; j < n; ++j) {
     for (int s = 0; s < directions_.rows; ++s) {
       const Column& column = columns_[spanning_[s]];
@@ -261,9 +289,11 @@ const CostTerms<Real>& DenseRows<Real>::terms(int t, double unit) {
       terms.left[j][2 * s + 1] = terms.right[2 * s][j] = directions_[s][j];
       terms.diagonal[j] += weighted * column.u[j];
     }
-    for (int load = 0; load < layout_.limits.count; ++load)
-      terms.diagonal[j] -=
-          layout_.limits.of(t)[load].most(multiplier(load + 1, j)) / problem_.points.w[j] / unit;
+    for (int load = 0; load < layout_.limits.count; ++load) {
+      const Range range = layout_.limits.of(t)[load];
+      terms.diagonal[j] -= range.most(multiplier(load + 1, j)) / problem_.points.w[j] / unit;
+      for (bool high : {false, true}) narrow_box(t, load, j, high, unit);
+    }
   }
   return terms;
 }

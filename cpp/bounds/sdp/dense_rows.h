@@ -15,7 +15,13 @@ template <class Real>
 struct CostTerms {
   Dense<Real> left, right;
   std::vector<double> diagonal;
+  // For each point, the range to which some limits hold its diagonal entry, and their share of `diagonal`.
+  std::vector<Range> boxes;
+  std::vector<double> boxed;
 };
+
+template <class Real>
+class AdmmBlock;
 
 template <class Real>
 class DenseRows {
@@ -23,7 +29,7 @@ class DenseRows {
   DenseRows(const Problem& problem, const BlockLayout& layout, RowMultipliers start);
 
   // Reads the rows of a block's polyhedral iterate.
-  void measure(int block, const Iterate<Real>& at, const StiffDiagonal<Real>& diagonal, int threads);
+  void measure(int number, const AdmmBlock<Real>& block);
 
   // Once every block is measured.
   void ascend(double rho);
@@ -56,6 +62,8 @@ class DenseRows {
 
   void add_column(std::vector<double> u, double centre, double uncentred_norm);
   void move(Row& row, int column, double change, double on_diagonal) const;
+  double diagonal_coefficient(int block, int load, int j, bool high) const;
+  void narrow_box(int block, int load, int j, bool high, double unit);
   void ascend_limit(int block, int load, int j, double rho);
   void ascend_prices(double rho);
   std::size_t place(int block, int load, int j) const {

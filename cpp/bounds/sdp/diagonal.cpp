@@ -29,11 +29,12 @@ void StiffDiagonal<Real>::before_projection(Symmetric<Real>& reflected) {
 template <class Real>
 void StiffDiagonal<Real>::after_projection(Symmetric<Real>& reflected, const Dense<Real>& factor,
                                            const Dense<Real>& basis) {
+  const double memory = std::exchange(has_learnt_, true) ? memory_ : 0;
   for (int i = 0; i < reflected.n; ++i) {
     Entry& entry = entries_[i];
     reflected.set(i, i, static_cast<Real>(entry.r));
     entry.z = squares(factor[i], factor.stride);
-    entry.leverage = squares(basis[i], factor.columns);
+    entry.leverage = std::max<double>(squares(basis[i], factor.columns), memory * entry.leverage);
   }
 }
 

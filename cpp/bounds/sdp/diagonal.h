@@ -12,7 +12,8 @@ namespace mssc {
 template <class Real>
 class StiffDiagonal {
  public:
-  explicit StiffDiagonal(int n) : entries_(n) {}
+  // A leverage falls to no less than `memory` times itself in an iteration.
+  explicit StiffDiagonal(int n, double memory = 0) : entries_(n), memory_(memory) {}
 
   // The factor K.
   double operator[](int i) const { return entries_[i].stiffness; }
@@ -43,6 +44,8 @@ class StiffDiagonal {
     double leverage = 1;  // the point's share in Z's range, which is about the slope of Z_ii in M_ii
   };
   std::vector<Entry> entries_;
+  double memory_;
+  bool has_learnt_ = false;
 };
 
 }  // namespace mssc

@@ -128,8 +128,8 @@ class NodeSolver : public Attempt {
     // A root that stalls this far from its goal will not get there, and its last digits help no one.
     const bool far =
         is_root_ && shortfalls_.back() > std::max(1.0 / problem_.points.n, surcharge_) * task_.total();
-    if (far && rounds >= 2 * sdp::kFarWindow &&
-        left_after(std::max(sdp::kFarWindow, rounds / 3)) > sdp::kFarStall)
+    const int far_window = sdp::kFarWindow * (problem_.limits.empty() ? 1 : sdp::kCrowdedPatience);
+    if (far && rounds >= 2 * far_window && left_after(std::max(far_window, rounds / 3)) > sdp::kFarStall)
       return true;
     const int window = std::max(is_root_ ? sdp::kRootWindow + problem_.points.n / sdp::kPointsPerRound
                                 : holds_incumbent_ ? sdp::kIncumbentWindow
@@ -160,7 +160,8 @@ class NodeSolver : public Attempt {
   std::vector<double> shortfalls_;  // of each round's estimate from the goal
   SdpSolution solution_;
   bool thorough_ = !is_root_;  // once quick separation runs dry
-  double surcharge_ = task_.gap < sdp::kFineGap ? sdp::kSurcharge / 3 : sdp::kSurcharge;
+  double surcharge_ = (task_.gap < sdp::kFineGap ? sdp::kSurcharge / 3 : sdp::kSurcharge) *
+                      (problem_.limits.empty() ? 1 : sdp::kCrowdedSurcharge);
   double charged_cost_ = 0;  // of the incumbent that bears the surcharge, or 0 before the first
   int round_ = 0, next_rounding_ = 2, next_check_ = 2 * sdp::kSurchargeWindow, restarts_ = 0;
   int next_report_ = problem_.points.n > sdp::kQuickPoints || problem_.k > 20 ? 2 : sdp::kFirstReport;

@@ -43,12 +43,13 @@ MSSC_CLONES std::vector<int> factor_independent(int size, double* gram, int most
 }  // namespace
 
 template <class Real>
-Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough)
+Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough, bool crowded)
     : basis_(std::move(start)),
       random_(random),
       tolerance_(sizeof(Real) == 8 ? 1e-13
                  : rough           ? kRoughTolerance
-                                   : 1e-7) {
+                                   : 1e-7),
+      crowded_(crowded) {
   for (int i = 0; i < padded(basis_.rows); ++i) fixed_.push_back(basis_[i][0]);
   excluded_ = std::ranges::any_of(fixed_, [](Real entry) { return entry != 0; });
 }
@@ -56,8 +57,7 @@ Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough)
 template <class Real>
 void Subspace<Real>::find_residuals(const Symmetric<Real>& matrix, int active, int threads) {
   const int n = basis_.rows, width = basis_.columns;
-  // With little room left, the whole space costs no more, and the step is exact.
-  if (n <= 24 || width + active >= n) {
+  if (active == n) {
     residual_.reset(n, n);
     for (int i = 0; i < n; ++i) residual_[i][i] = 1;
     return;
@@ -78,16 +78,27 @@ void Subspace<Real>::find_residuals(const Symmetric<Real>& matrix, int active, i
   const double least = values_.empty() ? 0 : values_[std::min<std::size_t>(values_.size(), width - 1) - 1];
   for (int i = 0; i < n; ++i) {
     const Real scale =
-        static_cast<Real>(least > 0 ? 1 / greater(1 - matrix(i, i) / least, sdp::kLeastDistance) : 1);
+        static_cast<Real>(crowded_    ? 1 / greater(least - matrix(i, i), sdp::kCrowdedDistance)
+                          : least > 0 ? 1 / greater(1 - matrix(i, i) / least, sdp::kLeastDistance)
+                                      : 1);
     for (int j = 0; j < active; ++j) residual_[i][j] = scale * next_[i][worst[j]];
   }
 }
 
 template <class Real>
 const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix, int active, int threads) {
+  const int n = basis_.rows;
+  active = std::min(active, basis_.columns - 1);
+  // With little room left, the whole space costs no more, and the step is exact.
+  const bool whole = n <= 24 || basis_.columns + active >= n;
+  // Beside a basis that nearly fills it, the unit vectors are too close to dependent.
+  if (whole && crowded_) {
+    basis_.reset(n, 1);
+    for (int i = 0; i < n; ++i) basis_[i][0] = fixed_[i];
+  }
   multiply(matrix, basis_, image_, threads);
   multiply_transposed(basis_, image_, vmv_, threads);
-  find_residuals(matrix, std::min(active, basis_.columns - 1), threads);
+  find_residuals(matrix, whole ? n : active, threads);
   multiply(matrix, residual_, residual_image_, threads);
   multiply_transposed(basis_, basis_, vv_, threads);
   multiply_transposed(basis_, residual_, vr_, threads);

@@ -13,7 +13,9 @@ class Subspace {
  public:
   // Column 0 of `start` is the fixed vector, or 0 for none. The others are a guess, and need not be
   // orthogonal. With `rough`, a float subspace solves its small eigenproblems in single precision too.
-  Subspace(Dense<Real> start, Random random, bool rough);
+  // With `crowded`, it expects many diagonal entries near the least tracked eigenvalue, which may be
+  // negative.
+  Subspace(Dense<Real> start, Random random, bool rough, bool crowded = false);
 
   // One Rayleigh-Ritz step, over the basis and its `active` largest residuals.
   // It returns the Ritz values, descending, or none if the matrix is not finite. `keep` must follow.
@@ -48,6 +50,7 @@ class Subspace {
   double fixed_value_ = 0;
   Random random_;
   double tolerance_;
+  bool crowded_;
 };
 
 }  // namespace mssc

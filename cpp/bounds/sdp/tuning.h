@@ -43,6 +43,14 @@ constexpr int kWholeTiles = 256;         // from this many points on, widths are
 constexpr double kLeastDistance = 0.25;  // of a diagonal entry from the eigenvalues, in the preconditioner
 constexpr double kRoughGap = 1e-3;       // from here up, single precision serves for estimates
 
+// Limits raise many diagonal entries to the eigenvalues' threshold, and their eigenvectors come and go
+constexpr int kCrowdedSpares = 8;           // in place of kFirstSpares
+constexpr double kCrowdedDistance = 0.02;   // in place of kLeastDistance, over the penalty
+constexpr double kRankMemory = 0.995;       // the share of the tracked ones that outlasts an iteration
+constexpr double kLeverageMemory = 0.98;    // the same of a point's leverage
+constexpr double kCrowdedSurcharge = 0.25;  // of kSurcharge
+constexpr int kCrowdedPatience = 2;         // times kFarWindow
+
 // Rounds
 constexpr int kFirstRound = 8;         // iterations before the first separation at a root
 constexpr int kRoundGrowth = 3;        // each round has this many more
