@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/parallel.h"
+#include "bounds/center/smoothed_outliers.h"
 #include "bounds/center/smoothed_tolls.h"
 #include "linalg/lbfgs.h"
 #include "linalg/simplex.h"
@@ -46,6 +47,7 @@ class SmoothedBound {
         shares_(columns_) {
     Aligned<double> highest(slots_);
     set_scales(kTrust * std::min(1.0, 5 * smoothing), highest.data());
+    if (!dual.problem.outliers.empty()) allow_for_outliers();
     const Aligned<double> reach = dual.reach(highest);
     threads_ = threads_for(10.0 * columns_ * slots_, threads);
     tolls_.emplace(dual, width_, stride_, highest, upper, threads_);
@@ -73,6 +75,7 @@ class SmoothedBound {
     double value = upper_ * tolls_->set_tolls(variables.data() + slots_, dragged_.data());
     value += parallel_sum(slots_, kGrain, threads_,
                           [&](int begin, int end) { return set_changes(x.data(), begin, end); });
+    if (outliers_) value += outliers_->evaluate(x.data());
     tolls_->evaluate(change_);
     for_columns([&](int begin, int end) {
       if (begin == 0) tolls_->sum_losses();  // which is serial, so the other threads work meanwhile
@@ -90,6 +93,7 @@ class SmoothedBound {
     // No entry of the gradient depends on how the slots are cut up.
     parallel_ranges(slots_, std::min(kGrain, padded(slots_ / threads_ + 1)), threads_,
                     [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
+    if (outliers_) outliers_->add_gradient(1 / upper_, gradient.data());
     tolls_->add_gradient(shares_, gradient.data(), gradient.data() + slots_);
     return value / upper_;
   }
@@ -98,8 +102,9 @@ class SmoothedBound {
   void commit() {
     parallel_ranges(dual_.blocks.n, kGrain, threads_, [&](int begin, int end) {
       for (int s = begin; s < end; ++s) {
-        const double width = width_[s] * upper_,
-                     price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
+        const double width = width_[s] * upper_;
+        double price = positive(dual_.price[s] + width * lesser(change_[s], cap_[s]));
+        if (outliers_) price = lesser(price, positive(outliers_->cap(s)));
         change_[s] = static_cast<float>((price - std::exchange(dual_.price[s], price)) / width);
       }
     });
@@ -109,18 +114,31 @@ class SmoothedBound {
         dual_.pool[j].share = shares_[j];
       }
     });
+    if (outliers_) outliers_->commit();
     tolls_->commit();
     deduct_tolls([&](int j) -> double& { return dual_.pool[j].gain; });
   }
 
   int variables() const { return slots_ + tolls_->variables(); }
-  double work() const { return evaluations_ * (entries_ + 4.0 * slots_ + 8 * tolls_->entries()); }
+  double work() const {
+    return evaluations_ * (entries_ + 4.0 * slots_ + 8 * tolls_->entries()) +
+           (outliers_ ? outliers_->work() : 0);
+  }
   double first_step() const { return relative_width_; }
 
  private:
   template <class Body>
   void for_columns(const Body& body) const {
     parallel_ranges(columns_, slots_ > kGrain ? 1 : std::min(128, (columns_ + 3) / 4), threads_, body);
+  }
+
+  void allow_for_outliers() {
+    Aligned<double> unit(slots_);
+    for (int s = 0; s < dual_.blocks.n; ++s) {
+      if (dual_.is_out(s)) stride_[s] = 0;
+      unit[s] = upper_ * width_[s] * stride_[s];
+    }
+    outliers_.emplace(dual_, std::move(unit), relative_width_);
   }
 
   // Takes each column's exact loss to the triples off gain(column).
@@ -262,6 +280,7 @@ class SmoothedBound {
   Aligned<double> dragged_;
   std::vector<Footprint> footprints_;
   std::optional<SmoothedTolls> tolls_;
+  std::optional<SmoothedOutliers> outliers_;
   std::vector<double> offsets_, gains_, shares_;
 };
 

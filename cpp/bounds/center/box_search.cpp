@@ -333,6 +333,8 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
   const double toll_sum = dual.toll_sum(), error = rounding(4 * steps) * (context.price_sum + toll_sum);
   proof.bound = context.price_sum - toll_sum - k * ceiling - (k + 1) * error - kUnderflow;
+  if (const double correction = dual.correction(); correction != 0)
+    proof.bound += correction - rounding(2) * (std::abs(proof.bound) + std::abs(correction));
   return proof;
 }
 

@@ -17,7 +17,7 @@ struct BoxGoal {
 };
 
 struct BoxProof {
-  double bound;            // prices - tolls - k * ceiling, safe under rounding
+  double bound;            // Dual::bound of the ceiling, safe under rounding
   std::vector<int> boxes;  // the tree in preorder: -1, a coordinate to halve, or d + a cannot-link's number
   std::vector<Column> found;  // the most promising center in each of many cells
   double best;                // gain, of those and the known

@@ -35,7 +35,7 @@ Attempter prepare_ascent(const Survey& survey);
 const Bound kCenterBound{
     .name = "center",
     .stage = Stage::kNodes,
-    .supports = kCannotLinks,
+    .supports = kCannotLinks | kOutliers,
     .bytes = [](const Problem& problem) { return problem.points.n * (400.0 + 64.0 * problem.points.d); },
     .worth = worth,
     .prepare = prepare_ascent};

@@ -12,6 +12,16 @@ double Dual::toll_sum() const {
   return sum;
 }
 
+std::vector<double> Dual::prices_by_point() const {
+  std::vector<double> prices;
+  for (int slot : blocks.slot_of) prices.push_back(price[slot]);
+  return prices;
+}
+
+double Dual::correction() const {
+  return problem.outliers.empty() ? 0 : problem.outliers.correction(prices_by_point());
+}
+
 double Dual::mean_gain() const {
   double sum = 0;
   for (const Column& column : pool) sum += column.share * column.gain;

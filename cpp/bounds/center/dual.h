@@ -1,5 +1,6 @@
 // The center bound's dual: with a price l_i for each point, every clustering costs at least
 //   sum_i l_i - k max_c F(c),   where   F(c) = sum_i max(0, l_i - w_i |x_i - c|^2)   is the center's gain.
+// Outliers add their correction to the sum of the prices.
 #pragma once
 
 #include "bounds/center/exclusion.h"
@@ -25,13 +26,23 @@ struct Dual {
         blocks(framed.points, threads),
         exclusion(framed.conflicts),
         price(blocks.slots()),
-        scale(blocks.slots()) {}
+        scale(blocks.slots()),
+        left_out(framed.outliers.empty() ? 0 : blocks.slots()) {}
 
   double price_sum() const;
   double toll_sum() const;
+  std::vector<double> prices_by_point() const;
+
+  // What the outliers add to the sum of the prices. It is safe under rounding.
+  double correction() const;
+
+  // Whether a decision has left this slot's point out. Its price stays 0.
+  bool is_out(int slot) const {
+    return !problem.outliers.empty() && problem.outliers.standing[blocks.point_at[slot]] == Standing::kOut;
+  }
 
   // The bound if no center gains more than this.
-  double bound(double gain) const { return price_sum() - toll_sum() - problem.k * gain; }
+  double bound(double gain) const { return price_sum() - toll_sum() - problem.k * gain + correction(); }
 
   // Of the pool's columns, by their shares.
   double mean_gain() const;
@@ -51,8 +62,9 @@ struct Dual {
   const Problem& problem;
   Blocks blocks;
   Exclusion exclusion;
-  Aligned<double> price;  // by slot
-  Aligned<double> scale;  // by slot: a typical price for such a point, which sets step sizes
+  Aligned<double> price;     // by slot
+  Aligned<double> scale;     // by slot: a typical price for such a point, which sets step sizes
+  Aligned<double> left_out;  // by slot, under outliers: an open point's share that is in no cluster
   std::vector<Triple> triples;
   std::vector<Column> pool;
 };

@@ -7,6 +7,24 @@ namespace {
 
 constexpr double kLargestProgram = 20000;  // points times columns
 
+// What an open point's price exceeds its cap by does not count. Price s moves by step * size[s] * x_s.
+void add_caps(const Dual& dual, const std::vector<double>& size, double step, LinearProgram& lp) {
+  const Outliers& outliers = dual.problem.outliers;
+  if (!outliers.priced() && outliers.count == 0) return;
+  const double rate = outliers.rate(dual.prices_by_point()), room = outliers.priced() ? 0 : 1;
+  const int rise = lp.add_variable(outliers.count, -room, room);
+  for (int s = 0; s < dual.blocks.n; ++s) {
+    const int i = dual.blocks.point_at[s];
+    const double over = (dual.price[s] + outliers.fee[i] - rate * outliers.rows[i]) / step;
+    if (outliers.standing[i] != Standing::kOpen || over < -size[s] - room * outliers.rows[i]) continue;
+    const int hinge = lp.add_variable(1, -positive(over), kInfinity);
+    const int above = lp.add_row(over - positive(over), kInfinity);
+    lp.set(above, hinge, 1);
+    lp.set(above, s, -size[s]);
+    lp.set(above, rise, outliers.rows[i]);
+  }
+}
+
 }  // namespace
 
 // Price i becomes price + step * (scale / mean scale) * x_i, and the best gain becomes top + step * g.
@@ -21,8 +39,10 @@ bool ascend_by_lp(Dual& dual, double radius, const LpSolver& solve_lp) {
 
   LinearProgram lp;
   std::vector<double> size(n);
-  for (int s = 0; s < n; ++s) lp.add_variable(-(size[s] = radius * dual.scale[s] / step), -1, 1);
+  for (int s = 0; s < n; ++s)
+    lp.add_variable(-(size[s] = dual.is_out(s) ? 0 : radius * dual.scale[s] / step), -1, 1);
   const int best_gain = lp.add_variable(dual.problem.k, -kInfinity, kInfinity);
+  add_caps(dual, size, step, lp);
   std::vector<int> rows;
   std::vector<std::vector<double>> terms;
   for (const Column& column : dual.pool) {

@@ -19,8 +19,7 @@ bool CenterProver::prove(const Levelling& prices, double slack, double margin) {
 }
 
 Evidence CenterProver::evidence(std::vector<int> boxes) const {
-  std::vector<double> prices, tolls;
-  for (int slot : dual_.blocks.slot_of) prices.push_back(dual_.price[slot]);
+  std::vector<double> tolls;
   std::vector<int> conflicts, triples;
   for (auto [a, b] : dual_.problem.conflicts.pairs()) conflicts.insert(conflicts.end(), {a, b});
   for (const auto& [points, toll] : dual_.triples) {
@@ -28,7 +27,7 @@ Evidence CenterProver::evidence(std::vector<int> boxes) const {
     tolls.push_back(toll);
   }
   Evidence result{"center", {{"basis", frame_.basis()}, {"conflicts", conflicts}}};
-  result.arrays["multipliers"] = std::move(prices);
+  result.arrays["multipliers"] = dual_.prices_by_point();
   result.arrays["boxes"] = std::move(boxes);
   if (!tolls.empty()) {
     result.arrays["triples"] = std::move(triples);

@@ -38,7 +38,8 @@ class Ascent : public Attempt {
       inexactness_ = parent_->inexactness;
       if (!parent_->triples.empty()) tactics_ = &kCutting;
       next_proof_ = tactics_->first_warm_proof;
-    } else if (dual_.blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * k_)) {
+    } else if (framed_.within(kCannotLinks) &&
+               dual_.blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * k_)) {
       start_from_coarse_copy();
     } else {
       start_at_centers(dual_, incumbent_centers(), task.upper());
@@ -222,7 +223,7 @@ class Ascent : public Attempt {
   void seek_incumbent() {
     if (round_ < next_rounding_ || trend_.shortfall() < 0) return;
     next_rounding_ = round_ + tactics_->rounds_between_roundings + round_ / 10;
-    task_.propose(nearest_centers(framed_.points, CenterSolution(dual_).round(task_.random)));
+    task_.propose(CenterSolution(dual_).rounded_labels(task_.random));
     task_.incumbent.search(task_.depth == 0 ? std::min(round_ / 2, kMostSwapsPerCluster) * k_ : k_ / 2);
   }
 
@@ -241,10 +242,15 @@ class Ascent : public Attempt {
         has_cuts() ? kCutChildInexactness * std::max(trend_.deficit(), task_.allowance()) / task_.total()
                    : std::max(inexactness_, kChildInexactness * trend_.shortfall() / task_.total());
     const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
-    const int trials = has_cuts() && trend_.deficit() > point_cost() ? kTrials : 1;
-    const std::vector<Pair> pairs = CenterSolution(dual_).branching_pairs(trials, task_.random);
-    if (pairs.empty()) return {.warm = start};
-    return {.question = SameCluster{best_by_trial(pairs, framed_, *start, task_)}, .warm = start};
+    const int trials =
+        has_cuts() && trend_.deficit() > point_cost() && framed_.within(kCannotLinks) ? kTrials : 1;
+    const CenterSolution solution(dual_);
+    const std::vector<Pair> pairs = solution.branching_pairs(trials, task_.random);
+    if (!pairs.empty())
+      return {.question = SameCluster{best_by_trial(pairs, framed_, *start, task_)}, .warm = start};
+    const auto [score, point] = solution.doubtful_point();
+    if (score > 0) return {.question = LeftOut{point}, .warm = start};
+    return {.warm = start};
   }
 
   NodeTask& task_;
@@ -268,8 +274,10 @@ Attempter prepare_ascent(const Survey& survey) {
                                                    survey.settings.gap * survey.upper);
   return [frame](NodeTask& task) {
     const Problem& problem = task.problem();
-    return std::make_unique<Ascent>(
-        task, Problem{frame->project(problem.points), problem.k, problem.conflicts}, frame.get());
+    return std::make_unique<Ascent>(task,
+                                    Problem{frame->project(problem.points), problem.k, problem.conflicts,
+                                            problem.limits, problem.outliers},
+                                    frame.get());
   };
 }
 

@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "bounds/center/mean_shift.h"
+#include "heuristic/nearest.h"
 
 namespace mssc {
 namespace {
@@ -70,6 +71,28 @@ Centers CenterSolution::round(Random& random) const {
   return centers;
 }
 
+Labels CenterSolution::rounded_labels(Random& random) const {
+  Labels labels = nearest_centers(dual_.problem.points, round(random));
+  for (int slot = 0; slot < dual_.blocks.n && !dual_.left_out.empty(); ++slot)
+    if (dual_.is_out(slot) || dual_.left_out[slot] > 0.5)
+      labels[dual_.blocks.point_at[slot]] = dual_.problem.k;
+  return labels;
+}
+
+std::pair<double, int> CenterSolution::doubtful_point() const {
+  std::pair<double, int> best = {};
+  if (dual_.left_out.empty()) return best;
+  std::vector<double> gains(dual_.blocks.n);
+  for (std::size_t j = 0; j < support_.size(); ++j)
+    for (int i : members_[j]) gains[i] += support_[j]->share * dual_.term(i, support_[j]->center.data());
+  for (int i = 0; i < dual_.blocks.n; ++i) {
+    const double out = dual_.left_out[dual_.blocks.slot_of[i]];
+    if (dual_.problem.outliers.standing[i] != Standing::kOpen || !(out > 0 && out < 1)) continue;
+    best = std::max(best, {gains[i] * std::sqrt(out / std::max(1 - out, out)), i});
+  }
+  return best;
+}
+
 // Scores pairs by what each decision takes from the columns' gains at the present prices.
 std::pair<double, Pair> CenterSolution::best_pair(std::span<const int> points,
                                                   const std::vector<const Column*>& columns) const {
@@ -131,8 +154,9 @@ std::vector<Pair> CenterSolution::branching_pairs(std::size_t most, Random& rand
   const Points& all = dual_.problem.points;
   const auto apart = [&](int a, int b) { return squared_distance(all.row(a), all.row(b), all.d); };
   std::vector<Pair> pairs;
+  const double least = doubtful_point().first;
   for (const auto& [score, pair] : scored) {
-    if (!(score > 0) || pairs.size() == most) break;
+    if (!(score > least) || pairs.size() == most) break;
     const auto [a, b] = pair;
     const auto alike = [&, a = a, b = b](Pair other) {
       return std::min(apart(a, other.a) + apart(b, other.b), apart(a, other.b) + apart(b, other.a)) <

@@ -13,8 +13,15 @@ class CenterSolution {
   // k centers that have large shares and overlap little.
   Centers round(Random& random) const;
 
-  // Up to `count` pairs to branch on, from different places, the most promising first.
+  // The nearest of those for each point, or none for a point that is mostly left out.
+  Labels rounded_labels(Random& random) const;
+
+  // Up to `count` pairs to branch on, from different places, the most promising first. None if asking
+  // `doubtful_point` promises more.
   std::vector<Pair> branching_pairs(std::size_t count, Random& random) const;
+
+  // The open point whose being left out matters most, with a score like a pair's. That is 0 if there is none.
+  std::pair<double, int> doubtful_point() const;
 
  private:
   std::pair<double, Pair> best_pair(std::span<const int> points,

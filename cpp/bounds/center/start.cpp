@@ -1,6 +1,7 @@
 #include "bounds/center/start.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace mssc {
 namespace {
@@ -32,6 +33,41 @@ MSSC_CLONES std::vector<Nearest> nearest_by_slot(const Dual& dual, const Centers
   return found;
 }
 
+// Being left out is one more place for an open point. Marks the points that prefer it, and returns the rate.
+double leave_out(Dual& dual, std::vector<Nearest>& nearest) {
+  const Outliers& outliers = dual.problem.outliers;
+  const Blocks& blocks = dual.blocks;
+  std::vector<double> costs;
+  for (int slot : blocks.slot_of) costs.push_back(blocks.w[slot] * nearest[slot].first);
+  const double rate = outliers.rate(costs);
+  for (int i = 0; i < blocks.n; ++i) {
+    if (outliers.standing[i] != Standing::kOpen) continue;
+    const int slot = blocks.slot_of[i];
+    const double cap = (rate * outliers.rows[i] - outliers.fee[i]) / blocks.w[slot];
+    dual.left_out[slot] = (costs[i] + outliers.fee[i]) / outliers.rows[i] >= rate;
+    nearest[slot].second = std::clamp(cap, nearest[slot].first, nearest[slot].second);
+  }
+  return rate;
+}
+
+// Prices above the cap add nothing. A counted rate need not exceed what the kept points ask for.
+void cap_prices(Dual& dual, double rate) {
+  const Outliers& outliers = dual.problem.outliers;
+  const Blocks& blocks = dual.blocks;
+  double asked = 0;
+  for (int i = 0; i < blocks.n; ++i)
+    if (const int slot = blocks.slot_of[i]; !dual.is_out(slot) && dual.left_out[slot] == 0)
+      asked = std::max(asked, (dual.price[slot] + outliers.fee[i]) / outliers.rows[i]);
+  if (!outliers.priced()) rate = std::min(rate, asked);
+  for (int i = 0; i < blocks.n; ++i) {
+    const int slot = blocks.slot_of[i];
+    const double cap = positive(rate * outliers.rows[i] - outliers.fee[i]);
+    if (dual.is_out(slot)) dual.price[slot] = 0;
+    if (outliers.standing[i] != Standing::kOpen) continue;
+    if (dual.left_out[slot] > 0 || dual.price[slot] > cap) dual.price[slot] = cap;
+  }
+}
+
 void add_columns(Dual& dual, const Centers& centers, double share) {
   for (auto first = centers.begin(); first != centers.end(); first += dual.blocks.d)
     dual.pool.push_back({.center = {first, first + dual.blocks.d}, .share = share});
@@ -42,10 +78,15 @@ void add_columns(Dual& dual, const Centers& centers, double share) {
 void start_at_centers(Dual& dual, const Centers& centers, double upper) {
   const Blocks& blocks = dual.blocks;
   const int k = dual.problem.k;
-  const std::vector<Nearest> nearest = nearest_by_slot(dual, centers);
+  std::vector<Nearest> nearest = nearest_by_slot(dual, centers);
+  const bool leaves_out = !dual.problem.outliers.empty();
+  const double rate = leaves_out ? leave_out(dual, nearest) : kInfinity;
+  const double all_weight = std::accumulate(blocks.w.begin(), blocks.w.end(), 0.0);
   std::vector<double> loss(k, kUnderflow), cost(k), weight(k);
   for (int slot = 0; slot < blocks.n; ++slot) {
-    const auto [c, first, second] = nearest[slot];
+    auto& [c, first, second] = nearest[slot];
+    if (second == kInfinity) second = first + 4 * upper / all_weight;  // there is one cluster
+    if (leaves_out && (dual.is_out(slot) || dual.left_out[slot] > 0)) continue;
     loss[c] += blocks.w[slot] * (second - first);
     cost[c] += blocks.w[slot] * first;
     weight[c] += blocks.w[slot];
@@ -59,15 +100,19 @@ void start_at_centers(Dual& dual, const Centers& centers, double upper) {
     const auto [c, first, second] = nearest[slot];
     const double w = blocks.w[slot];
     dual.price[slot] = std::min(w * (first + std::min(1.0, gain / loss[c]) * (second - first)), upper + gain);
-    dual.scale[slot] =
-        (dual.price[slot] + (std::min(cost[c], upper) + gain) * (w / weight[c])) / 4 + 1e-12 * gain;
+  }
+  if (leaves_out) cap_prices(dual, rate);
+  for (int slot = 0; slot < blocks.n; ++slot) {
+    const int c = nearest[slot].cluster;
+    const double part = blocks.w[slot] / std::max(weight[c], blocks.w[slot]);
+    dual.scale[slot] = (dual.price[slot] + (std::min(cost[c], upper) + gain) * part) / 4 + 1e-12 * gain;
   }
   add_columns(dual, centers, 1);
 }
 
 void start_at_coarse(Dual& dual, const Dual& coarse, const Centers& centers) {
   const Blocks& blocks = dual.blocks;
-  const std::vector<Nearest> nearest = nearest_by_slot(dual, centers);
+  std::vector<Nearest> nearest = nearest_by_slot(dual, centers);
   for (int b = 0; b < blocks.count; ++b) {
     const int source = coarse.blocks.slot_of[b];
     const double weight = coarse.blocks.w[source], price = coarse.price[source] / weight;
@@ -81,6 +126,7 @@ void start_at_coarse(Dual& dual, const Dual& coarse, const Centers& centers) {
       dual.scale[slot] = coarse.scale[source] * (blocks.w[slot] / weight);
     }
   }
+  if (!dual.problem.outliers.empty()) cap_prices(dual, leave_out(dual, nearest));
   for (const Column& column : coarse.pool)
     if (column.share > 0) dual.pool.push_back(column);
   add_columns(dual, centers, 0);
@@ -91,6 +137,7 @@ CenterStart::CenterStart(const Dual& dual, double node_constant, double next_ine
   for (int slot : dual.blocks.slot_of) {
     price.push_back(dual.price[slot]);
     scale.push_back(dual.scale[slot]);
+    if (!dual.left_out.empty()) left_out.push_back(static_cast<float>(dual.left_out[slot]));
   }
 }
 
@@ -100,6 +147,8 @@ void CenterStart::hand_to(Dual& dual, const Labels& groups, double spread) const
     // A merged point no longer pays for its own spread.
     dual.price[slot] = positive(dual.price[slot] + price[i] - (dual.scale[slot] > 0 ? spread : 0));
     dual.scale[slot] += scale[i];
+    if (dual.is_out(slot)) dual.price[slot] = 0;
+    if (!dual.left_out.empty()) dual.left_out[slot] = left_out[i];
   }
   dual.pool = pool;
 
@@ -109,7 +158,7 @@ void CenterStart::hand_to(Dual& dual, const Labels& groups, double spread) const
     bool free = true;
     for (int& i : triple.points) {
       i = groups[i];
-      free &= !taken[i];
+      free &= !taken[i] && !dual.is_out(dual.blocks.slot_of[i]);
       taken[i] = true;
     }
     if (free) {

@@ -20,6 +20,7 @@ struct CenterStart : WarmStart {
   void hand_to(Dual& dual, const Labels& groups, double spread) const;
 
   std::vector<double> price, scale;  // by point
+  std::vector<float> left_out;
   std::vector<Triple> triples;
   std::vector<Column> pool;
   double constant, inexactness;

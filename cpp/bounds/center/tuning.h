@@ -90,6 +90,7 @@ constexpr int kMostSwapsPerCluster = 12;  // that the heuristic tries after a ro
 constexpr double kLpShortfall = 1e-6,
                  kLpRadius = 1e-3;  // relative: when the LP steps in, and how far it moves
 constexpr int kMostLps = 3;
+constexpr int kMostRateSteps = 60;  // towards the outliers' rate, in one evaluation
 
 // When a node has stalled. Room is in allowances.
 constexpr double kSurplus = 0.12;    // the room that a box search needs

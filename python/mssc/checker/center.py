@@ -10,10 +10,12 @@ import numpy as np
 from .arrays import Arrays, Ints, Reals, multipliers, reals, require, table
 from .boxes import Terms, greatest_gain
 from .groups import Groups, scatter
+from .node import Node
 from .rounding import after_moving, gamma
 
 
-def center_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float:
+def center_bound(node: Node, arrays: Arrays) -> float:
+    groups, links, k = node.groups, node.links, node.k
     m = len(groups.weights)
     prices = multipliers(arrays.get("multipliers"), "multipliers", m)
     conflicts = table(arrays.get("conflicts"), "conflicts", m, 2)
@@ -24,7 +26,12 @@ def center_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float:
     y, stretch, moved = _coordinates(groups, reals(arrays.get("basis"), "basis"))
     gain = greatest_gain(Terms(y, groups.weights, prices, conflicts, triples, tolls), arrays.get("boxes"))
     total = math.fsum(prices.tolist()) * (1 - gamma(6)) - math.fsum(tolls.tolist()) * (1 + gamma(4))
-    return after_moving(total - k * gain, moved) / stretch
+    bound = total - k * gain
+    if node.outliers:
+        correction = node.outliers.correction(prices)
+        bound += correction - gamma(4) * (abs(total) + k * gain + abs(correction))
+        stretch = max(stretch, 1.0)  # a basis does not shrink what the outliers cost
+    return after_moving(bound, moved) / stretch
 
 
 def _triples(arrays: Arrays, m: int) -> tuple[Ints, Reals]:

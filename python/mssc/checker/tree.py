@@ -224,5 +224,5 @@ _KINDS: dict[str, Callable[[Node, Arrays], float]] = {
     "spectral": _keeping_all(spectral_bound),
     "dp": _keeping_all(line_bound),
     "sdp": sdp_bound,
-    "center": _keeping_all(center_bound),
+    "center": center_bound,
 }
