@@ -1,20 +1,18 @@
 #include "bounds/center/box_search.h"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <deque>
 #include <memory>
 
 #include "base/parallel.h"
+#include "bounds/center/box_tree.h"
 #include "bounds/center/conflict_terms.h"
 #include "bounds/center/triple_terms.h"
 
 namespace mssc {
 namespace {
 
-constexpr int kLeaf = -1;
-constexpr int kDeepest = 2000;
 constexpr double kKeptShare = 0.7;  // a list of terms is copied only if that shrinks it this much
 constexpr int kLongList = 2048;     // blocks: past the cache, so passes and copies cost more
 constexpr double kMostBoxes = 5e7;  // which bounds the evidence
@@ -32,28 +30,12 @@ struct Lists {
 struct Context {
   const Dual& dual;
   const BoxGoal& goal;
-  const Control& control;
   Lists lists;
   double price_sum;
   double position_error;  // of any coordinate, for a checker that rotates the points itself
   int cell_depth;         // in a part. Each box there reports its best center.
-  std::atomic<std::int64_t> work = 0, boxes = 0;
-  std::atomic<bool> failed = false;
+  BoxBudget budget;
 };
-
-// The longest side that floating point can still halve, or kLeaf.
-int longest_side(const double* low, const double* high, int d) {
-  int side = kLeaf;
-  double longest = 0;
-  for (int t = 0; t < d; ++t) {
-    const double middle = (low[t] + high[t]) / 2;
-    if (high[t] - low[t] > longest && low[t] < middle && middle < high[t]) {
-      longest = high[t] - low[t];
-      side = t;
-    }
-  }
-  return side;
-}
 
 // A depth-first search of one box. It shares no incumbent with other parts, so that threads change nothing.
 class Part {
@@ -93,18 +75,9 @@ class Part {
   int levels = 0;
 
  private:
-  double threshold() const {
-    const BoxGoal& goal = context_.goal;
-    return best < goal.enough ? std::max(goal.enough, best + 0.02 * goal.slack)
-                              : best + goal.slack + 0.3 * (best - goal.known);
-  }
+  double threshold() const { return context_.goal.threshold(best); }
 
-  void settle_work() {
-    const double work = static_cast<double>(context_.work += std::exchange(work_, 0));
-    const double count = static_cast<double>(context_.boxes += std::exchange(visits_, 0));
-    if (work > context_.goal.work_limit || count > kMostBoxes || context_.control.stopped())
-      context_.failed = true;
-  }
+  void settle_work() { context_.budget.spend(std::exchange(work_, 0), std::exchange(visits_, 0)); }
 
   void note(const double* center, double gain, int depth) {
     best = std::max(best, gain);
@@ -171,7 +144,7 @@ class Part {
     if ((work_ += std::int64_t{blocks * kLanes + kBoxOverhead + 8 * conflicts_.size() * lists.conflicts} *
                   (d_ + 2)) > 1 << 20)
       settle_work();
-    if (context_.failed) return;
+    if (context_.budget.failed) return;
     if (depth == static_cast<int>(scratch_.size())) scratch_.emplace_back(6 * d_);
     double* memory = scratch_[depth].data();
     std::fill_n(memory, 6 * d_, 0.0);
@@ -240,21 +213,6 @@ class Part {
   std::int64_t work_ = 0, visits_ = 0;
 };
 
-// Many parts keep the threads busy, but each starts with a pass over all points.
-int part_levels(int n, int d) { return n < 64 ? 0 : d > 3 ? 7 : 4; }
-
-// Cuts the top of the tree into parts. `outline` gets its preorder, with a leaf for each part.
-void plan(Context& context, std::vector<double> low, std::vector<double> high, int levels,
-          std::vector<int>& outline, std::deque<Part>& parts) {
-  const int side = levels > 0 ? longest_side(low.data(), high.data(), static_cast<int>(low.size())) : kLeaf;
-  outline.push_back(side);
-  if (side == kLeaf) return void(parts.emplace_back(context, std::move(low), std::move(high)));
-  std::vector<double> lower_top = high, upper_bottom = low;
-  lower_top[side] = upper_bottom[side] = (low[side] + high[side]) / 2;
-  plan(context, std::move(low), std::move(lower_top), levels - 1, outline, parts);
-  plan(context, std::move(upper_bottom), std::move(high), levels - 1, outline, parts);
-}
-
 Aligned<double> list_terms(const Dual& dual) {
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d;
@@ -294,31 +252,30 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   if (!is_valid(dual)) return {};
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d, k = dual.problem.k;
-  std::vector<double> low(d), high(d);
+  const BoxPlan plan(blocks);
   double extent = 0;
-  for (int t = 0; t < d; ++t) {
-    const std::size_t first = static_cast<std::size_t>(t) * padded(blocks.count);
-    low[t] = *std::min_element(&blocks.low[first], &blocks.low[first] + blocks.count);
-    high[t] = *std::max_element(&blocks.high[first], &blocks.high[first] + blocks.count);
-    extent = std::max({extent, -low[t], high[t]});
-  }
+  for (int t = 0; t < d; ++t) extent = std::max({extent, -plan.root.low[t], plan.root.high[t]});
   const Aligned<double> terms = list_terms(dual);
   const Tolls tolls(dual.triples, blocks, dual.price);
   const Lists lists{{terms.data(), blocks.count}, {tolls.block(0), tolls.count()}, dual.exclusion.size() > 0};
-  const int top_levels = part_levels(blocks.n, d);
-  const int cell_depth = std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - top_levels);
-  Context context{dual, goal, control, lists, dual.price_sum(), rounding(64.0 * d) * extent, cell_depth};
-  std::vector<int> outline;
+  const int cell_depth = std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - plan.levels);
+  Context context{dual,
+                  goal,
+                  lists,
+                  dual.price_sum(),
+                  rounding(64.0 * d) * extent,
+                  cell_depth,
+                  {goal.work_limit, kMostBoxes, control}};
   std::deque<Part> parts;
-  plan(context, low, high, top_levels, outline, parts);
+  for (const auto& [low, high] : plan.parts) parts.emplace_back(context, low, high);
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
-  if (context.failed) return {};
+  if (context.budget.failed) return {};
 
-  BoxProof proof{0, {}, {}, goal.known, static_cast<double>(context.work)};
+  BoxProof proof{0, {}, {}, goal.known, static_cast<double>(context.budget.work)};
   double ceiling = 0;
   int levels = 0;
   auto part = parts.begin();
-  for (int code : outline) {
+  for (int code : plan.outline) {
     if (code != kLeaf) {
       proof.boxes.push_back(code);
       continue;

@@ -1,6 +1,7 @@
 // The global maximum of the gain, by branch and bound over boxes of centers. Only this proves a bound.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "base/control.h"
@@ -9,6 +10,11 @@
 namespace mssc {
 
 struct BoxGoal {
+  // A box may be closed at this gain, once the search has seen `best`.
+  double threshold(double best) const {
+    return best < enough ? std::max(enough, best + 0.02 * slack) : best + slack + 0.3 * (best - known);
+  }
+
   double known;       // the best gain seen so far
   double enough;      // a ceiling this low needs no improving
   double slack;       // if the maximum is higher than that, the ceiling may be this much above it
@@ -22,10 +28,13 @@ struct BoxProof {
   std::vector<Column> found;  // the most promising center in each of many cells
   double best;                // gain, of those and the known
   double work;
+  std::vector<float> splits = {};        // under limits: where each box is cut, as a share of its side;
+  std::vector<float> shifts = {};        // by leaf and coordinate;
+  std::vector<double> load_prices = {};  // and by leaf and limit
 };
 
-// The trusted part of the center bound. It takes any prices, triples and goal. Nothing if they are malformed,
-// or if it ran out of work or was stopped.
+// The trusted part of the center bound. It takes any prices, triples and goal. It ignores limits. Nothing if
+// they are malformed, or if it ran out of work or was stopped.
 std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
                                      const Control& control);
 

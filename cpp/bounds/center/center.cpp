@@ -32,12 +32,16 @@ Worth worth(const Survey& survey, bool alone) {
 
 Attempter prepare_ascent(const Survey& survey);
 
-const Bound kCenterBound{
-    .name = "center",
-    .stage = Stage::kNodes,
-    .supports = kCannotLinks | kOutliers,
-    .bytes = [](const Problem& problem) { return problem.points.n * (400.0 + 64.0 * problem.points.d); },
-    .worth = worth,
-    .prepare = prepare_ascent};
+const Bound kCenterBound{.name = "center",
+                         .stage = Stage::kNodes,
+                         .supports = kCannotLinks | kLimits | kOutliers,
+                         .bytes =
+                             [](const Problem& problem) {
+                               const int limits = problem.limits.count;
+                               return problem.points.n *
+                                      (400.0 + 64.0 * problem.points.d + (limits ? 1500 + 24 * limits : 0));
+                             },
+                         .worth = worth,
+                         .prepare = prepare_ascent};
 
 }  // namespace mssc

@@ -22,6 +22,14 @@ double Dual::correction() const {
   return problem.outliers.empty() ? 0 : problem.outliers.correction(prices_by_point());
 }
 
+double Dual::bound(double gain) const {
+  double sum = price_sum() - toll_sum() - problem.k * gain + correction();
+  if (loads)
+    for (const Kind& kind : loads->kinds) sum -= kind.clusters.size() * kind.base;
+  for (const Region& region : regions) sum -= region.count.most(region.rent);
+  return sum;
+}
+
 double Dual::mean_gain() const {
   double sum = 0;
   for (const Column& column : pool) sum += column.share * column.gain;

@@ -1,7 +1,5 @@
 #include "bounds/center/levelling.h"
 
-#include "bounds/center/mean_shift.h"
-
 namespace mssc {
 namespace {
 
@@ -35,6 +33,21 @@ Levelling::Levelling(Dual& dual, const std::vector<Column>& candidates, double t
   }
 }
 
+// Under limits a column's points are not those that its center reaches.
+void Levelling::lower_members(const Field& field, const std::vector<Column>& columns,
+                              Aligned<double>& rates) {
+  std::vector<std::vector<int>> members(columns.size());
+  for_each_climb(field, static_cast<int>(columns.size()), 1, threads_,
+                 [&](MeanShift& shift, int j) { members[j] = shift.members(columns[j]); });
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (!(columns[j].weight > 0)) continue;
+    const double rate = kOvershoot * (columns[j].gain - level_) / columns[j].weight;
+    for (int i : members[j]) rates[i] = greater(rates[i], rate);
+  }
+  for (int i = 0; i < dual_.blocks.n; ++i)
+    dual_.price[dual_.blocks.slot_of[i]] -= dual_.problem.points.w[i] * std::exchange(rates[i], 0);
+}
+
 void Levelling::lower(std::vector<Column> columns) {
   Aligned<double> rates(dual_.blocks.slots());
   for (int pass = 0; !columns.empty(); ++pass) {
@@ -42,6 +55,10 @@ void Levelling::lower(std::vector<Column> columns) {
     measure_columns(field, columns, threads_);
     std::erase_if(columns, [&](const Column& column) { return !(column.gain > level_); });
     if (pass == kLevellingPasses) break;
+    if (field.market) {
+      lower_members(field, columns, rates);
+      continue;
+    }
     // Each thread takes a run of blocks. The result does not depend on where they are cut.
     const Blocks& blocks = dual_.blocks;
     const int threads = threads_for(1.0 * columns.size() * blocks.n, threads_);

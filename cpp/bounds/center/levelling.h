@@ -2,7 +2,7 @@
 // its excess only once, and raises no other center's gain.
 #pragma once
 
-#include "bounds/center/dual.h"
+#include "bounds/center/mean_shift.h"
 
 namespace mssc {
 
@@ -23,6 +23,8 @@ class Levelling {
   double guess() const { return dual_.bound(top_); }
 
  private:
+  void lower_members(const Field& field, const std::vector<Column>& columns, Aligned<double>& rates);
+
   Dual& dual_;
   Aligned<double> own_prices_;
   int threads_;

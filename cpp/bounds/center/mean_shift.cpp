@@ -44,7 +44,13 @@ MeanShift::MeanShift(const Field& field)
       flags_(field.reach.size()),
       pull_(dual_.blocks.d),
       terms_(dual_.exclusion.size()),
-      lanes_(dual_.blocks.d * kLanes) {}
+      lanes_(dual_.blocks.d * kLanes) {
+  if (field.market) selection_.emplace(*field.market);
+}
+
+MeanShift::~MeanShift() {
+  if (selection_) dual_.work += static_cast<std::int64_t>(selection_->work());
+}
 
 const std::vector<int>& MeanShift::list_blocks(const double* center) {
   dual_.blocks.flag_near(center, field_.reach.data(), 1, flags_.data());
@@ -53,6 +59,11 @@ const std::vector<int>& MeanShift::list_blocks(const double* center) {
 }
 
 void MeanShift::collect(Column& column) {
+  if (selection_) {
+    column.excluded.clear();
+    selection_->measure(column, dual_.softness);
+    return selection_->weigh(column, pull_.data());
+  }
   const double* center = column.center.data();
   list_blocks(center);
   sum_terms(dual_, near_, column, lanes_.data(), pull_.data());
@@ -72,9 +83,27 @@ void MeanShift::collect(Column& column) {
   }
 }
 
+bool MeanShift::step_among_regions(Column& column, double least_gain) {
+  const int d = dual_.blocks.d;
+  std::vector<double> mean = column.center;
+  for (int t = 0; t < d; ++t) mean[t] += pull_[t] / column.weight;
+  const auto loss = [&](const std::vector<double>& center) {
+    return rent_at(dual_.regions, center.data()) +
+           column.weight * squared_distance(center.data(), mean.data(), d);
+  };
+  std::vector<double> next = toward_mean(dual_.regions, column.center, mean, column.weight);
+  if (!(loss(column.center) - loss(next) > least_gain)) return false;
+  column.center = std::move(next);
+  return true;
+}
+
 int MeanShift::climb(Column& column, int steps, double least_gain) {
   for (int step = 0;; ++step) {
     collect(column);
+    if (!dual_.regions.empty() && step < steps && column.weight > 0) {
+      if (!step_among_regions(column, least_gain)) return step;
+      continue;
+    }
     double squares = 0;
     for (double& pull : pull_) {
       pull /= column.weight;
@@ -85,7 +114,9 @@ int MeanShift::climb(Column& column, int steps, double least_gain) {
   }
 }
 
-std::vector<int> MeanShift::members(const double* center) {
+std::vector<int> MeanShift::members(const Column& column) {
+  if (selection_) return selection_->members(column);
+  const double* center = column.center.data();
   list_blocks(center);
   std::vector<int> found;
   const Blocks& blocks = dual_.blocks;

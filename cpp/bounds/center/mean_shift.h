@@ -2,36 +2,41 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "bounds/center/dual.h"
+#include "bounds/center/limited/selection.h"
 
 namespace mssc {
 
 // What mean shift needs of the present prices. Threads can share it.
 struct Field {
   explicit Field(const Dual& priced)
-      : dual(priced), reach(dual.reach(dual.price)), tolls(dual.triples, dual.blocks, dual.price) {}
+      : dual(priced), reach(dual.reach(dual.price)), tolls(dual.triples, dual.blocks, dual.price) {
+    if (dual.loads) market.emplace(dual, dual.price);
+  }
   const Dual& dual;
   Aligned<double> reach;
   Tolls tolls;
+  std::optional<Market> market;  // under limits
 };
 
 class MeanShift {
  public:
   // Each thread needs a MeanShift of its own.
   explicit MeanShift(const Field& field);
+  ~MeanShift();
 
   // Takes up to `steps` steps, fewer once one would gain less than `least_gain`. Sets the gain, the weight
   // and the exclusions. Returns the steps taken.
   int climb(Column& column, int steps, double least_gain);
 
   // The points with a positive term at a center, cannot-links aside.
-  std::vector<int> members(const double* center);
+  std::vector<int> members(const Column& column);
 
   // The blocks that a center may reach.
   const std::vector<int>& list_blocks(const double* center);
 
  private:
   void collect(Column& column);
+  bool step_among_regions(Column& column, double least_gain);
 
   const Dual& dual_;
   const Field& field_;
@@ -39,6 +44,7 @@ class MeanShift {
   std::vector<int> near_;
   std::vector<double> pull_, terms_;  // pull_: the weighted sum of differences from the center
   Aligned<double> lanes_;
+  std::optional<Selection> selection_;
 };
 
 // Brings the columns' gains, weights and exclusions up to date.

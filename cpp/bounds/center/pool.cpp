@@ -6,6 +6,22 @@
 #include "bounds/center/mean_shift.h"
 
 namespace mssc {
+namespace {
+
+// Gives a start any cluster's kind, and the multipliers of the nearest column.
+void borrow_multipliers(const Dual& dual, Random& random, Column& start) {
+  const Column& nearest = *std::ranges::min_element(dual.pool, {}, [&](const Column& column) {
+    return squared_distance(column.center.data(), start.center.data(), dual.blocks.d);
+  });
+  start.kind = random.below(static_cast<int>(dual.loads->kinds.size()));
+  start.grain = nearest.grain;
+  start.multipliers = nearest.multipliers;
+  for (std::size_t r = 0; r < start.multipliers.size(); ++r)
+    if (dual.loads->kinds[start.kind].ranges[r].most(start.multipliers[r]) == kInfinity)
+      start.multipliers[r] = 0;
+}
+
+}  // namespace
 
 std::vector<Column> starting_points(const Dual& dual, double climbs, Random& random) {
   const Points& points = dual.problem.points;
@@ -14,11 +30,11 @@ std::vector<Column> starting_points(const Dual& dual, double climbs, Random& ran
   for (int i = 0; i < samples; ++i) {
     const double* x = points.row(samples == points.n ? i : random.below(points.n));
     starts.push_back({{x, x + points.d}});
+    if (dual.loads) borrow_multipliers(dual, random, starts.back());
   }
   // Small shares come in crowds that climb to the same place, so a sample of them will do.
   for (const Column& column : dual.pool)
-    if (random.uniform() < climbs * column.share)
-      starts.push_back({.center = column.center, .share = column.share});
+    if (random.uniform() < climbs * column.share) starts.push_back(column.restarted(column.share));
   return starts;
 }
 
@@ -58,7 +74,7 @@ void renew_pool(Dual& dual, std::vector<Column> candidates, double top, double r
     const bool known = std::any_of(
         by_first.lower_bound(first - radius), by_first.upper_bound(first + radius), [&](auto entry) {
           const Column& other = pool[entry.second];
-          return other.gain >= column.gain - resolution &&
+          return other.kind == column.kind && other.gain >= column.gain - resolution &&
                  squared_distance(other.center.data(), column.center.data(), dual.blocks.d) <=
                      radius * radius;
         });

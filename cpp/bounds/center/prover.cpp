@@ -1,24 +1,32 @@
 #include "bounds/center/prover.h"
 
-#include "bounds/center/box_search.h"
+#include "bounds/center/limited/box_search.h"
 
 namespace mssc {
 
 bool CenterProver::prove(const Levelling& prices, double slack, double margin) {
   const int k = dual_.problem.k;
   const double enough = dual_.bound(0) - task_.goal() - 0.02 * task_.allowance();
-  const BoxGoal goal{prices.top(), enough / k, slack / k, prices.top() - margin / k, task_.work_limit};
-  auto proof = search_boxes(dual_, goal, task_.threads, task_.control);
+  return search({prices.top(), enough / k, slack / k, prices.top() - margin / k, task_.work_limit});
+}
+
+bool CenterProver::prove_roughly(const Levelling& prices, double slack) {
+  return search({prices.top(), -kInfinity, slack / dual_.problem.k, prices.top(), task_.work_limit});
+}
+
+bool CenterProver::search(const BoxGoal& goal) {
+  auto proof =
+      (dual_.loads ? search_boxes_under_limits : search_boxes)(dual_, goal, task_.threads, task_.control);
   work_ += proof ? proof->work : positive(task_.work_limit);
   if (!proof) return false;
   task_.work_limit -= last_work_ = proof->work;
-  surprised_ = proof->best > prices.top();
+  surprised_ = proof->best > goal.known;
   found = std::move(proof->found);
-  task_.prove(frame_.lift(task_.problem().points, proof->bound), evidence(std::move(proof->boxes)));
+  task_.prove(frame_.lift(task_.problem().points, proof->bound), evidence(*proof));
   return true;
 }
 
-Evidence CenterProver::evidence(std::vector<int> boxes) const {
+Evidence CenterProver::evidence(BoxProof& proof) const {
   std::vector<double> tolls;
   std::vector<int> conflicts, triples;
   for (auto [a, b] : dual_.problem.conflicts.pairs()) conflicts.insert(conflicts.end(), {a, b});
@@ -28,7 +36,15 @@ Evidence CenterProver::evidence(std::vector<int> boxes) const {
   }
   Evidence result{"center", {{"basis", frame_.basis()}, {"conflicts", conflicts}}};
   result.arrays["multipliers"] = dual_.prices_by_point();
-  result.arrays["boxes"] = std::move(boxes);
+  result.arrays["boxes"] = std::move(proof.boxes);
+  if (dual_.loads) {
+    std::vector<double> rents;
+    for (const Region& region : dual_.regions) rents.push_back(region.rent);
+    result.arrays["rents"] = std::move(rents);
+    result.arrays["splits"] = std::move(proof.splits);
+    result.arrays["shifts"] = std::move(proof.shifts);
+    result.arrays["load_prices"] = std::move(proof.load_prices);
+  }
   if (!tolls.empty()) {
     result.arrays["triples"] = std::move(triples);
     result.arrays["tolls"] = std::move(tolls);

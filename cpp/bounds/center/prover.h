@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bounds/bound.h"
+#include "bounds/center/box_search.h"
 #include "bounds/center/frame.h"
 #include "bounds/center/levelling.h"
 
@@ -16,6 +17,9 @@ class CenterProver {
   // notes where centers gain no more than `margin` less than the known ones. False if it cannot finish.
   bool prove(const Levelling& prices, double slack, double margin);
 
+  // The same, but it settles for `slack` even if less would close the node.
+  bool prove_roughly(const Levelling& prices, double slack);
+
   double last_work() const { return last_work_; }
   double work() const { return work_; }
   bool was_surprised() const { return surprised_; }
@@ -23,7 +27,8 @@ class CenterProver {
   std::vector<Column> found;  // by the last search: starts for mean shift
 
  private:
-  Evidence evidence(std::vector<int> boxes) const;
+  bool search(const BoxGoal& goal);
+  Evidence evidence(BoxProof& proof) const;
 
   NodeTask& task_;
   const Dual& dual_;

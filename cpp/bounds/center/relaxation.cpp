@@ -3,12 +3,16 @@
 
 #include "bounds/center/ascent.h"
 #include "bounds/center/branching.h"
+#include "bounds/center/coarse.h"
+#include "bounds/center/limited/ascent.h"
+#include "bounds/center/limited/region_tree.h"
 #include "bounds/center/mean_shift.h"
 #include "bounds/center/pool.h"
 #include "bounds/center/prover.h"
 #include "bounds/center/separation.h"
 #include "bounds/center/solution.h"
 #include "bounds/center/trend.h"
+#include "heuristic/limited/prices.h"
 
 namespace mssc {
 namespace {
@@ -30,21 +34,22 @@ enum class Phase {
 // The ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
 class Ascent : public Attempt {
  public:
-  Ascent(NodeTask& task, Problem framed, const Frame* frame)
+  Ascent(NodeTask& task, Problem framed, const Frame* frame, const Seats* seats = nullptr)
       : task_(task), framed_(std::move(framed)), dual_(framed_, task.threads), trend_(task), k_(framed_.k) {
     if (frame) prover_.emplace(task, dual_, *frame);
     if (parent_) {
       parent_->hand_to(dual_, task.inherited_groups(), task.node.constant - parent_->constant);
-      inexactness_ = parent_->inexactness;
+      inexactness_ = dual_.loads ? std::min(parent_->inexactness, kFirstInexactness) : parent_->inexactness;
       if (!parent_->triples.empty()) tactics_ = &kCutting;
       next_proof_ = tactics_->first_warm_proof;
-    } else if (framed_.within(kCannotLinks) &&
-               dual_.blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * k_)) {
-      start_from_coarse_copy();
+    } else if (k_ > 1 && dual_.blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * k_)) {
+      start_from_coarse_copy(seats ? *seats : incumbent_seats());
     } else {
-      start_at_centers(dual_, incumbent_centers(), task.upper());
+      start_at_centers(dual_, seats ? *seats : incumbent_seats(), task.upper());
     }
+    set_precision();
     measure_columns(Field(dual_), dual_.pool, task.threads);
+    if (dual_.loads) align_kinds(dual_, task.upper() / k_);
   }
 
   std::optional<Outcome> advance() override {
@@ -62,10 +67,13 @@ class Ascent : public Attempt {
       return branch(std::move(candidates));
     }
     step(std::move(candidates));
+    if (dual_.loads && !std::isfinite(dual_.bound(dual_.mean_gain()))) return Outcome{.gave_up = true};
     return {};
   }
 
-  double work() const override { return work_ + (prover_ ? kBoxWork * prover_->work() : 0); }
+  double work() const override {
+    return work_ + kStepWork * dual_.work + (prover_ ? kBoxWork * prover_->work() : 0);
+  }
 
  private:
   enum class Verdict { kGoOn, kDone, kExhausted, kProofFailed };
@@ -78,20 +86,41 @@ class Ascent : public Attempt {
   }
   Centers incumbent_centers() const { return evaluate(framed_.points, task_.incumbent_labels(), k_).centers; }
 
-  void start_from_coarse_copy() {
-    const Reduction coarse(dual_.blocks.coarsen(), k_, {});
-    const Heuristic heuristic(coarse.problem, task_.control, task_.threads);
-    const auto first = std::make_shared<const Clustering>(heuristic.from_centers(incumbent_centers()));
-    Incumbent incumbent(&heuristic, first, Random(task_.random.next()), task_.threads);
+  Seats incumbent_seats() {
+    Seats seats{incumbent_centers()};
+    Effort effort{task_.threads};
+    if (dual_.loads) seats.multipliers = limit_prices(framed_, seats.centers, task_.control, effort).limits;
+    work_ += effort.work;
+    return seats;
+  }
+
+  void set_precision() {
+    dual_.softness = kHingeWidth * std::sqrt(inexactness_) / kSharpening;
+    dual_.precision = kPrecision * resolution();
+  }
+
+  // Under limits or outliers a clustering of the copy is none of the points, so it has no heuristic.
+  void start_from_coarse_copy(Seats seats) {
+    const bool plain = framed_.within(kCannotLinks);
+    const Reduction coarse = plain ? Reduction(dual_.blocks.coarsen(), k_, {})
+                                   : coarse_copy(dual_, start_at_centers(dual_, seats, task_.upper()));
+    std::optional<Heuristic> heuristic;
+    if (plain) heuristic.emplace(coarse.problem, task_.control, task_.threads);
+    const auto first = std::make_shared<const Clustering>(
+        plain ? heuristic->from_centers(seats.centers)
+              : coarse_incumbent(dual_, coarse.problem.points, task_.incumbent_labels()));
+    Incumbent incumbent(plain ? &*heuristic : nullptr, first, Random(task_.random.next()), task_.threads);
     const double gap = std::max(task_.gap, kCoarseGap);
     NodeTask task{coarse, coarse, incumbent,     task_.control,
                   gap,    0,      task_.threads, Random(task_.random.next())};
-    Ascent ascent(task, coarse.problem, nullptr);
+    Ascent ascent(task, coarse.problem, nullptr, plain ? nullptr : &seats);
     while (!ascent.advance()) continue;
     work_ += ascent.work() + incumbent.work();
-    if (incumbent.best()->cost < first->cost * (1 - kCoarseGap))
+    if (incumbent.best()->cost < first->cost * (1 - kCoarseGap)) {
       task_.propose(nearest_centers(framed_.points, incumbent.best()->centers));
-    start_at_coarse(dual_, ascent.dual_, incumbent_centers());
+      seats = incumbent_seats();
+    }
+    start_at_coarse(dual_, ascent.dual_, seats);
     inexactness_ = std::max(ascent.inexactness_, task_.gap);
     next_rounding_ = kCoarseFirstRounding;
     next_proof_ = kCoarseFirstProof;
@@ -143,16 +172,33 @@ class Ascent : public Attempt {
            trend_.shortfall() > -kWantedRoom * task_.allowance();
   }
 
+  // Under limits, prices may have to move far beyond their scales. Then the outlook rises steadily, and no
+  // new center undoes that.
+  bool is_held_back() const {
+    return dual_.loads && trend_.progress() > std::max({kSteadyShare * trend_.progress(1), lag_,
+                                                        kLeastProgress * std::abs(trend_.deficit())});
+  }
+
   bool outlook_has_settled() const {
-    return trend_.outlook_has_settled(parent_ ? tactics_->warm : tactics_->cold);
+    return !is_held_back() && trend_.outlook_has_settled(parent_ ? tactics_->warm : tactics_->cold);
   }
 
   // A cold start and new cuts both shake the pool, and its outlook means little until the guess is near it.
   // Nor is an outlook enough to give up on.
   bool outlook_is_credible() const {
+    if (dual_.loads) return trend_.shortfall() < kLimitedCredit * trend_.deficit() + task_.allowance();
     if (is_hopeless()) return false;
     if (has_cuts()) return trend_.shortfall() < kCutTrust * std::max(trend_.deficit(), task_.allowance());
     return parent_ || trend_.shortfall() < kColdTrust * trend_.deficit();
+  }
+
+  // Under limits, a fine search in several dimensions may never end. Rough ones come first, and cost little.
+  bool report_early(const Levelling& prices, double wanted) {
+    if (framed_.points.d < kDearDimensions) return true;
+    const double least = kRoughStep * std::max(wanted, task_.allowance());
+    for (double slack = kRoughSlack * task_.total(); slack > least; slack /= kRoughStep)
+      if (task_.proven < prices.guess() - 2 * slack && !prover_->prove_roughly(prices, slack)) return false;
+    return true;
   }
 
   // Searches the boxes. Centers that spoil a search are levelled for another. False if one cannot finish.
@@ -161,6 +207,7 @@ class Ascent : public Attempt {
     const double slack = now == Phase::kClosing
                              ? kClosingSlack * allowance
                              : tactics_->slack * std::abs(trend_.shortfall()) + 0.01 * allowance;
+    if (dual_.loads && !parent_ && !report_early(prices, slack)) return false;
     std::vector<Column> levelled;
     for (int retries = now == Phase::kClosing   ? kClosingRetries
                        : now == Phase::kStalled ? tactics_->retries
@@ -169,7 +216,7 @@ class Ascent : public Attempt {
       if (!prover_->prove(prices, slack, kReportedLag * lag_)) return false;
       if (retries == 0 || task_.closed() || !prover_->was_surprised()) break;
       std::vector<Column> found = climb_from({});
-      for (const Column& column : found) levelled.push_back({column.center});
+      for (const Column& column : found) levelled.push_back(column.restarted(0));
       prices.lower(std::move(found));
       trend_.revise(prices.guess());
       if (now == Phase::kClosing && trend_.shortfall() > 0) break;
@@ -194,24 +241,38 @@ class Ascent : public Attempt {
     if (has_cuts() && !last && round_ % kRoundsBetweenCuts == 0)
       renew_triples(dual_, kHingeWidth * std::sqrt(inexactness_), task_.random);
     const double upper = task_.upper(), shortfall = trend_.shortfall();
-    const double finest = 0.02 * task_.gap * std::min(1.0, 1e4 * task_.gap);
+    // Limits split groups of near-equal points, and the bias of those is of first order in the smoothing.
+    const double finest = 0.02 * task_.gap * (dual_.loads ? task_.gap : std::min(1.0, 1e4 * task_.gap));
+    const double decay = dual_.loads && lag_ < kSmallLag * shortfall ? kQuickDecay
+                         : last                                      ? now.last_decay
+                                                                     : now.decay;
     const double least =
         std::max(finest, std::max(now.lag_share * lag_, now.shortfall_share * shortfall) / upper);
-    const double wanted =
-        std::min((shortfall + task_.allowance()) / upper, (last ? now.last_decay : now.decay) * inexactness_);
+    const double wanted = std::min((shortfall + task_.allowance()) / upper, decay * inexactness_);
     inexactness_ = std::min(inexactness_, std::max(least, wanted));
     renew_pool(dual_, std::move(candidates), top_, resolution(), now.most_idle);
-    step_work_ = ascend(dual_, std::sqrt(inexactness_), last ? now.last_pace : now.pace, upper, task_.threads,
-                        task_.control);
+    set_precision();
+    const Pace& pace = last ? now.last_pace : now.pace;
+    const double smoothing = std::sqrt(inexactness_);
+    if (dual_.loads) {
+      const double factor = is_held_back() ? kBolder : lag_ > trend_.progress() ? 1 / kBolder : 1;
+      boldness_ = std::clamp(factor * boldness_, 1.0, kBoldest);
+      step_work_ =
+          ascend_under_limits(dual_, smoothing, pace, boldness_, upper, task_.threads, task_.control);
+    } else {
+      step_work_ = ascend(dual_, smoothing, pace, upper, task_.threads, task_.control);
+    }
     task_.work_limit -= step_work_;
-    work_ += kStepWork * step_work_ + kColumnWork * dual_.pool.size() * framed_.points.x.size() + kRoundWork;
+    work_ += kStepWork * step_work_ +
+             (dual_.loads ? 0 : kColumnWork * dual_.pool.size() * framed_.points.x.size()) + kRoundWork;
   }
 
   // Cuts pay where a deficit is the sum of many local ones, each of which would double the tree. They rule
   // out the box search's mean test, which more dimensions need.
   bool start_cutting() {
     const double points = trend_.deficit() / point_cost();
-    if (has_cuts() || !(points > kLeastCutDeficit && points < 2 * kHopelessPoints)) return false;
+    if (has_cuts() || dual_.loads || !(points > kLeastCutDeficit && points < 2 * kHopelessPoints))
+      return false;
     if (k_ < kLeastCutClusters || framed_.points.d > kMostCutDimensions || framed_.points.n > kMostCutPoints)
       return false;
     inexactness_ = kCutInexactness * trend_.deficit() / task_.total();
@@ -221,6 +282,7 @@ class Ascent : public Attempt {
   }
 
   void seek_incumbent() {
+    if ((!prover_ && !framed_.within(kCannotLinks)) || !dual_.regions.empty()) return;
     if (round_ < next_rounding_ || trend_.shortfall() < 0) return;
     next_rounding_ = round_ + tactics_->rounds_between_roundings + round_ / 10;
     task_.propose(CenterSolution(dual_).rounded_labels(task_.random));
@@ -234,17 +296,21 @@ class Ascent : public Attempt {
   }
 
   Outcome branch(std::vector<Column> candidates) {
-    if (is_hopeless()) return {.hopeless = true};
+    if (is_hopeless() && !dual_.loads) return {.hopeless = true};
     // The children need not find the last proof's centers again.
     std::ranges::move(climb_from({}), std::back_inserter(candidates));
     renew_pool(dual_, std::move(candidates), top_, resolution(), tactics_->most_idle);
     const double inexactness =
         has_cuts() ? kCutChildInexactness * std::max(trend_.deficit(), task_.allowance()) / task_.total()
-                   : std::max(inexactness_, kChildInexactness * trend_.shortfall() / task_.total());
+                   : std::max(inexactness_, (dual_.loads ? kLimitedChildInexactness : kChildInexactness) *
+                                                trend_.shortfall() / task_.total());
     const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
     const int trials =
         has_cuts() && trend_.deficit() > point_cost() && framed_.within(kCannotLinks) ? kTrials : 1;
     const CenterSolution solution(dual_);
+    start->deficit = trend_.deficit();
+    if (!dual_.regions.empty()) start->rounded = solution.rounded_labels(task_.random);
+    if (is_hopeless() || !dual_.regions.empty()) return {.hopeless = true, .warm = start};
     const std::vector<Pair> pairs = solution.branching_pairs(trials, task_.random);
     if (!pairs.empty())
       return {.question = SameCluster{best_by_trial(pairs, framed_, *start, task_)}, .warm = start};
@@ -260,9 +326,10 @@ class Ascent : public Attempt {
   int k_;
   std::optional<CenterProver> prover_;
   const CenterStart* parent_ = dynamic_cast<const CenterStart*>(task_.warm);  // null for a cold start
-  const Tactics* tactics_ = &kPlain;
+  const Tactics* tactics_ = dual_.loads ? &kLimited : &kPlain;
   double work_ = 0, step_work_ = 1;
   double inexactness_ = kFirstInexactness;  // the relative error that the smoothing may cause
+  double boldness_ = 1;                     // see ascend_under_limits
   double top_ = 0, lag_ = 0;  // the best gain seen, and what the pool's lack of that center hides
   int round_ = 0, next_rounding_ = kFirstRounding, next_proof_ = kFirstProof, misses_ = 0, lp_calls_ = 0;
 };
@@ -272,13 +339,16 @@ class Ascent : public Attempt {
 Attempter prepare_ascent(const Survey& survey) {
   const auto frame = std::make_shared<const Frame>(survey.problem.points, *survey.spectrum,
                                                    survey.settings.gap * survey.upper);
-  return [frame](NodeTask& task) {
+  const Attempter ascend = [frame](NodeTask& task) {
     const Problem& problem = task.problem();
     return std::make_unique<Ascent>(task,
                                     Problem{frame->project(problem.points), problem.k, problem.conflicts,
                                             problem.limits, problem.outliers},
                                     frame.get());
   };
+  if (survey.problem.limits.empty()) return ascend;
+  const double memory = static_cast<double>(survey.settings.memory_limit);
+  return [ascend, memory](NodeTask& task) { return branch_on_regions(task, ascend, memory); };
 }
 
 }  // namespace mssc

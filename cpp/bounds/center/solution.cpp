@@ -33,7 +33,7 @@ CenterSolution::CenterSolution(const Dual& dual) : dual_(dual) {
   for (const Column& column : dual.pool) {
     if (!(column.share > 0)) continue;
     support_.push_back(&column);
-    members_.push_back(shift.members(column.center.data()));
+    members_.push_back(shift.members(column));
   }
 }
 
@@ -47,26 +47,34 @@ Centers CenterSolution::round(Random& random) const {
     priority.push_back(1 - 0.3 * (1 - std::pow(random.uniform(), 1 / support_[j]->share)));
     queue.emplace(priority[j] * support_[j]->gain, j);
   }
-  Centers centers;
-  for (int taken = 0; taken < dual_.problem.k;) {
-    if (queue.empty()) {
-      const double* x = points.row(random.below(points.n));
-      centers.insert(centers.end(), x, x + points.d);
-      ++taken;
-      continue;
-    }
+  const int k = dual_.problem.k;
+  std::vector<std::vector<int>> vacant = dual_.problem.limits.kinds(k);
+  for (std::vector<int>& clusters : vacant) std::ranges::reverse(clusters);
+  std::vector<const double*> chosen(k);
+  while (!queue.empty() && !std::ranges::all_of(vacant, &std::vector<int>::empty)) {
     const auto [stale, j] = queue.top();
     queue.pop();
-    const double* center = support_[j]->center.data();
-    double gain = 0;
-    for (int i : members_[j]) gain += positive(dual_.term(i, center) - collected[i]);
+    const Column& column = *support_[j];
+    if (vacant[column.kind].empty()) continue;
+    double gain = 0, whole = kUnderflow;
+    for (int i : members_[j]) {
+      const double term = dual_.term(i, column);
+      gain += positive(term - collected[i]);
+      whole += term;
+    }
+    if (dual_.loads) gain *= column.gain / whole;  // whose terms do not add up to the gain
     if (!queue.empty() && priority[j] * gain < std::min(stale, queue.top().first)) {
       queue.emplace(priority[j] * gain, j);
       continue;
     }
-    for (int i : members_[j]) collected[i] = std::max(collected[i], dual_.term(i, center));
+    for (int i : members_[j]) collected[i] = std::max(collected[i], dual_.term(i, column));
+    chosen[vacant[column.kind].back()] = column.center.data();
+    vacant[column.kind].pop_back();
+  }
+  Centers centers;
+  for (const double* center : chosen) {
+    if (!center) center = points.row(random.below(points.n));
     centers.insert(centers.end(), center, center + points.d);
-    ++taken;
   }
   return centers;
 }
@@ -84,7 +92,7 @@ std::pair<double, int> CenterSolution::doubtful_point() const {
   if (dual_.left_out.empty()) return best;
   std::vector<double> gains(dual_.blocks.n);
   for (std::size_t j = 0; j < support_.size(); ++j)
-    for (int i : members_[j]) gains[i] += support_[j]->share * dual_.term(i, support_[j]->center.data());
+    for (int i : members_[j]) gains[i] += support_[j]->share * dual_.term(i, *support_[j]);
   for (int i = 0; i < dual_.blocks.n; ++i) {
     const double out = dual_.left_out[dual_.blocks.slot_of[i]];
     if (dual_.problem.outliers.standing[i] != Standing::kOpen || !(out > 0 && out < 1)) continue;
@@ -101,7 +109,7 @@ std::pair<double, Pair> CenterSolution::best_pair(std::span<const int> points,
   for (const Column* column : columns) {
     double term[kCandidates] = {};
     for (int a = 0; a < count; ++a) {
-      term[a] = dual_.term(points[a], column->center.data());
+      term[a] = dual_.term(points[a], *column);
       for (int excluded : column->excluded)
         if (dual_.exclusion.points[excluded] == points[a]) term[a] = -column->gain;
     }

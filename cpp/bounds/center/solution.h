@@ -10,7 +10,7 @@ class CenterSolution {
  public:
   explicit CenterSolution(const Dual& dual);
 
-  // k centers that have large shares and overlap little.
+  // k centers that have large shares and overlap little. Center c is of cluster c's kind.
   Centers round(Random& random) const;
 
   // The nearest of those for each point, or none for a point that is mostly left out.

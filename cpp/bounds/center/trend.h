@@ -27,6 +27,11 @@ class Trend {
   // What the guess lacks of the goal.
   double shortfall() const { return task_.goal() - guess(); }
 
+  // What the outlook gained in the last round, or so many before.
+  double progress(int back = 0) const {
+    return std::ssize(outlooks_) < back + 2 ? 0 : outlooks_.end()[-1 - back] - outlooks_.end()[-2 - back];
+  }
+
   // What the outlook lacks of the goal and of the room that a proof needs.
   double deficit() const { return task_.goal() + kRoom * task_.allowance() - outlooks_.back(); }
 

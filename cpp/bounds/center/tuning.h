@@ -1,6 +1,8 @@
 // The center bound's measured settings. None can make a bound false. docs/bounds.md has a glossary.
 #pragma once
 
+#include <cstddef>
+
 namespace mssc {
 
 struct Pace {
@@ -66,6 +68,24 @@ constexpr Tactics kCutting{.pace = {0.55, 0.05, 55},
                            .rounds_between_roundings = 10,
                            .stall_window = 12};
 
+// Gaps are wider, and the proof at a node that branches is often what the solve ends with.
+constexpr Tactics kLimited{.pace = {0.12, 0.05, 35},
+                           .last_pace = {0.12, 0.05, 35},
+                           .decay = 0.8,
+                           .last_decay = 0.8,
+                           .lag_share = 1,
+                           .shortfall_share = 0,
+                           .resolution = 0.35,
+                           .climbs = 20,
+                           .most_idle = 6,
+                           .cold = {3, 0.1},
+                           .warm = {1, 0.05},
+                           .slack = 0.03,
+                           .retries = 1,
+                           .first_warm_proof = 8,
+                           .rounds_between_roundings = 4,
+                           .stall_window = 8};
+
 // Taking turns with other bounds.
 constexpr double kPlanarShare = 30, kShareDecay = 0.3;  // in two effective dimensions, and for each one more,
 constexpr int kMostDimensions = 10;                     // up to here
@@ -113,6 +133,57 @@ constexpr double kAscentPerProof = 1.5;  // work between two searches, in units 
 constexpr int kMostSurprises = 40,
               kMostMisses = 3;       // searches that fall short: with a better center, and without
 constexpr int kLevellingPasses = 3;  // a pass falls short where a term reaches zero
+
+// Under limits. Softness is a hinge's width in its point's scale.
+constexpr double kLimitedCredit = 1.15;           // as kColdTrust
+constexpr double kLimitedChildInexactness = 0.2;  // as kChildInexactness
+constexpr double kSmallLag = 0.02,
+                 kQuickDecay = 0.3;  // in shortfalls; and of the inexactness, below that lag
+constexpr double kSteadyShare = 0.5,
+                 kLeastProgress = 0.002;  // of the last round's progress, and of the deficit
+constexpr double kBolder = 4,
+                 kBoldest = 1e4;  // the factor on a step while progress is steady: in one round, and in all
+constexpr double kDeepestFall = 30;  // of a column's gain in one measurement, in the sum of the scales
+constexpr double kRoughSlack = 0.02, kRoughStep = 3;  // of the first search, relative; and how it shrinks
+constexpr double kLimitedTrust = 1;          // the most that a price moves in one round, in its scale
+constexpr double kKnapsackTolerance = 1e-3;  // of a column's gain during a step, in hinge widths
+constexpr double kPrecision = 0.05;          // of a column's exact gain, in resolutions
+constexpr double kSharpening = 4,
+                 kLeastSoftness = 1e-12;  // by which the softness falls towards an exact gain
+constexpr double kLeastReach = 0.1;       // of a multiplier, in the points' scale
+constexpr int kFewBlocks = 8;             // which every center is taken to reach
+constexpr int kMostNewtonSteps = 30, kMostGatherings = 60, kMostResolutions = 4;  // for one center
+constexpr double kBoxSoftness = 1;  // in roots of what the boost adds, relative to a cluster's scale
+constexpr int kMostBoxShifts = 4;   // steps that move a box's center away from the mean
+constexpr double kShiftOvershoot = 1.3, kLeastShiftGain = 0.3;  // in what the box's bound has to fall
+constexpr double kSideShare = 0.05;   // of a side's square, that counts wherever the mean is
+constexpr double kLargestKept = 0.8;  // share of a side, if a slab is cut off
+constexpr double kPeelMargin = 1.5;   // around the mean, in how far it is expected to move
+constexpr unsigned kMostBarred = 12;  // splits on cannot-links above a box
+constexpr double kCellShare = 0.02;   // centers are reported once within this share of their cluster's cost
+constexpr int kMostFinds = 30;        // in one part of a search, beyond k
+constexpr double kTallyWork = 100, kBoxOverheadWork = 1000;  // multiplications: for a pass, and for a box
+
+// Branching on regions.
+constexpr double kLeastRegionDeficit = 1;       // in points' costs: below this, pairs do better
+constexpr double kLeastRegionFraction = 0.002;  // by which a number of centers must miss a whole one,
+constexpr double kClearFraction = 0.3;          // and below which it is chosen less readily
+constexpr double kLeastRegionScore = 1e-3, kDearestMove = 3;  // in deficits
+constexpr std::size_t kRegionSeeds = 24;                      // columns around which regions are tried,
+constexpr double kRegionRadii[] = {0.11, 0.23, 0.41, 0.67,
+                                   1.03, 1.7,  3.1,  6.1};       // in the points' mean distance from a center
+constexpr double kGapShares[] = {0.07, 0.23, 0.49, 0.77, 0.93};  // where half-spaces end between two columns
+constexpr double kRentProximal = 1e-4,
+                 kCountStiffness = 0.1;         // as in Pace; the latter relative to the shares'
+constexpr double kCrossingShare = 2;            // of the columns that a child copies to the other side
+constexpr int kFewRegionPoints = 10000;         // up to here cases run side by side,
+constexpr std::size_t kMostRuns = 8;            // so many at most
+constexpr double kCaseWork = 10;                // for one round, in units of the root's work
+constexpr double kRegionChoiceWork = 2e4;       // for each column
+constexpr double kRegionHeuristicShare = 0.15;  // of the work
+constexpr double kReportGrowth = 1.15;          // of the work, between two reports of all the evidence
+constexpr double kMostRegionBytes = 3e8, kRegionMemoryShare = 0.15;  // for a tree, and of the memory limit
+constexpr double kBelowRootWork = 200;  // for the tree of a node below the root, in units of its own ascent
 
 // Cuts and branching.
 constexpr int kLeastCutClusters = 16, kMostCutDimensions = 4, kMostCutPoints = 30000;

@@ -71,7 +71,7 @@ def greatest_gain(terms: Terms, tree: Any) -> float:
 
 def _leaves(terms: Terms, codes: Ints) -> Iterator[tuple[Boxes, int]]:
     """Batches of leaves, each with a bound on its depth. Going depth first keeps few batches in memory."""
-    r, second = len(terms.y), _second_children(codes)
+    r, second = len(terms.y), second_children(codes)
     priced = np.concatenate([terms.triples.ravel(), np.flatnonzero(terms.reach * ~terms.tied)])
     low, high = terms.y.min(axis=1, keepdims=True), terms.y.max(axis=1, keepdims=True)
     stack = [(Boxes(np.array([0]), low, high, np.zeros((r + 3, 1)), np.array([len(priced)]), priced), 0)]
@@ -104,7 +104,7 @@ def _joined(batches: list[Boxes]) -> Boxes:
     return Boxes._make(np.concatenate(field, axis=-1) for field in zip(*batches, strict=True))
 
 
-def _second_children(codes: Ints) -> Ints:
+def second_children(codes: Ints) -> Ints:
     """A node's second child is the next node that starts with as many subtrees still unread."""
     unread = np.concatenate([[1], 1 + np.where(codes < 0, -1, 1).cumsum()])
     require(unread[-1] == 0 and (unread[:-1] > 0).all(), "boxes is not one complete tree")
@@ -225,9 +225,15 @@ def _forgone(terms: Terms, boxes: Boxes, least: Reals) -> Reals:
     """A cluster lacks one group of each conflict, and so at least a packing of the terms' least values."""
     named, pairs = np.unique(terms.conflicts.ravel(), return_inverse=True)
     pairs, chosen = pairs.reshape(-1, 2), ~terms.free.take(boxes.open)
-    left, packed = np.zeros((len(named), len(boxes.nodes))), np.zeros(len(boxes.nodes))
+    left = np.zeros((len(named), len(boxes.nodes)))
     box = boxes.spread(np.arange(len(boxes.nodes)))
     left[named.searchsorted(boxes.open[chosen]), box[chosen]] = least[chosen]
+    return packing(left, pairs)
+
+
+def packing(left: Reals, pairs: Ints) -> Reals:
+    """For each column, what the pairs of rows in turn can take from both of theirs. It uses `left` up."""
+    packed = np.zeros(left.shape[1])
     for a, b in pairs[np.any(left[pairs].min(axis=1), axis=1)].tolist():
         amount = np.minimum(left[a], left[b])
         left[a] -= amount

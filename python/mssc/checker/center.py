@@ -9,29 +9,40 @@ import numpy as np
 
 from .arrays import Arrays, Ints, Reals, multipliers, reals, require, table
 from .boxes import Terms, greatest_gain
+from .cases import gains_by_case
 from .groups import Groups, scatter
 from .node import Node
 from .rounding import after_moving, gamma
 
 
 def center_bound(node: Node, arrays: Arrays) -> float:
-    groups, links, k = node.groups, node.links, node.k
-    m = len(groups.weights)
-    prices = multipliers(arrays.get("multipliers"), "multipliers", m)
+    m, outliers = len(node.groups.weights), node.outliers
     conflicts = table(arrays.get("conflicts"), "conflicts", m, 2)
-    known = np.concatenate([links @ [m, 1], links @ [1, m]])
+    known = np.concatenate([node.links @ [m, 1], node.links @ [1, m]])
     require(np.isin(conflicts @ [m, 1], known).all(), "a conflict is not a cannot-link")
+    y, stretch, moved = _coordinates(node.groups, reals(arrays.get("basis"), "basis"))
+    if "load_prices" in arrays:
+        cases = gains_by_case(node, np.ascontiguousarray(y.T), conflicts, arrays)
+        bound = float(np.min([_net(node, *case) for case in cases]))
+    else:
+        bound = _net(node, *_gain(node, y, conflicts, arrays))
+    # A basis does not shrink what the outliers cost.
+    return after_moving(bound, moved) / (max(stretch, 1.0) if outliers else stretch)
+
+
+def _net(node: Node, prices: Reals, gain: float) -> float:
+    parts = [math.fsum(prices.tolist()), -gain, node.outliers.correction(prices) if node.outliers else 0.0]
+    return sum(parts) - gamma(6) * sum(map(abs, parts))
+
+
+def _gain(node: Node, y: Reals, conflicts: Ints, arrays: Arrays) -> tuple[Reals, float]:
+    """The prices, and the most that all clusters gain, with the tolls. It ignores any limits."""
+    m = len(node.groups.weights)
+    prices = multipliers(arrays.get("multipliers"), "multipliers", m)
     triples, tolls = _triples(arrays, m)
     require(not np.isin(triples, conflicts).any(), "a triple holds a group with a conflict")
-    y, stretch, moved = _coordinates(groups, reals(arrays.get("basis"), "basis"))
-    gain = greatest_gain(Terms(y, groups.weights, prices, conflicts, triples, tolls), arrays.get("boxes"))
-    total = math.fsum(prices.tolist()) * (1 - gamma(6)) - math.fsum(tolls.tolist()) * (1 + gamma(4))
-    bound = total - k * gain
-    if node.outliers:
-        correction = node.outliers.correction(prices)
-        bound += correction - gamma(4) * (abs(total) + k * gain + abs(correction))
-        stretch = max(stretch, 1.0)  # a basis does not shrink what the outliers cost
-    return after_moving(bound, moved) / stretch
+    terms = Terms(y, node.groups.weights, prices, conflicts, triples, tolls)
+    return prices, node.k * greatest_gain(terms, arrays.get("boxes")) + math.fsum(tolls.tolist())
 
 
 def _triples(arrays: Arrays, m: int) -> tuple[Ints, Reals]:
