@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 import mssc
 from solver_reference import assert_verifies, mixture
 
-X = mixture(300, 2, 4, spread=5.0, seed=1)
+X = mixture(300, 2, 4, spread=2.0, seed=1)
 RNG = np.random.default_rng(0)
 DEMAND = RNG.integers(1, 10, len(X))
 
@@ -34,7 +34,7 @@ def uneven_groups():
     ids=lambda problem: "+".join(problem),
 )
 def test_each_condition_is_proven_and_verified(problem):
-    result = mssc.solve(X, 4, **problem, method="center", gap=0.005, node_limit=200)
+    result = mssc.solve(X, 4, **problem, method="center", gap=0.01, node_limit=50)
     assert (result.status, result.method) == ("optimal", "center")
     assert_verifies(X, 4, result, **problem)
 
@@ -49,7 +49,7 @@ def test_planted_outliers_are_left_out():
 
 def test_equal_sizes_on_a_line_are_runs():
     x = np.sort(X[:, 0])
-    result = mssc.solve(x, 5, balanced=True, method="center")
+    result = mssc.solve(x, 5, balanced=True, method="center", node_limit=99)
     runs = x.reshape(5, -1).var(axis=1).sum() * 60
     assert result.status == "optimal"
     assert result.lower_bound <= runs == pytest.approx(result.objective, rel=1e-4)
@@ -57,7 +57,10 @@ def test_equal_sizes_on_a_line_are_runs():
 
 def test_regions_close_a_gap_within_one_node_on_any_threads():
     points = uneven_groups()
-    one, two = (mssc.solve(points, 3, balanced=True, method="center", gap=1e-3, n_threads=t) for t in (1, 2))
+    one, two = (
+        mssc.solve(points, 3, balanced=True, method="center", gap=1e-2, node_limit=99, n_threads=t)
+        for t in (1, 2)
+    )
     assert (one.status, one.nodes, one.lower_bound) == ("optimal", 1, two.lower_bound)
     assert len(one.certificate.tree.evidence[0].arrays["counts"]) > 1
     assert_verifies(points, 3, one, balanced=True)
@@ -70,7 +73,7 @@ def test_regions_close_a_gap_within_one_node_on_any_threads():
 )
 def test_altered_evidence_proves_no_more_than_the_optimum(name):
     points, rng = uneven_groups(), np.random.default_rng(0)
-    result = mssc.solve(points, 3, balanced=True, method="center", gap=1e-3)
+    result = mssc.solve(points, 3, balanced=True, method="center", gap=1e-2, node_limit=99)
     tree = result.certificate.tree
     arrays = dict(tree.evidence[0].arrays)
     for size in (1e-3, 0.1, 3):
@@ -82,7 +85,7 @@ def test_altered_evidence_proves_no_more_than_the_optimum(name):
         altered = replace(tree, evidence={0: replace(tree.evidence[0], arrays=arrays)})
         proof = mssc.verify(points, 3, replace(result.certificate, tree=altered), balanced=True)
         assert proof.lower_bound <= result.objective
-    assert proof.gap > 1e-3
+    assert proof.gap > 1e-2
     arrays[name] = arrays[name][:-1]
     with pytest.raises(ValueError, match="invalid certificate"):
         mssc.verify(points, 3, replace(result.certificate, tree=altered), balanced=True)

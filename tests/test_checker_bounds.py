@@ -22,6 +22,10 @@ from mssc.checker.spectrum import least_eigenvalues, spectral_bound
 NO_LINKS, NO_TRIPLES = np.empty((0, 2), int), np.empty((0, 3), int)
 
 
+def plain(groups, links, k):
+    return Node(groups, links, k, np.empty((len(groups.weights), 0)), np.empty((k, 0, 2)), None, 0.0)
+
+
 def random_links(rng, m, count):
     return np.array([rng.choice(m, 2, replace=False) for _ in range(count)], int).reshape(-1, 2)
 
@@ -126,7 +130,7 @@ def test_a_toll_is_paid_once_and_bad_triples_are_refused():
         "tolls": [2.0],
     }
     # The best cluster is the whole triangle, which gains 6 - 1 - 2.
-    assert center_bound(groups, NO_LINKS, 1, arrays) == pytest.approx(1, rel=1e-9)
+    assert center_bound(plain(groups, NO_LINKS, 1), arrays) == pytest.approx(1, rel=1e-9)
     for change, message in [
         ({"triples": [0, 1, 1]}, "share a group"),
         ({"triples": [0, 1, 2, 2, 1, 0], "tolls": [1.0, 1.0]}, "share a group"),
@@ -135,7 +139,7 @@ def test_a_toll_is_paid_once_and_bad_triples_are_refused():
         ({"conflicts": [0, 1]}, "with a conflict"),
     ]:
         with pytest.raises(ValueError, match=message):
-            center_bound(groups, np.array([[0, 1]]), 1, arrays | change)
+            center_bound(plain(groups, np.array([[0, 1]]), 1), arrays | change)
 
 
 @pytest.mark.parametrize("basis", [[], [0.6, -0.8, 0.8, 0.6], [0.9, -1.2, 1.2, 0.9]])
@@ -147,7 +151,7 @@ def test_center_bound_is_tight_and_undoes_a_long_basis(basis):
         "conflicts": NO_LINKS,
         "boxes": even_boxes(2, 10),
     }
-    assert 1 - 1e-10 < center_bound(Groups(points, np.ones(4)), NO_LINKS, 2, arrays) <= 1
+    assert 1 - 1e-10 < center_bound(plain(Groups(points, np.ones(4)), NO_LINKS, 2), arrays) <= 1
 
 
 def run_costs(x, w):
@@ -217,7 +221,7 @@ def test_sdp_bound_matches_the_formula(seed):
         "points": np.array([point for cut in cuts for point in cut], int),
         "multipliers": mu,
     }
-    bound = sdp_bound(Node(Groups(x, w), links, k, np.empty((m, 0)), np.empty((k, 0, 2)), None, 0.0), arrays)
+    bound = sdp_bound(plain(Groups(x, w), links, k), arrays)
     assert expected - 1e-10 < bound <= min(expected, Enumeration(x, k, w).optimum(apart=links))
 
 

@@ -243,9 +243,8 @@ class Ascent : public Attempt {
     const double upper = task_.upper(), shortfall = trend_.shortfall();
     // Limits split groups of near-equal points, and the bias of those is of first order in the smoothing.
     const double finest = 0.02 * task_.gap * (dual_.loads ? task_.gap : std::min(1.0, 1e4 * task_.gap));
-    const double decay = dual_.loads && lag_ < kSmallLag * shortfall ? kQuickDecay
-                         : last                                      ? now.last_decay
-                                                                     : now.decay;
+    const bool biased = round_ > now.stall_window && is_held_back() && lag_ < kSmallLag * shortfall;
+    const double decay = biased ? kQuickDecay : last ? now.last_decay : now.decay;
     const double least =
         std::max(finest, std::max(now.lag_share * lag_, now.shortfall_share * shortfall) / upper);
     const double wanted = std::min((shortfall + task_.allowance()) / upper, decay * inexactness_);
@@ -347,8 +346,10 @@ Attempter prepare_ascent(const Survey& survey) {
                                     frame.get());
   };
   if (survey.problem.limits.empty()) return ascend;
-  const double memory = static_cast<double>(survey.settings.memory_limit);
-  return [ascend, memory](NodeTask& task) { return branch_on_regions(task, ascend, memory); };
+
+  return [ascend, settings = survey.settings](NodeTask& task) {
+    return branch_on_regions(task, ascend, settings);
+  };
 }
 
 }  // namespace mssc

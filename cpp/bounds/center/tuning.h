@@ -166,10 +166,10 @@ constexpr double kTallyWork = 100, kBoxOverheadWork = 1000;  // multiplications:
 
 // Branching on regions.
 constexpr double kLeastRegionDeficit = 1;       // in points' costs: below this, pairs do better
-constexpr double kLeastRegionFraction = 0.002;  // by which a number of centers must miss a whole one,
-constexpr double kClearFraction = 0.3;          // and below which it is chosen less readily
-constexpr double kLeastRegionScore = 1e-3, kDearestMove = 3;  // in deficits
-constexpr std::size_t kRegionSeeds = 24;                      // columns around which regions are tried,
+constexpr double kLeastRegionFraction = 0.002;  // by which a number of centers must miss a whole one
+constexpr double kWeakerChild = 0.62;           // its exponent in a region's score
+constexpr double kLeastRegionScore = 1e-3;      // in deficits
+constexpr std::size_t kRegionSeeds = 24;        // columns around which regions are tried,
 constexpr double kRegionRadii[] = {0.11, 0.23, 0.41, 0.67,
                                    1.03, 1.7,  3.1,  6.1};       // in the points' mean distance from a center
 constexpr double kGapShares[] = {0.07, 0.23, 0.49, 0.77, 0.93};  // where half-spaces end between two columns

@@ -69,13 +69,14 @@ class Chooser {
     moves_[1].clear();
     for (const Column* column : support) {
       const double cost = column->weight * Crossing(region.box, column->center).squares;
-      moves_[region.holds(column->center.data())].emplace_back(lesser(cost, kDearestMove * shortfall_),
-                                                               column->share);
+      moves_[region.holds(column->center.data())].emplace_back(cost, column->share);
     }
-    const double score = std::sqrt(cheapest(moves_[1], part)) * std::sqrt(cheapest(moves_[0], 1 - part));
-    const double clearness = std::min({part, 1 - part, kClearFraction}), rank = score * clearness * clearness;
-    if (!(rank > best_rank_ && score > kLeastRegionScore * shortfall_)) return;
-    best_rank_ = rank;
+    const auto useful = [&](double cost) { return cost / (1 + cost / shortfall_); };
+    const double fewer = useful(cheapest(moves_[1], part)), more = useful(cheapest(moves_[0], 1 - part));
+    const double score =
+        std::pow(lesser(fewer, more), kWeakerChild) * std::pow(greater(fewer, more), 1 - kWeakerChild);
+    if (!(score > best_score_)) return;
+    best_score_ = score;
     best = {std::move(region.box), static_cast<int>(count)};
   }
 
@@ -84,7 +85,7 @@ class Chooser {
 
  private:
   const CenterStart& solved_;
-  double shortfall_, best_rank_ = 0;
+  double shortfall_, best_score_ = kLeastRegionScore * shortfall_;
   std::vector<std::pair<double, double>> moves_[2];  // from outside, and from inside
 };
 

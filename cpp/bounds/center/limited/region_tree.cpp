@@ -51,11 +51,12 @@ double bytes_of(const Evidence& evidence) {
 
 class RegionTree : public Attempt {
  public:
-  RegionTree(NodeTask& task, Attempter ascend, double memory)
+  RegionTree(NodeTask& task, Attempter ascend, const Settings& settings)
       : task_(task),
         ascend_(std::move(ascend)),
         root_(ascend_(task)),
-        most_bytes_(std::min(kMostRegionBytes, kRegionMemoryShare * memory)) {}
+        most_bytes_(std::min(kMostRegionBytes, kRegionMemoryShare * settings.memory_limit)),
+        most_cases_(settings.node_limit) {}
 
   std::optional<Outcome> advance() override {
     if (root_) return advance_root();
@@ -112,6 +113,7 @@ class RegionTree : public Attempt {
     if (bytes_ > most_bytes_)
       fallback_ = {.gave_up = true, .short_of_memory = most_bytes_ < kMostRegionBytes};
     if (bytes_ > most_bytes_ || work_ > most_work_ || !weakest.solved) return false;
+    if (std::ssize(cases_) + 2 > most_cases_) return false;
     work_ += kRegionChoiceWork * weakest.solved->pool.size() + 10.0 * cases_.size();
     const double shortfall = std::max(weakest.solved->deficit, task_.allowance());
     const std::optional<RegionSplit> split = choose_region(*weakest.solved, shortfall, task_.upper());
@@ -216,6 +218,7 @@ class RegionTree : public Attempt {
   Attempter ascend_;
   std::unique_ptr<Attempt> root_;  // until it ends
   double most_bytes_, most_work_ = kInfinity;
+  std::int64_t most_cases_;
   Outcome fallback_;  // for when regions cannot close the node
   Corners root_box_;
   std::deque<Case> cases_;
@@ -228,8 +231,8 @@ class RegionTree : public Attempt {
 
 }  // namespace
 
-std::unique_ptr<Attempt> branch_on_regions(NodeTask& task, Attempter ascend, double memory) {
-  return std::make_unique<RegionTree>(task, std::move(ascend), memory);
+std::unique_ptr<Attempt> branch_on_regions(NodeTask& task, Attempter ascend, const Settings& settings) {
+  return std::make_unique<RegionTree>(task, std::move(ascend), settings);
 }
 
 }  // namespace mssc
