@@ -14,9 +14,9 @@ RNG = np.random.default_rng(0)
 DEMAND = RNG.integers(1, 10, len(X))
 
 
-def uneven_groups():
-    """The LP gives the groups 1.5, 0.75 and 0.75 centers, and falls far short."""
-    places = np.repeat([[0.0, 0.0], [20.0, 0.0], [0.0, 30.0]], [120, 60, 60], axis=0)
+def two_groups():
+    """The LP gives each group 1.5 centers, and falls far short."""
+    places = np.repeat([[0.0, 0.0], [10.0, 0.0]], 120, axis=0)
     return places + np.random.default_rng(0).normal(size=places.shape)
 
 
@@ -56,7 +56,7 @@ def test_equal_sizes_on_a_line_are_runs():
 
 
 def test_regions_close_a_gap_within_one_node_on_any_threads():
-    points = uneven_groups()
+    points = two_groups()
     one, two = (
         mssc.solve(points, 3, balanced=True, method="center", gap=1e-2, node_limit=99, n_threads=t)
         for t in (1, 2)
@@ -72,7 +72,7 @@ def test_regions_close_a_gap_within_one_node_on_any_threads():
     "name", ["multipliers", "load_prices", "rents", "shifts", "splits", "regions", "counts"]
 )
 def test_altered_evidence_proves_no_more_than_the_optimum(name):
-    points, rng = uneven_groups(), np.random.default_rng(0)
+    points, rng = two_groups(), np.random.default_rng(0)
     result = mssc.solve(points, 3, balanced=True, method="center", gap=1e-2, node_limit=99)
     tree = result.certificate.tree
     arrays = dict(tree.evidence[0].arrays)
