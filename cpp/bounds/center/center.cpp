@@ -7,6 +7,8 @@
 namespace mssc {
 namespace {
 
+constexpr double kLimitedPatience = 4;  // on the work of an attempt, since limits slow the SDP as much
+
 double work_limit(const Survey& survey, bool alone) {
   const double n = survey.problem.points.n, dimension = survey.dimension();
   // On few points, branching beats a long box search.
@@ -25,7 +27,9 @@ Worth worth(const Survey& survey, bool alone) {
   const double n = survey.problem.points.n, dimension = survey.dimension();
   const double share =
       dimension > kMostDimensions ? 0 : kPlanarShare * std::pow(kShareDecay, positive(dimension - 2));
-  return {work_limit(survey, alone), share * (kLead + kLeadPerPoint * n), share};
+  const double patience =
+      survey.problem.limits.empty() || survey.settings.method != "auto" ? 1 : kLimitedPatience;
+  return {patience * work_limit(survey, alone), share * (kLead + kLeadPerPoint * n), share};
 }
 
 }  // namespace

@@ -168,8 +168,8 @@ class Ascent : public Attempt {
 
   // In several dimensions a box search costs many rounds, and far less if the guess is well past the goal.
   bool gains_room() const {
-    return framed_.points.d >= kDearDimensions && task_.gap >= kRoomyGap && round_ < kRoomRounds &&
-           trend_.shortfall() > -kWantedRoom * task_.allowance();
+    return framed_.points.d >= kDearDimensions && (task_.gap >= kRoomyGap || dual_.loads) &&
+           round_ < kRoomRounds && trend_.shortfall() > -kWantedRoom * task_.allowance();
   }
 
   // Under limits, prices may have to move far beyond their scales. Then the outlook rises steadily, and no

@@ -23,8 +23,8 @@ def gains_by_case(node: Node, y: Reals, conflicts: Ints, arrays: Arrays) -> Iter
     ranges, sizes = node.ranges[np.sort(firsts)], sizes[np.argsort(firsts)]
     paths = _paths(y, node.k, arrays)
     trees = _trees(integers(arrays.get("boxes"), "boxes", -1, 2**31), len(paths) * len(sizes))
-    leaves = [np.count_nonzero(tree < 0) for tree in trees]
-    splits = _pieces(arrays, "splits", [np.count_nonzero((tree >= 0) & (tree < r)) for tree in trees], ())
+    leaves = [int((tree < 0).sum()) for tree in trees]
+    splits = _pieces(arrays, "splits", [int(((tree >= 0) & (tree < r)).sum()) for tree in trees], ())
     shifts, multipliers = (
         _pieces(arrays, "shifts", leaves, (r,)),
         _pieces(arrays, "load_prices", leaves, (width,)),

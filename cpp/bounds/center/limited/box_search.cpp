@@ -102,7 +102,8 @@ class Part {
       return column.weight * squared_distance(a.data(), b.data(), d_);
     };
     const double at_mean = probe.tally.taken - column.weight * probe.boost + cost(column.center, mean_);
-    if (!(column.weight > 0 && at_mean - base_ - rent_ > goal_.promising)) return;
+    const double notable = std::min(goal_.promising, best);
+    if (!(column.weight > 0 && at_mean - base_ - rent_ > notable)) return;
     Column found = column;
     found.center = mean_;
     if (!dual_.regions.empty()) {
@@ -112,7 +113,7 @@ class Part {
     }
     const double deduction = dual_.deduction(found);
     found.gain = at_mean - cost(found.center, mean_) - deduction;
-    if (!(found.gain > goal_.promising)) return;
+    if (!(found.gain > notable)) return;
     if (found.gain > best + 0.01 * goal_.slack) {
       const Finish finish{dual_.softness, 0.005 * goal_.slack, deduction + best};
       found.gain = selection_.choose(found, 0, finish).exact - deduction;
