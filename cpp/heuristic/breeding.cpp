@@ -165,10 +165,7 @@ Member::Member(const limited::Descent& descent, Random& random, Effort& effort)
   const int k = partition.bins->k;
   means = {k, points.d, partition.means, partition.weight};
   for (double& weight : means.w) weight += kUnderflow;
-  std::vector<double> costs(points.n);
-  for (int i = 0; i < points.n; ++i)
-    if (const int c = partition.labels[i]; c < k)
-      costs[i] = points.w[i] * squared_distance(points.row(i), means.row(c), points.d);
+  std::vector<double> costs = partition.point_costs(effort);
   // Rows that are left out may deserve a cluster, but their distance says nothing about that.
   const double most = std::ranges::max(costs);
   for (int i = 0; i < points.n; ++i)
@@ -176,7 +173,7 @@ Member::Member(const limited::Descent& descent, Random& random, Effort& effort)
   for (Drawn drawn : draw_by_score(costs, tuning::kCostlyRows, random))
     costly.push_back({drawn.index, partition.labels[drawn.index] % k});
   if (costly.empty()) costly.push_back({0, 0});
-  effort.work += points.n * (work::visit(points.d) + work::kDraw);
+  effort.work += points.n * work::kDraw;
 }
 
 double displacement(const Member& a, const Member& b, const Control& control) {

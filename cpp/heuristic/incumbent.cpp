@@ -6,8 +6,10 @@ namespace mssc {
 namespace {
 
 // Where boxes make a swap a local matter, swaps gain faster than trials that start from all the centers.
+// Under limits they come with the kicks, which a population lacks.
 bool suits_swaps(const Heuristic& heuristic) {
   const Problem& problem = heuristic.problem();
+  if (heuristic.bins()) return !heuristic.coarse();
   return heuristic.in_blocks() && problem.points.d <= tuning::kBoxDimensions &&
          problem.k > tuning::kChainsMeet;
 }
@@ -51,6 +53,7 @@ void Incumbent::start(const LpSolver& solve_lp) {
   population_.emplace(*heuristic_);
   population_->evolve_from_coarse(random_, effort_, recorder());
   if (best_ == first && can_improve()) accept(heuristic_->from_labels(best_->labels, effort_));
+  if (heuristic_->bins() && !heuristic_->coarse()) search(tuning::kSwapsPerCluster * heuristic_->problem().k);
 }
 
 // A population that has settled is replaced. The new one meets the incumbent only once it has settled too,

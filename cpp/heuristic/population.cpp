@@ -129,7 +129,10 @@ void Population::evolve_from_coarse(Random& random, Effort& effort, const Record
   // once.
   const auto deserved = [&] {
     const int optima = std::max({1, suggested, static_cast<int>(members_.size())});
-    return std::min(tuning::kEasyPatience * optima * optima, tuning::kFirstPatience + problem.k);
+    const int most = tuning::kFirstPatience + problem.k;
+    // Limits lead many starts to one optimum, even if it is not the best.
+    if (!problem.limits.empty() && !suggested) return most;
+    return std::min(tuning::kEasyPatience * optima * optima, most);
   };
   for (int patience = 0; patience < deserved();) {
     patience = deserved();

@@ -93,7 +93,6 @@ TEST_CASE("under any mix of conditions the first phase nearly always finds the o
     feasible += repaired.cost < kInfinity;
     optimal += best.cost <= least * (1 + 1e-9) + 1e-15;
   }
-  MESSAGE(feasible, " ", optimal);
   CHECK(feasible >= 0.97 * kCases);
   CHECK(optimal >= 0.95 * kCases);
 }

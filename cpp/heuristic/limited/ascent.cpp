@@ -17,15 +17,43 @@ class Ascent {
         sums_(partition.sums),
         values_(border.options.size()),
         into_(bins_.count) {
-    for (int o = 0; o < std::ssize(values_); ++o) {
-      const auto [bin, p, cost] = border.options[o];
-      values_[o] = cost + bins_.toll(prices, border.points[p], bin);
-      if (cost < kInfinity) into_[bin].push_back(o);
+    for (int o = 0; o < std::ssize(values_); ++o)
+      if (border.options[o].cost < kInfinity) into_[border.options[o].bin].push_back(o);
+    effort.work += work::kOption / 2 * std::ssize(values_);
+    take(prices);
+    double margins = 0, count = kUnderflow;
+    for (const std::vector<int>& options : into_)
+      for (int o : options) {
+        const int own = border.chosen[border.options[o].owner];
+        margins += values_[o] - values_[own];
+        count += o != own;
+      }
+    const double radius = std::min(tuning::kTrustedMargins * margins / count, tuning::kHighestPrice);
+    for (std::size_t at = 0; at < prices.size(); ++at) {
+      const double reach = radius / bins_.unit[at % bins_.columns];
+      trusted_.push_back({prices[at] - reach, prices[at] + reach});
     }
-    for (int p = 0; p < border.size(); ++p)
-      if (const int other = rival(border.chosen[p]); other >= 0 && values_[other] < values_[border.chosen[p]])
-        choose(other);
-    effort.work += (work::kOption + bins_.columns) * std::ssize(values_);
+  }
+
+  // Single prices creep along a ridge, as where two columns are alike. This goes on the way that they have
+  // come from `earlier`, for as long as the dual rises.
+  void leap(const Prices& earlier) {
+    const Prices start = prices_;
+    Prices best = start, next = start;
+    double highest = dual();
+    for (int leaps = 0; leaps < tuning::kMostLeaps; ++leaps) {
+      for (std::size_t at = 0; at < next.size(); ++at) {
+        const double price = start[at] + std::ldexp(start[at] - earlier[at], leaps - 1);
+        next[at] = median(trusted_[at].low, price * start[at] > 0 ? price : 0, trusted_[at].high);
+      }
+      const double value = take(next);
+      if (!(value > highest)) {
+        take(best);
+        return;
+      }
+      highest = value;
+      best = next;
+    }
   }
 
   // Returns how many points changed their choice.
@@ -40,7 +68,8 @@ class Ascent {
     // A price that heads for 0 has one end of the range as its aim until it gets there, and then the other.
     const bool returning = sign * price < 0;
     const double aim = (sign > 0) == returning ? range.low : range.high;
-    const double longest = returning ? std::abs(price) : tuning::kHighestPrice / bins_.unit[column];
+    const double room = positive(sign > 0 ? trusted_[at].high - price : price - trusted_[at].low);
+    const double longest = returning ? std::min(room, std::abs(price)) : room;
     list_breakpoints(bin, column, sign);
     double step = 0, next = longest;
     int flips = 0;
@@ -60,16 +89,17 @@ class Ascent {
     if (arrived) {
       // Halfway to the next point leaves no tie, on which the other prices would stall.
       step = flips ? (step + next) / 2 : 0;
-    } else if (returning) {
+    } else if (longest < room) {
       step = longest;
     } else if (sign * (sums_[at] - aim) > bins_.unit[column]) {
+      step = longest;
       in_reach = false;
     }
     prices_[at] += sign * step;
     if (step > 0)
       for (int o : into_[bin]) values_[o] += sign * step * load(o)[column];
     effort_.work += work::kBreakpoint * std::ssize(into_[bin]) + work::kPush * flips;
-    return flips + (returning && !arrived);
+    return flips + (longest < room && !arrived);
   }
 
   bool in_reach = true;
@@ -83,6 +113,28 @@ class Ascent {
   };
 
   const double* load(int option) const { return bins_.load(border_.points[border_.options[option].owner]); }
+
+  // But for the cost of the points outside the border.
+  double dual() const {
+    double sum = 0;
+    for (int o : border_.chosen) sum += border_.options[o].cost;
+    for (int at = 0; at < std::ssize(prices_); ++at)
+      sum += prices_[at] * sums_[at] - bins_.range(at / bins_.columns, at % bins_.columns).most(prices_[at]);
+    return sum;
+  }
+
+  // Lets every point choose at these prices, and returns the dual.
+  double take(const Prices& prices) {
+    prices_ = prices;
+    for (int p = 0; p < border_.size(); ++p) {
+      for (int o = border_.first[p]; o < border_.first[p + 1]; ++o)
+        values_[o] = border_.options[o].cost + bins_.toll(prices_, border_.points[p], border_.options[o].bin);
+      const int own = border_.chosen[p], other = rival(own);
+      if (other >= 0 && values_[other] < values_[own]) choose(other);
+    }
+    effort_.work += (work::kOption / 2 + 2 * bins_.columns) * std::ssize(values_);
+    return dual();
+  }
 
   // The cheapest other option of the same point, or -1.
   int rival(int option) const {
@@ -121,6 +173,7 @@ class Ascent {
   Border& border_;
   Prices& prices_;
   Effort& effort_;
+  std::vector<Range> trusted_;  // by price: beyond this, options that the border lacks would come into play
   std::vector<double> sums_;
   std::vector<double> values_;          // by option: its cost with the prices
   std::vector<std::vector<int>> into_;  // by bin: its options
@@ -132,12 +185,19 @@ class Ascent {
 bool ascend(Border& border, const Partition& partition, Prices& prices, int sweeps, const Control& control,
             Effort& effort) {
   Ascent ascent(border, partition, prices, effort);
-  for (int changes = 1; changes > 0 && sweeps > 0 && ascent.in_reach; --sweeps) {
-    changes = 0;
+  Prices earlier = prices;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    const Prices last = prices;
+    int changes = 0;
+    ascent.in_reach = true;
     for (int bin = 0; bin < partition.bins->count; ++bin) {
       if (control.stopped()) return false;
       for (int r = 0; r < partition.bins->columns; ++r) changes += ascent.adjust(bin, r);
     }
+    if (changes == 0 || (sweep >= tuning::kSweeps && (!ascent.in_reach || changes <= partition.bins->count)))
+      break;
+    if (sweep > 0 && sweep + 1 < sweeps) ascent.leap(earlier);
+    earlier = last;
   }
   return ascent.in_reach;
 }

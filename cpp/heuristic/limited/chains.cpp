@@ -19,6 +19,8 @@ Chains::Chains(Partition& partition, Border& border, const Prices& prices, const
       clashes_(bins_.count),
       slack_(bins_.count),
       touching_(bins_.count) {
+  const double links = 2.0 * std::ssize(bins_.problem.conflicts.pairs()) / (border.size() + 1);
+  try_work_ = work::kTried + work::kTriedColumn * (bins_.columns + links);
   for (auto [a, b] : bins_.problem.conflicts.pairs())
     clashes_[partition.labels[a]] +=
         partition.labels[a] == partition.labels[b] && partition.labels[a] < bins_.k;
@@ -53,12 +55,13 @@ void Chains::shift(int point, int to) {
   partition_.shift(point, to);
 }
 
-void Chains::list_candidates(bool only_promising) {
+void Chains::list_candidates() {
   border_.measure(partition_, partition_.means, effort_);
   candidates_.clear();
   double lowest = 0;
   for (int p = 0; p < border_.size(); ++p) {
     const int i = border_.points[p];
+    if (std::ranges::count(pinned_, i)) continue;
     const auto value = [&](const Option& option, double sign) {
       const double w = sign * bins_.problem.points.w[i];
       const double factor =
@@ -75,7 +78,7 @@ void Chains::list_candidates(bool only_promising) {
   }
   for (int bin = 0; bin < bins_.count; ++bin) slack_[bin] = positive(partition_.slack(prices_, bin));
   const double ceiling = 3 * std::ranges::max(slack_) - 2 * lowest;
-  if (only_promising) std::erase_if(candidates_, [&](const Candidate& one) { return !(one.cost < ceiling); });
+  if (!repairing_) std::erase_if(candidates_, [&](const Candidate& one) { return !(one.cost < ceiling); });
   std::ranges::stable_sort(candidates_, {}, &Candidate::cost);
   for (std::vector<int>& list : touching_) list.clear();
   for (int c = 0; c < std::ssize(candidates_); ++c)
@@ -94,7 +97,7 @@ void Chains::replay(int link) {
       if (std::ranges::find(before_, bin, &std::pair<int, double>::first) == before_.end())
         before_.emplace_back(bin, repairing_ ? breach(bin) : 0);
   for (const Move& move : chain_) shift(move.point, move.to);
-  effort_.work += work::kPush + 3 * (work::kTried + work::kTriedColumn * bins_.columns) * std::ssize(chain_);
+  effort_.work += work::kPush + 3 * try_work_ * std::ssize(chain_);
 }
 
 void Chains::rewind() {
@@ -109,6 +112,12 @@ void Chains::commit() {
   partition_.refresh(effort_);
   for (const Move& move : chain_)
     for (int bin : {move.from, move.to}) slack_[bin] = positive(partition_.slack(prices_, bin));
+}
+
+void Chains::force(const Move& move) {
+  chain_.assign(1, move);
+  shift(move.point, move.to);
+  commit();
 }
 
 // If one more move makes the replayed chain lower the exact cost, it joins the chain.
@@ -138,35 +147,41 @@ bool Chains::extend(int link, int root) {
   }
   const double now = breach(worst), cost = link < 0 ? 0 : links_[link].cost;
   const int length = link < 0 ? 1 : links_[link].length + 1;
-  int room = tuning::kBranching, tried = 0;
-  const int longest = tuning::kLongestScan * (bins_.columns + 1) * (repairing_ ? tuning::kRepairBorders : 1);
+  int room = repairing_ || length < tuning::kLongestChain ? tuning::kBranching : 0, tried = 0;
+  const int longest = tuning::kLongestScan * (bins_.columns + 1);
   bool paid = false;
   for (int c : touching_[worst]) {
     const auto& [move, own_cost] = candidates_[c];
+    const Link longer{link, c, length, cost + own_cost};
+    if (longer.cost >= (repairing_ ? best_cost_ : allowance + slack_[worst])) break;
     if (partition_.labels[move.point] != move.from) continue;
+    // A repair looks on for any way out, at least from its root.
+    if (++tried > longest &&
+        !(repairing_ && room > 0 && (link < 0 || tried < tuning::kRepairScans * longest)))
+      break;
     const int sign = move.to == worst ? 1 : -1, other = move.from + move.to - worst;
-    if (!repairing_ && cost + own_cost >= allowance + slack_[worst]) break;
-    if (++tried > longest && (!repairing_ || room == 0)) break;
     const double here = breach(worst, move.point, sign);
     if (here >= now) continue;
     const double there_now = breach(other), there = breach(other, move.point, -sign);
-    const bool complete = repairing_ ? added + (here - now) + (there - there_now) < -1e-9 * now
-                                     : here == 0 && there == 0 && hurt == 1 + (there_now > 0);
-    if (complete && !repairing_) {
+    if (const double mended = (now - here) + (there_now - there) - added; repairing_ && mended > 1e-9 * now) {
+      if (const double whole = longer.cost * std::max(1.0, wanted_ / mended); whole < best_cost_) {
+        best_cost_ = whole;
+        best_ = static_cast<int>(links_.size());
+        links_.push_back(longer);
+      }
+    } else if (!repairing_ && here == 0 && there == 0 && hurt == 1 + (there_now > 0)) {
       paid = pays(move);
       if (paid) break;
       continue;
     }
-    if (!complete && (room == 0 || seen_[c] == searches_ || (!repairing_ && length >= tuning::kLongestChain)))
-      continue;
+    if (room == 0 || seen_[c] == searches_) continue;
     seen_[c] = searches_;
     --room;
-    queue_.emplace_back(cost + own_cost, static_cast<int>(links_.size()));
+    queue_.emplace_back(longer.cost, static_cast<int>(links_.size()));
     std::ranges::push_heap(queue_, std::greater());
-    links_.push_back({link, c, length, cost + own_cost, complete});
-    if (complete) break;
+    links_.push_back(longer);
   }
-  effort_.work += tried * (work::kTried + work::kTriedColumn * bins_.columns);
+  effort_.work += tried * try_work_;
   return paid;
 }
 
@@ -175,36 +190,43 @@ bool Chains::extend(int link, int root) {
 bool Chains::search(int bin, int first) {
   ++searches_;
   links_.clear();
-  if (first >= 0) links_.push_back({-1, first, 1, candidates_[first].cost, false});
+  if (first >= 0) links_.push_back({-1, first, 1, candidates_[first].cost});
   queue_.assign(1, {0, first >= 0 ? 0 : -1});
-  int nodes =
+  wanted_ = repairing_ ? std::min(breach(bin), tuning::kMendedAtOnce) : 0;
+  best_ = -1;
+  best_cost_ = kInfinity;
+  const int most =
       repairing_ ? tuning::kRepairNodes + tuning::kRepairNodesPerBin * bins_.count : tuning::kChainNodes;
-  while (!queue_.empty()) {
+  for (int nodes = 0; nodes < (best_ < 0 ? most : tuning::kRivalNodes); ++nodes) {
+    if (queue_.empty() || queue_[0].first >= best_cost_) break;
     std::ranges::pop_heap(queue_, std::greater());
     const int link = queue_.back().second;
     queue_.pop_back();
-    const bool complete = link >= 0 && links_[link].complete;
-    if (!complete && --nodes < 0) continue;
     replay(link);
-    if (complete || extend(link, bin)) {
+    if (extend(link, bin)) {
       commit();
       return true;
     }
     rewind();
   }
-  return false;
+  if (best_ < 0) return false;
+  replay(best_);
+  commit();
+  return true;
 }
 
 int Chains::improve() {
   repairing_ = false;
-  list_candidates(true);
-  int moved = 0, roots = tuning::kRootsPerBin * bins_.count + std::ssize(bins_.problem.conflicts.points());
+  grace_ = 0;
+  list_candidates();
+  int moved = 0, roots = tuning::kRootsPerBin * bins_.count *
+                         (bins_.problem.conflicts.empty() ? 1 : tuning::kLinkedRoots);
   for (int c = 0; c < std::ssize(candidates_); ++c) {
-    if (c % 64 == 0 && control_.stopped()) break;
+    if (c % 64 == 0 && stopped()) break;
     const auto& [move, cost] = candidates_[c];
     if (partition_.labels[move.point] != move.from || cost >= slack_[move.from] + slack_[move.to]) continue;
     chain_.clear();
-    effort_.work += work::kTried + work::kTriedColumn * bins_.columns;
+    effort_.work += try_work_;
     if (breach(move.from, move.point, -1) + breach(move.to, move.point, 1) == 0) {
       if (!pays(move)) continue;
       commit();
@@ -242,30 +264,57 @@ void Chains::mend_in_bulk() {
     if (partition_.labels[move.point] != move.from) continue;
     const double now = breach(move.from) + breach(move.to);
     if (now == 0 || breach(move.from, move.point, -1) + breach(move.to, move.point, 1) >= now) continue;
-    chain_.assign(1, move);
-    shift(move.point, move.to);
-    commit();
+    force(move);
   }
-  effort_.work += 2 * (work::kTried + work::kTriedColumn * bins_.columns) * std::ssize(candidates_);
+  effort_.work += 2 * try_work_ * std::ssize(candidates_);
 }
 
-bool Chains::repair() {
+bool Chains::repair(double grace) {
   repairing_ = true;
+  grace_ = grace;
   double least = total_breach();
-  for (int idle = 0; least > 0 && idle < tuning::kRepairRounds && !control_.stopped();) {
-    list_candidates(false);
-    if (total_breach() > tuning::kBulkBreach * std::ssize(stakes_)) mend_in_bulk();
+  bool moved = true;
+  for (int idle = 0;
+       least > 0 && idle < (pinned_.empty() ? tuning::kRepairRounds : tuning::kKickRounds) && !stopped();) {
+    if (std::exchange(moved, false)) list_candidates();
+    const double bulk = tuning::kBulkBreach * std::ssize(stakes_), before = total_breach();
+    if (before > bulk) {
+      mend_in_bulk();
+      partition_.refresh(effort_);
+      moved = true;
+      const double left = total_breach();
+      if (left < tuning::kProgress * before && left > bulk) continue;
+    }
     for (int bin = 0; bin < bins_.count; ++bin) {
       int chains = 0;
-      while (breach(bin) > 0 && !control_.stopped() && search(bin, -1)) ++chains;
+      while (breach(bin) > 0 && chains < tuning::kMostRepairs && !stopped() && search(bin, -1)) ++chains;
       if (chains == 0 && breach(bin) > 0) raise_stakes(bin);
+      moved |= chains > 0;
     }
     partition_.refresh(effort_);
     const double left = total_breach();
-    idle = left < 0.9 * least ? 0 : idle + 1;
+    // So much is no matter of a good fit: the border lacks options.
+    if (left > bulk && left >= tuning::kProgress * before) return false;
+    idle = left < tuning::kProgress * least ? 0 : idle + 1;
     if (idle == 0) least = left;
   }
   return least == 0;
+}
+
+bool Chains::kick(Random& random) {
+  repairing_ = true;
+  list_candidates();
+  const int cheapest = std::min<int>(std::ssize(candidates_), tuning::kKickChoices * bins_.count);
+  for (int moves = 1 + random.below(tuning::kMostKicked); moves > 0 && cheapest > 0; --moves) {
+    const Move move = candidates_[random.below(cheapest)].move;
+    if (partition_.labels[move.point] != move.from) continue;
+    force(move);
+    pinned_.push_back(move.point);
+  }
+  partition_.refresh(effort_);
+  const bool repaired = repair(0);
+  pinned_.clear();
+  return repaired;
 }
 
 }  // namespace mssc::limited

@@ -1,10 +1,12 @@
 #include "heuristic/limited/descent.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "heuristic/assignment.h"
 #include "heuristic/limited/ascent.h"
 #include "heuristic/limited/chains.h"
+#include "heuristic/limited/quotas.h"
 #include "heuristic/limited/tuning.h"
 #include "heuristic/nearest.h"
 #include "model/coloring.h"
@@ -41,16 +43,23 @@ bool Descent::gather(Reach reach, const Control& control) {
   if (!border_.gather(*bins_, centers_, prices_, reach, labels, control, effort_)) return false;
   set_labels(std::move(labels));
   if (bins_->problem.conflicts.empty()) return true;
-  part_links();
+  part_links(control);
   return gather(reach, control);
 }
 
 // The steps keep cannot-linked points apart, but would choose badly which of two must go.
-void Descent::part_links() {
+void Descent::part_links(const Control& control) {
   const Problem& problem = bins_->problem;
   Labels labels = partition_.labels;
   effort_.work += work_to_assign(problem);
-  if (!assign_greedily(problem, centers_, labels)) return;
+  if (!assign_greedily(problem, centers_, labels)) {
+    Random random(std::bit_cast<std::uint64_t>(partition_.cost));
+    labels = nearest_centers(problem.points, centers_);
+    const double steps = tuning::kRecolorSteps * std::ssize(problem.conflicts.pairs());
+    effort_.work += mssc::work::kRepairStep * recolor(problem, labels, steps, random, control);
+    for (int i = 0; i < problem.points.n; ++i)
+      if (problem.conflicts.of(i).empty()) labels[i] = partition_.labels[i];
+  }
   for (int i : problem.conflicts.points())
     if (partition_.labels[i] == problem.k) labels[i] = problem.k;
   set_labels(std::move(labels));
@@ -66,18 +75,21 @@ bool Descent::step(int sweeps, const Control& control) {
   return met;
 }
 
-bool Descent::assign(const Control& control) {
+bool Descent::assign(const Control& control, bool insist) {
+  const Control endless, &polled = insist ? endless : control;
   Reach reach{share_};
-  const int most = bins_->count > tuning::kRanked ? tuning::kMostWidenings : 1;
+  const int widenings = bins_->count > tuning::kRanked ? tuning::kMostWidenings : 1;
+  const int most = bins_->is_flow() ? widenings : tuning::kMostAscents;
   for (int pass = 0; pass <= most; ++pass) {
-    if (!gather(reach, control)) return false;
-    const bool met = step(tuning::kFirstSweeps, control);
-    if (met && !reach.wild) break;
+    if (!gather(reach, polled)) return false;
+    const bool hurry = control.stopped() && !bins_->divisible;
+    const bool met = step(hurry ? tuning::kSweeps : tuning::kFirstSweeps, polled);
+    if ((met && !reach.wild) || (hurry && (met || !bins_->is_flow()))) break;
     // Arbitrary bins only show the prices the way. The next pass finds better ones.
-    reach = {1, met || reach.share < 1 ? 0 : ++wild_};
+    reach = {1, met || reach.share < 1 || !bins_->is_flow() ? 0 : ++wild_};
   }
   share_ = tuning::kFirstShare;
-  return !control.stopped();
+  return !polled.stopped();
 }
 
 void Descent::settle_prices(const Control& control) {
@@ -85,89 +97,151 @@ void Descent::settle_prices(const Control& control) {
     if (moved_ == 0) return;
 }
 
-// A center without points goes to the costliest point.
+// A center without points splits the cluster of the costliest point, and takes its prices.
 void Descent::follow_means(double stride) {
   const Points& points = bins_->problem.points;
-  const std::size_t d = points.d;
+  const std::size_t d = points.d, columns = bins_->columns;
   std::vector<double> costs;
   for (int c = 0; c < bins_->k; ++c) {
-    double* center = &centers_[c * d];
+    const auto place = [&](const double* from, const double* towards, double share) {
+      for (std::size_t t = 0; t < d; ++t) centers_[c * d + t] = from[t] + share * (towards[t] - from[t]);
+    };
     if (partition_.size[c] > 0) {
-      for (std::size_t t = 0; t < d; ++t)
-        center[t] = partition_.mean(c)[t] + (stride - 1) * (partition_.mean(c)[t] - center[t]);
+      place(partition_.mean(c), &centers_[c * d], 1 - stride);
       continue;
     }
-    for (int i = static_cast<int>(costs.size()); i < points.n; ++i) {
-      const int own = partition_.labels[i];
-      costs.push_back(own == bins_->k
-                          ? -1
-                          : points.w[i] * squared_distance(points.row(i), partition_.mean(own), points.d));
-    }
-    const auto costliest = std::ranges::max_element(costs);
-    std::copy_n(points.row(static_cast<int>(costliest - costs.begin())), d, center);
-    *costliest = -1;
-    effort_.work += points.n * mssc::work::visit(points.d);
+    if (costs.empty()) costs = partition_.point_costs(effort_);
+    const auto costliest = std::ranges::max_element(costs) - costs.begin();
+    const int split = partition_.labels[costliest];
+    costs[costliest] = -1;
+    if (split == bins_->k) continue;
+    place(partition_.mean(split), points.row(static_cast<int>(costliest)), mssc::tuning::kSplitShare);
+    std::copy_n(prices_.begin() + split * columns, columns, prices_.begin() + c * columns);
   }
+}
+
+// Steps on one border, until they gain little or it is worn. False if its options could not meet the limits.
+bool Descent::follow_border(double tolerance, const Control& control) {
+  for (int steps = 0, rises = 0;
+       steps < tuning::kMostSteps && rises < tuning::kMostRises && !control.stopped(); ++steps) {
+    const int earlier = moved_;
+    const double before = partition_.priced_cost(prices_);
+    if (!step(tuning::kSweeps, control)) return false;
+    if (moved_ == earlier || moved_ > tuning::kWornBorder * border_.size()) break;
+    if (steps > 0 && !has_gained(before, tolerance / 4)) break;
+    rises += partition_.priced_cost(prices_) > before;
+    follow_means(tuning::kOvershoot);
+  }
+  return true;
+}
+
+// The cost also rises, while an ascent's prices are on their way.
+bool Descent::has_gained(double before, double tolerance) const {
+  const double gain = before - partition_.priced_cost(prices_), n = bins_->problem.points.n;
+  if (bins_->is_flow()) return gain > tolerance * before;
+  return std::abs(gain) > std::max(tolerance, tuning::kAscentNoise * bins_->count / n / n) * std::abs(before);
 }
 
 bool Descent::relax(const Control& control, Goal goal) {
   const double tolerance = std::max(goal.tolerance, tuning::kFinalGain);
-  double cost = partition_.priced_cost(prices_);
-  for (int pass = 0, failures = 0; pass < tuning::kMostPasses; ++pass) {
-    const double before = cost;
+  for (int pass = 0, failures = 0, rises = 0; pass < tuning::kMostPasses && rises < tuning::kMostRises;
+       ++pass) {
+    const double before = partition_.priced_cost(prices_);
     follow_means(1);
     if (!gather({share_}, control)) break;
-    bool met = true;
-    for (int steps = 0; steps < tuning::kMostSteps && !control.stopped(); ++steps) {
-      const int earlier = moved_;
-      met = step(tuning::kSweeps, control);
-      const double last = std::exchange(cost, partition_.priced_cost(prices_));
-      if (!met || moved_ == earlier || moved_ > tuning::kWornBorder * border_.size()) break;
-      if (steps > 0 && last - cost <= tolerance * cost / 4) break;
-      follow_means(tuning::kOvershoot);
-    }
-    if (!met && ++failures < tuning::kRepairBorders) {
-      share_ = 1;
-      if (!assign(control)) break;
-      cost = partition_.priced_cost(prices_);
+    if (!follow_border(tolerance, control) && ++failures <= tuning::kMostAscents) {
+      share_ = tuning::kFirstShare;
+      if (bins_->is_flow() && !assign(control)) break;
       continue;
     }
-    share_ = std::max(tuning::kLeastShare, tuning::kSharePerMove * moved_ / bins_->problem.points.n);
-    share_ = std::min(share_, tuning::kFirstShare);
-    if (moved_ == 0 || (pass > 0 && !(before - cost > tolerance * cost))) break;
-    if (pass > 0 && cost - goal.rival > std::min(goal.hope, tuning::kHope) * (before - cost)) return false;
+    share_ = median(tuning::kLeastShare, tuning::kSharePerMove * moved_ / bins_->problem.points.n,
+                    tuning::kFirstShare);
+    if (moved_ == 0 || (pass > 0 && !has_gained(before, tolerance))) break;
+    const double cost = partition_.priced_cost(prices_);
+    rises += cost > before;
+    if (pass > 0 && cost - goal.rival > std::min(goal.hope, tuning::kHope) * std::abs(before - cost))
+      return false;
   }
-  return cost < goal.rival;
+  return partition_.priced_cost(prices_) < goal.rival;
 }
 
-bool Descent::repair(const Control& control) {
+bool Descent::step_by_quotas(Reach reach, const Control& control) {
+  if (!gather(reach, control)) return false;
+  border_.measure(partition_, centers_, effort_);
+  border_.bar_links(partition_);
+  const bool met = meet_quotas(border_, partition_, prices_, control, effort_);
+  moved_ += border_.apply(partition_, effort_);
+  return met;
+}
+
+bool Descent::repair(const Control& control, bool insist) {
   if (bins_->divisible) return true;
   const Problem& problem = bins_->problem;
-  effort_.work += (mssc::work::kLabel + 2.0 * bins_->columns) * problem.points.n;
-  if (problem.allows(partition_.labels)) return true;
+  const auto feasible = [&] {
+    effort_.work += (mssc::work::kLabel + 2.0 * bins_->columns) * problem.points.n;
+    return problem.allows(partition_.labels);
+  };
+  if (feasible()) return true;
+  const Control endless, &polled = insist ? endless : control;
+  const double share = std::max(share_, tuning::kPolishPoints / problem.points.n);
+  const auto reach = [&](int attempt) {
+    return Reach{std::ldexp(share, 2 * attempt), attempt > 1 ? ++wild_ : 0};
+  };
+  if (has_quotas(*bins_)) {
+    bool met = false;
+    for (int attempt = 0; attempt < tuning::kRepairBorders && !met; ++attempt)
+      met = step_by_quotas(reach(attempt), polled);
+    for (int steps = 1; met && steps < tuning::kQuotaSteps && moved_ > bins_->count && !control.stopped();
+         ++steps) {
+      follow_means(1);
+      met = step_by_quotas(reach(0), polled);
+    }
+    if (feasible()) return true;
+  }
+  const double grace = insist * (effort_.work + tuning::kGrace + tuning::kGracePerPoint * problem.points.n);
   for (int attempt = 0; attempt < tuning::kRepairBorders; ++attempt) {
     follow_means(1);
-    const double share = std::max(share_, tuning::kPolishPoints / problem.points.n);
-    if (!gather(attempt ? Reach{1, ++wild_} : Reach{share}, control)) return false;
-    if (Chains(partition_, border_, prices_, control, effort_).repair()) return true;
+    if ((effort_.work >= grace && control.stopped()) || !gather(reach(attempt), polled)) return false;
+    if (Chains(partition_, border_, prices_, control, effort_).repair(grace)) return true;
   }
   return false;
 }
 
+bool Descent::gather_for_chains(const Control& control) {
+  follow_means(1);
+  const double share = tuning::kPolishPoints / bins_->problem.points.n;
+  return gather({median(tuning::kLeastShare, share, 2 * tuning::kFirstShare)}, control);
+}
+
+// Returns how many points moved.
+int Descent::improve_by_chains(const Control& control) {
+  Chains chains(partition_, border_, prices_, control, effort_);
+  int moved = 0;
+  for (int round = 0; round < tuning::kChainRounds; ++round) {
+    const double before = partition_.cost;
+    moved += chains.improve();
+    if (!(before - partition_.cost > tuning::kFinalGain * before)) break;
+  }
+  return moved;
+}
+
 void Descent::polish(const Control& control) {
-  if (bins_->divisible) return;
-  const double share = std::max(tuning::kLeastShare, tuning::kPolishPoints / bins_->problem.points.n);
-  for (int rounds = 0; rounds < tuning::kMostPolishes;) {
-    follow_means(1);
-    if (!gather({std::min(share, 2 * tuning::kFirstShare)}, control)) return;
-    Chains chains(partition_, border_, prices_, control, effort_);
-    for (; rounds < tuning::kMostPolishes; ++rounds) {
-      const double before = partition_.cost;
-      moved_ += chains.improve();
-      if (!(before - partition_.cost > tuning::kFinalGain * before)) break;
-    }
-    ++rounds;
-    if (moved_ <= tuning::kLeastShare * border_.size()) return;
+  for (int pass = 0; !bins_->divisible && pass < tuning::kMostPolishes && gather_for_chains(control); ++pass)
+    if (improve_by_chains(control) <= tuning::kLeastShare * border_.size()) return;
+}
+
+void Descent::kick(int times, Random& random, const Control& control) {
+  const int n = bins_->problem.points.n;
+  const bool rounded = partition_.priced_cost(prices_) < partition_.cost * (1 - tuning::kKickGap);
+  if (bins_->divisible || !(rounded || n < tuning::kSmallCluster * bins_->k)) return;
+  if (!gather_for_chains(control)) return;
+  const double until = effort_.work + times * tuning::kKickWork;
+  for (; times > 0 && effort_.work < until && !control.stopped(); --times) {
+    Partition before = partition_;
+    effort_.work += mssc::work::kLabel * n;
+    const bool feasible = Chains(partition_, border_, prices_, control, effort_).kick(random);
+    if (feasible) improve_by_chains(control);
+    if (!(feasible && partition_.cost < before.cost)) partition_ = std::move(before);
   }
 }
 

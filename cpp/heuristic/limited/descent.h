@@ -2,6 +2,7 @@
 // may leave the limits broken by a point or so. Chains of moves then repair that, and polish the result.
 #pragma once
 
+#include "base/random.h"
 #include "heuristic/limited/flow.h"
 #include "heuristic/local_search.h"
 
@@ -16,7 +17,8 @@ class Descent {
   void set_labels(Labels labels) { partition_.set_labels(std::move(labels), effort_); }
 
   // Assigns the points to the centers as they are. False, and of no further use, after a stop.
-  bool assign(const Control& control);
+  // If it must `insist`, it only hurries then.
+  bool assign(const Control& control, bool insist = false);
 
   // The same until the prices have settled, so that they solve the assignment LP's dual, or nearly.
   void settle_prices(const Control& control);
@@ -25,10 +27,13 @@ class Descent {
   bool relax(const Control& control, Goal goal);
 
   // Makes the labels feasible, unless the problem is divisible. False if that fails.
-  bool repair(const Control& control);
+  bool repair(const Control& control, bool insist = false);
 
   // Improves feasible labels.
   void polish(const Control& control);
+
+  // Tries this many random changes to feasible labels, where the rounding or the means' moves matter.
+  void kick(int times, Random& random, const Control& control);
 
   double cost() const { return bins_->divisible ? partition_.priced_cost(prices_) : partition_.cost; }
   const Partition& partition() const { return partition_; }
@@ -40,9 +45,14 @@ class Descent {
  private:
   bool gather(Reach reach, const Control& control);
   bool step(int sweeps, const Control& control);
+  bool step_by_quotas(Reach reach, const Control& control);
+  bool follow_border(double tolerance, const Control& control);
+  bool has_gained(double before, double tolerance) const;
+  bool gather_for_chains(const Control& control);
+  int improve_by_chains(const Control& control);
   void follow_means(double stride);
   void price_outliers();
-  void part_links();
+  void part_links(const Control& control);
 
   const Bins* bins_;
   Centers centers_;

@@ -103,6 +103,16 @@ double Partition::change(std::span<const Move> moves, Effort& effort) const {
   return sum;
 }
 
+std::vector<double> Partition::point_costs(Effort& effort) const {
+  const Points& points = bins->problem.points;
+  std::vector<double> costs(points.n);
+  for (int i = 0; i < points.n; ++i)
+    if (labels[i] < bins->k)
+      costs[i] = points.w[i] * squared_distance(points.row(i), mean(labels[i]), points.d);
+  effort.work += points.n * mssc::work::visit(points.d);
+  return costs;
+}
+
 double Partition::slack(const Prices& prices, int bin) const {
   double sum = 0;
   for (int r = 0; r < bins->columns; ++r) {

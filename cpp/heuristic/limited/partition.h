@@ -34,6 +34,9 @@ class Partition {
   // To first order, the cost once the sums have been brought to the ends of the ranges that have a price.
   double priced_cost(const Prices& prices) const;
 
+  // Each point's cost around its mean, or 0 if it is left out.
+  std::vector<double> point_costs(Effort& effort) const;
+
   const double* mean(int cluster) const { return &means[std::size_t{1} * cluster * bins->problem.points.d]; }
 
   const Bins* bins;

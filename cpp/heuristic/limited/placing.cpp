@@ -30,17 +30,24 @@ Problem plain_problem(const Heuristic& heuristic, const Centers& centers, Effort
   return {std::move(kept), k, {}};
 }
 
-Centers plain_optimum(const Heuristic& heuristic, const Centers& centers, bool afresh, Random& random,
+enum class Plan { kSeed, kSolve, kSwap };
+
+// What the plain heuristic makes of the points that these centers would keep.
+Centers plain_centers(const Heuristic& heuristic, const Centers& centers, Plan plan, Random& random,
                       Effort& effort) {
   if (heuristic.control().stopped()) return centers;
-  if (heuristic.coarse()) return plain_optimum(*heuristic.coarse(), centers, afresh, random, effort);
+  if (heuristic.coarse()) return plain_centers(*heuristic.coarse(), centers, plan, random, effort);
   const Problem problem = plain_problem(heuristic, centers, effort);
   if (problem.points.n <= problem.k) return centers;
   const Heuristic plain(problem, heuristic.control(), effort.threads);
   effort.work += work::kSorted * problem.points.n;
-  const Clustering first = afresh ? plain.start(random, {}, effort)
-                                  : plain.from_labels(nearest_centers(problem.points, centers), effort);
-  return plain.improve(first, tuning::kPlainSwaps * problem.k, random, effort).centers;
+  if (plan == Plan::kSeed) return plain.seeds(random, effort);
+  const Clustering first = plan == Plan::kSolve
+                               ? plain.start(random, {}, effort)
+                               : plain.from_labels(nearest_centers(problem.points, centers), effort);
+  return plain
+      .improve(first, std::min(tuning::kPlainSwaps * problem.k, tuning::kMostPlainSwaps), random, effort)
+      .centers;
 }
 
 template <class Key>
@@ -70,13 +77,15 @@ Centers seeds(const Heuristic& heuristic, Random& random, Effort& effort) {
     if (std::ssize(centers) < 1LL * problem.k * points.d)
       centers.insert(centers.end(), points.row(drawn.index), points.row(drawn.index + 1));
   fill_with_rows(points, problem.k, random, centers);
-  if (problem.limits.empty() || random.below(2))
-    centers = plain_optimum(heuristic, centers, true, random, effort);
+  const int depth = problem.limits.empty() ? 2 : random.below(3);
+  if (depth > 0)
+    centers = plain_centers(heuristic, centers, depth == 1 ? Plan::kSeed : Plan::kSolve, random, effort);
   return match_ranges(problem, centers, effort);
 }
 
 Centers swap_freely(const Heuristic& heuristic, const Centers& centers, Random& random, Effort& effort) {
-  return match_ranges(heuristic.problem(), plain_optimum(heuristic, centers, false, random, effort), effort);
+  return match_ranges(heuristic.problem(), plain_centers(heuristic, centers, Plan::kSwap, random, effort),
+                      effort);
 }
 
 std::vector<int> match_ranges(const Problem& problem, const Labels& labels) {

@@ -17,17 +17,19 @@ Clustering result(const Problem& problem, Descent& descent, Effort& effort) {
 }
 
 Clustering descend(const Heuristic& heuristic, Descent& descent, Effort& effort, Goal goal) {
-  descent.assign(Control());
+  descent.assign(heuristic.control(), true);
   const bool hopeful = goal.rival > 0 && descent.relax(heuristic.control(), goal);
-  if (descent.repair(Control()) && hopeful) descent.polish(heuristic.control());
+  if (descent.repair(heuristic.control(), true) && hopeful) descent.polish(heuristic.control());
   return result(heuristic.problem(), descent, effort);
 }
 
-// Feasible labels, improved by chains alone.
-Clustering polished(const Heuristic& heuristic, const Clustering& feasible, Prices prices, Effort& effort) {
+// Feasible labels, improved by chains and kicks alone.
+Clustering polished(const Heuristic& heuristic, const Clustering& feasible, Prices prices, int kicks,
+                    Random random, Effort& effort) {
   Descent descent(*heuristic.bins(), feasible.centers, std::move(prices), effort.threads);
   descent.set_labels(feasible.labels);
   descent.polish(heuristic.control());
+  if (kicks > 0) descent.kick(kicks, random, heuristic.control());
   const Clustering found = result(heuristic.problem(), descent, effort);
   return found.cost < feasible.cost ? found : feasible;
 }
@@ -37,7 +39,7 @@ Clustering polished(const Heuristic& heuristic, const Clustering& feasible, Pric
 Descent prepare(const Heuristic& heuristic, Centers centers, Prices prices, Effort& effort) {
   if (prices.empty() && heuristic.coarse()) {
     Descent below = prepare(*heuristic.coarse(), centers, {}, effort);
-    below.assign(Control());
+    below.assign(heuristic.control(), true);
     effort.work += below.take_work();
     prices = below.prices();
   }
@@ -59,12 +61,17 @@ std::optional<Descent> try_centers(const Heuristic& heuristic, Centers centers, 
 }
 
 Clustering finish(const Heuristic& heuristic, Descent& descent, Effort& effort) {
-  const Clustering first = result(heuristic.problem(), descent, effort);
   const Control& control = heuristic.control();
-  descent.relax(control, {});
-  if (descent.repair(control)) descent.polish(control);
-  const Clustering second = result(heuristic.problem(), descent, effort);
-  return second.cost < first.cost ? second : first;
+  // Further steps may lose more in the rounding than they gain.
+  Descent further = descent;
+  further.relax(control, {});
+  const bool feasible = further.repair(control);
+  if (feasible) further.polish(control);
+  effort.work += further.take_work();
+  if (feasible && further.cost() < descent.cost()) descent = std::move(further);
+  Random random(0);
+  descent.kick(tuning::kRecordKicks * heuristic.problem().k, random, control);
+  return result(heuristic.problem(), descent, effort);
 }
 
 Clustering from_centers(const Heuristic& heuristic, Centers centers, Effort& effort, Goal goal) {
@@ -92,7 +99,7 @@ Clustering from_labels(const Heuristic& heuristic, Labels labels, Effort& effort
   if (feasible || !problem.conflicts.empty()) descent.set_labels(std::move(labels));
   Clustering found = descend(heuristic, descent, effort, goal);
   if (!feasible || found.cost <= given.cost) return found;
-  return polished(heuristic, given, descent.prices(), effort);
+  return polished(heuristic, given, descent.prices(), 0, Random(0), effort);
 }
 
 Clustering start(const Heuristic& heuristic, Random& random, Effort& effort, Goal goal) {
@@ -110,9 +117,12 @@ Clustering change(const Heuristic& heuristic, const Clustering& best, int swaps,
   effort.work += origin.take_work();
   if (!assigned) return {};
   Member parent(origin, random, effort), other = parent;
-  parent.cost = best.cost;
+
   if (!donor.empty()) other.means.x = donor;
-  Clustering found;
+  Clustering found = best;
+  if (!heuristic.bins()->divisible)
+    found = polished(heuristic, best, origin.prices(), swaps / 2, Random(random.next()), effort);
+  parent.cost = found.cost;
   for (; swaps > 0 && effort.work < until; swaps -= tuning::kSwapsPerTrial) {
     Centers centers = breed(heuristic, parent, donor.empty() ? parent : other, random, effort);
     Prices prices = inherit_prices(*heuristic.bins(), parent, centers, effort);
@@ -120,8 +130,8 @@ Clustering change(const Heuristic& heuristic, const Clustering& best, int swaps,
     std::optional<Descent> trial =
         try_centers(heuristic, std::move(centers), std::move(prices), goal, effort);
     if (!trial || !(trial->cost() < parent.cost * (1 - mssc::tuning::kLeastGain))) continue;
-    parent = Member(*trial, random, effort);
     found = finish(heuristic, *trial, effort);
+    parent = Member(*trial, random, effort);
   }
   return found;
 }
