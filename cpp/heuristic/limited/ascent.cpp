@@ -28,7 +28,9 @@ class Ascent {
         margins += values_[o] - values_[own];
         count += o != own;
       }
-    const double radius = std::min(tuning::kTrustedMargins * margins / count, tuning::kHighestPrice);
+    // Never 0, so that points can pass between bins that tie.
+    const double radius =
+        median(1 / tuning::kHighestPrice, tuning::kTrustedMargins * margins / count, tuning::kHighestPrice);
     for (std::size_t at = 0; at < prices.size(); ++at) {
       const double reach = radius / bins_.unit[at % bins_.columns];
       trusted_.push_back({prices[at] - reach, prices[at] + reach});

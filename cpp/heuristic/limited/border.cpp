@@ -25,15 +25,19 @@ std::uint64_t index_bits(const Bins& bins) {
   return std::bit_ceil(static_cast<std::uint64_t>(bins.count)) - 1;
 }
 
+// Each point scrambles those bits in its own way, so that equal points spread over bins that tie.
+std::uint64_t scramble(int point) { return (point * 0x9e3779b97f4a7c15ULL) >> 33; }
+
 MSSC_INLINE void rank_bin(const Bins& bins, const Prices& prices, int bin, const double* loads,
-                          double (&values)[kLanes], double (&best)[kRanked][kLanes]) {
+                          const std::uint64_t* scrambles, double (&values)[kLanes],
+                          double (&best)[kRanked][kLanes]) {
   const std::uint64_t mask = ~index_bits(bins);
   for (int r = 0; r < bins.columns; ++r)
     if (const double price = prices[bin * bins.columns + r]; price != 0)
       MSSC_LANES(i) values[i] += price * loads[r * kLanes + i];
   MSSC_LANES(i) {
     const auto bits = std::bit_cast<std::uint64_t>(lesser(values[i] + kUnderflow, kFar / 2));
-    values[i] = std::bit_cast<double>((bits & mask) | static_cast<std::uint64_t>(bin));
+    values[i] = std::bit_cast<double>((bits & mask) | ((scrambles[i] ^ bin) & ~mask));
   }
 #pragma GCC unroll 4
   for (int j = 0; j < kRanked; ++j) MSSC_LANES(i) {
@@ -52,11 +56,13 @@ MSSC_CLONES void rank_bins(const Bins& bins, const Centers& centers, const Price
   for (; begin < end; begin += kLanes) {
     const double *x[kLanes], *load[kLanes];
     double w[kLanes], out[kLanes], best[kRanked][kLanes];
+    std::uint64_t scrambles[kLanes];
     for (int i = 0; i < kLanes; ++i) {
       const int row = lesser(begin + i, end - 1);
       x[i] = points.row(row);
       load[i] = bins.load(row);
       w[i] = points.w[row];
+      scrambles[i] = scramble(row);
       out[i] = bins.standing(row) == Standing::kOpen ? bins.out_cost(row) : kFar;
     }
     transpose(x, d, tile.data());
@@ -71,10 +77,10 @@ MSSC_CLONES void rank_bins(const Bins& bins, const Centers& centers, const Price
       for (int j = 0; j < kTogether; ++j) {
         if (group + j >= bins.k) break;
         MSSC_LANES(i) sums[j][i] *= w[i];
-        rank_bin(bins, prices, group + j, loads, sums[j], best);
+        rank_bin(bins, prices, group + j, loads, scrambles, sums[j], best);
       }
     }
-    if (bins.count > bins.k) rank_bin(bins, prices, bins.k, loads, out, best);
+    if (bins.count > bins.k) rank_bin(bins, prices, bins.k, loads, scrambles, out, best);
     for (int i = 0; i < lesser(kLanes, end - begin); ++i)
       for (int j = 0; j < kRanked; ++j) found[begin + i].key[j] = best[j][i];
   }
@@ -137,7 +143,7 @@ bool Border::gather(const Bins& bins, const Centers& centers, const Prices& pric
   if (!rank_all(bins, centers, prices, ranked.data(), control, effort)) return false;
   const std::uint64_t mask = index_bits(bins);
   const auto bin_at = [&](int i, int j) {
-    return static_cast<int>(std::bit_cast<std::uint64_t>(ranked[i].key[j]) & mask);
+    return static_cast<int>((std::bit_cast<std::uint64_t>(ranked[i].key[j]) ^ scramble(i)) & mask);
   };
   // A margin is used up by the centers' moves in proportion to the weight, and by the prices' regardless.
   const auto margin = [&](int i, int j) {
