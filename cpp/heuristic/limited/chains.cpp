@@ -28,6 +28,15 @@ Chains::Chains(Partition& partition, Border& border, const Prices& prices, const
     for (double unit : bins_.unit) stakes_.push_back(1 / unit);
     stakes_.push_back(1);
   }
+  if (bins_.out_column < 0) return;
+  // The count of outliers outweighs any point's loads, or the heaviest would be left out beyond it for good.
+  double heaviest = 0;
+  for (int i : border.points) {
+    double sum = 0;
+    for (int r = 0; r < bins_.columns; ++r) sum += std::abs(bins_.load(i)[r]) / bins_.unit[r];
+    heaviest = std::max(heaviest, sum);
+  }
+  stakes_[bins_.k * (bins_.columns + 1) + bins_.out_column] *= 1 + heaviest;
 }
 
 int Chains::clashes(int point, int bin) const {
@@ -174,7 +183,9 @@ bool Chains::extend(int link, int root) {
       if (paid) break;
       continue;
     }
-    if (room == 0 || seen_[c] == searches_) continue;
+    // Queuing each move once lets a search reach far. A repair with few moves can try their combinations.
+    const bool thorough = repairing_ && std::ssize(candidates_) <= tuning::kFewMoves;
+    if (room == 0 || (seen_[c] == searches_ && !thorough)) continue;
     seen_[c] = searches_;
     --room;
     queue_.emplace_back(longer.cost, static_cast<int>(links_.size()));
@@ -294,7 +305,7 @@ bool Chains::repair(double grace) {
     partition_.refresh(effort_);
     const double left = total_breach();
     // So much is no matter of a good fit: the border lacks options.
-    if (left > bulk && left >= tuning::kProgress * before) return false;
+    if (left > bulk && idle > 0 && left >= tuning::kProgress * before) return false;
     idle = left < tuning::kProgress * least ? 0 : idle + 1;
     if (idle == 0) least = left;
   }

@@ -5,7 +5,7 @@
 
 namespace mssc::limited {
 
-// Random rows, or what the plain heuristic makes of the rows that those would keep.
+// Random rows, or the plain heuristic's seeds or clustering for the rows that those would keep.
 Centers seeds(const Heuristic& heuristic, Random& random, Effort& effort);
 
 // The plain heuristic's swaps, from these centers and on the rows that they would keep.
