@@ -84,6 +84,12 @@ def _scripts(full: bool) -> dict[str, Section]:
             "against_kmeans.py",
             "Generated data that misleads heuristics. The limit is 3 times KMeans's time, or a second.",
         ),
+        "constrained_race": Script(
+            "Against k-means-constrained",
+            400,
+            "against_constrained.py DATA",
+            "Its defaults, by CPU time and for at most 120 s. The solver is timed by the clock.",
+        ),
         "dropin": Script(
             "Scripts written for KMeans",
             200,

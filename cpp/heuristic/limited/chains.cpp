@@ -183,9 +183,7 @@ bool Chains::extend(int link, int root) {
       if (paid) break;
       continue;
     }
-    // Queuing each move once lets a search reach far. A repair with few moves can try their combinations.
-    const bool thorough = repairing_ && std::ssize(candidates_) <= tuning::kFewMoves;
-    if (room == 0 || (seen_[c] == searches_ && !thorough)) continue;
+    if (room == 0 || seen_[c] == searches_) continue;
     seen_[c] = searches_;
     --room;
     queue_.emplace_back(longer.cost, static_cast<int>(links_.size()));
@@ -285,6 +283,7 @@ bool Chains::repair(double grace) {
   grace_ = grace;
   double least = total_breach();
   bool moved = true;
+  int still = 0;
   for (int idle = 0;
        least > 0 && idle < (pinned_.empty() ? tuning::kRepairRounds : tuning::kKickRounds) && !stopped();) {
     if (std::exchange(moved, false)) list_candidates();
@@ -304,8 +303,10 @@ bool Chains::repair(double grace) {
     }
     partition_.refresh(effort_);
     const double left = total_breach();
-    // So much is no matter of a good fit: the border lacks options.
-    if (left > bulk && idle > 0 && left >= tuning::kProgress * before) return false;
+    // So much is no matter of a good fit, and nor is a standstill: the border lacks options.
+    still = moved ? 0 : still + 1;
+    if (still > tuning::kStillRounds || (left > bulk && idle > 0 && left >= tuning::kProgress * before))
+      return false;
     idle = left < tuning::kProgress * least ? 0 : idle + 1;
     if (idle == 0) least = left;
   }

@@ -185,7 +185,7 @@ bool Descent::repair(const Control& control, bool insist) {
   const Control endless, &polled = insist ? endless : control;
   const double share = std::max(share_, tuning::kPolishPoints / problem.points.n);
   const auto reach = [&](int attempt) {
-    return Reach{std::ldexp(share, 2 * attempt), attempt > 1 ? ++wild_ : 0};
+    return Reach{std::ldexp(share, 2 * attempt), attempt > (share < 1 && !control.stopped()) ? ++wild_ : 0};
   };
   if (has_quotas(*bins_)) {
     bool met = false;

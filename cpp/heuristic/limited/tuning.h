@@ -52,7 +52,7 @@ constexpr double kMendedAtOnce =
     1;  // mean loads: a chain that mends less is charged as if it had to be repeated
 constexpr int kRootsPerBin = 12;        // first moves that break a limit, in one round
 constexpr int kLinkedRoots = 3;         // times as many under cannot-links, which have no prices
-constexpr int kFewMoves = 30;           // up to so many, a repair may reach a move by several chains
+constexpr int kStillRounds = 12;        // without any move, before the border is widened
 constexpr int kMostRepairs = 50;        // of one bin, before the others have their turn
 constexpr double kProgress = 0.9;       // of the breach: a round that leaves more has made none
 constexpr int kLongestScan = 60;        // moves that are tried at the end of a chain, for each column
