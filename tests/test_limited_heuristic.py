@@ -131,9 +131,17 @@ def test_dense_cannot_links_and_equal_sizes_give_a_clustering():
 def test_no_time_still_gives_a_clustering_within_the_limits(distinct):
     rng = np.random.default_rng(5)
     X, groups = rng.normal(size=(distinct, 2))[rng.integers(distinct, size=30_000)], np.arange(30_000) % 3
-    demand = rng.lognormal(size=30_000)
     assert np.bincount(mssc.solve(X, 12, balanced=True, time_limit=0).labels).tolist() == [2500] * 12
     assert_fair(mssc.solve(X, 6, groups=groups, fairness=0.95, time_limit=0).labels, groups, 0.95)
+
+
+@pytest.mark.parametrize("distinct", [3, 30_000])
+def test_no_time_still_gives_a_clustering_with_demands_and_outliers(distinct):
+    rng = np.random.default_rng(5)
+    X, demand = (
+        rng.normal(size=(distinct, 2))[rng.integers(distinct, size=30_000)],
+        rng.lognormal(size=30_000),
+    )
     labels = mssc.solve(X, 6, demand=demand, size_max=demand.sum() / 5.9, outliers=40, time_limit=0).labels
     assert np.bincount(labels + 1, demand)[1:].max() <= demand.sum() / 5.9
     assert np.count_nonzero(labels < 0) == 40

@@ -170,7 +170,10 @@ bool Border::gather(const Bins& bins, const Centers& centers, const Prices& pric
       if (!content || margin(i, j) <= tuning::kFartherOptions * threshold[own]) offer(bin_at(i, j));
     if (reach.wild) {
       const int choices = bins.standing(i) == Standing::kOpen ? bins.count : bins.k;
-      offer(static_cast<int>((mix(i) % choices + reach.wild) % choices));
+      // A flow can pass points on from bin to bin. Single moves need more choice.
+      const int count = bins.is_flow() ? 1 : tuning::kRanked;
+      for (int j = 0; j < count; ++j)
+        offer(static_cast<int>((mix(i) % choices + reach.wild * count + j) % choices));
       if (linked && reach.wild > 1)
         for (int bin = 0; bin < std::min<int>(choices, kRanked + problem.conflicts.of(i).size()); ++bin)
           offer(bin);

@@ -15,7 +15,7 @@ struct Option {
 // How much a pass takes into the border.
 struct Reach {
   double share;  // of each bin's points: those with the least margins
-  int wild = 0;  // if not 0, each point also gets an arbitrary bin, which differs with this number
+  int wild = 0;  // if not 0, each point also gets arbitrary bins, which differ with this number
 };
 
 class Border {

@@ -185,7 +185,7 @@ bool Descent::repair(const Control& control, bool insist) {
   const Control endless, &polled = insist ? endless : control;
   const double share = std::max(share_, tuning::kPolishPoints / problem.points.n);
   const auto reach = [&](int attempt) {
-    return Reach{std::ldexp(share, 2 * attempt), attempt > (share < 1 && !control.stopped()) ? ++wild_ : 0};
+    return Reach{std::ldexp(share, 2 * attempt), attempt > 1 ? ++wild_ : 0};
   };
   if (has_quotas(*bins_)) {
     bool met = false;
@@ -199,7 +199,8 @@ bool Descent::repair(const Control& control, bool insist) {
     if (feasible()) return true;
   }
   const double grace = insist * (effort_.work + tuning::kGrace + tuning::kGracePerPoint * problem.points.n);
-  for (int attempt = 0; attempt < tuning::kRepairBorders; ++attempt) {
+  // After a stop there is no time for a border that may prove too narrow twice.
+  for (int attempt = 0; attempt < tuning::kRepairBorders; attempt += 1 + control.stopped()) {
     follow_means(1);
     if ((effort_.work >= grace && control.stopped()) || !gather(reach(attempt), polled)) return false;
     if (Chains(partition_, border_, prices_, control, effort_).repair(grace)) return true;
