@@ -1,66 +1,94 @@
-"""Writes the benchmarks page, its plot and its CSV file from what the sections left in the work folder."""
+"""Writes the sections' results: in full as a report in the work folder, and in short as the users' page."""
 
 import io
 import json
 import re
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+import summary
 import survey
-from sections import Measured, Section
+from sections import Measured, Script, Section
 
-_INTRODUCTION = """# Benchmarks
+_METHOD = """`python bench/run.py DATA` makes this page; [bench/README.md](../bench/README.md) has the options
+and the data's sources. [benchmarks.csv](benchmarks.csv) has each instance's cost, bound, time and memory.
 
-`python bench/run.py DATA --prototype DIR` makes this page; [bench/README.md](../bench/README.md) has the
-options and the data's sources. [benchmarks.csv](benchmarks.csv) has each instance's cost, bound, nodes, time
-and memory.
-
-- The gap is the default, 1e-4, unless stated. A time covers the whole call, the heuristic included.
+- "Proven" is to a gap of 1e-4. A time covers the whole call, the heuristic included.
 - "KMeans" is scikit-learn's `KMeans(n_init=10)`, run right after mssc in the same process. It proves nothing.
 - A solve or a baseline under 0.3 s is repeated for 0.1 s, and the least time counts. Longer ones run once.
-- "MB" is the peak resident memory that a solve adds to its process."""
+"""
+
+
+def _printed(printer: Callable[[], None]) -> str:
+    with redirect_stdout(io.StringIO()) as text:
+        printer()
+    return text.getvalue()
 
 
 def _records(path: Path) -> pd.DataFrame:
     return pd.DataFrame(map(json.loads, path.read_text().splitlines()))
 
 
-def _print_section(name: str, section: Section, run: dict[str, Any], work: Path) -> None:
-    print(f"\n## {section.title}\n")
-    for caveat in run["caveats"]:
-        print(f"**{caveat}**\n")
-    print(f"<!-- {run['machine']} -->\n")
-    output = work / f"{name}.out"
-    if not isinstance(section, Measured):
-        print(f"`python bench/{run['command']}`. {section.about}\n\n{output.read_text().strip()}")
-    elif len(records := _records(output)):
-        section.report(records)
+def _text(name: str, section: Section, run: dict[str, Any], work: Path) -> str:
+    output, caveats = work / f"{name}.out", "".join(f"**{caveat}**\n\n" for caveat in run["caveats"])
+    if isinstance(section, Script):
+        return f"{caveats}`python bench/{run['command']}`. {section.about}\n\n{output.read_text().strip()}\n"
+    return caveats + (_printed(partial(section.report, records)) if len(records := _records(output)) else "")
+
+
+def _joined(title: str, texts: dict[str, str]) -> str:
+    return f"# {title}\n" + "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in texts.items())
+
+
+def _excerpt(text: str, wanted: str) -> str:
+    """Without the targets."""
+    if wanted == "ends":
+        return f"{text.splitlines()[0]} {text.splitlines()[-1]}"
+
+    def shorten(found: re.Match[str]) -> str:
+        return re.sub(r"(?m)[^|\n]*\|$", "", found[0])
+
+    return re.sub(r"(?m)^\| Figure \| Measured \| Target \|\n(?:\|.*\n)*", shorten, text)
 
 
 def write_page(sections: dict[str, Section], work: Path, docs: Path) -> None:
     """A section that has no results in `work` stays as it is on the page and in the CSV file."""
-    runs = {path.stem: json.loads(path.read_text()) for path in work.glob("*.json") if path.stem in sections}
-    page, table = docs / "benchmarks.md", docs / "benchmarks.csv"
-    blocks = page.read_text(encoding="utf-8").split("\n## ")[1:] if page.exists() else []
-    texts = {block.partition("\n")[0]: f"\n## {block}" for block in blocks}
-    frames = dict(list(pd.read_csv(table).set_index("section").groupby("section"))) if table.exists() else {}
-    for name, run in runs.items():
-        with redirect_stdout(io.StringIO()) as text:
-            _print_section(name, sections[name], run, work)
-        texts[sections[name].title] = text.getvalue()
-        if isinstance(sections[name], Measured):
-            frames[name] = _records(work / f"{name}.out")
-    body = "".join(texts.get(section.title, "") for section in sections.values())
-    machines = "".join(
-        f"\n- Machine: {machine}." for machine in dict.fromkeys(re.findall("<!-- (.*) -->", body))
+    runs = {
+        name: json.loads(path.read_text()) for name in sections if (path := work / f"{name}.json").exists()
+    }
+    texts = {name: _text(name, sections[name], run, work) for name, run in runs.items()}
+    (work / "report.md").write_text(
+        _joined("Report", {sections[name].title: texts[name] for name in texts}), "utf-8"
     )
-    picture = "\n\n![Seconds against the number of points](images/scaling.png)\n"
-    (docs / "images").mkdir(parents=True, exist_ok=True)
-    page.write_text(_INTRODUCTION + machines + picture + body, encoding="utf-8")
-    if frames := {name: frames[name] for name in sections if name in frames}:
-        records = pd.concat(frames, names=["section", "row"]).reset_index("section")
-        records.to_csv(table, index=False, float_format="%.10g")
-        survey.plot(records, docs / "images" / "scaling.png")
+
+    page, table = docs / "benchmarks.md", docs / "benchmarks.csv"
+    frames = dict(list(pd.read_csv(table).set_index("section").groupby("section")))
+    for name, run in runs.items():
+        if isinstance(sections[name], Measured):
+            frames[name] = _records(work / f"{name}.out").assign(
+                machine=run["machine"], caveats=" ".join(run["caveats"]) or None
+            )
+    frames = {name: frames[name].reset_index(drop=True) for name in sections if name in frames}
+    records = pd.concat(frames, names=["section", "row"]).reset_index("section")
+    # Each machine and caveat stands once, in its section's first row.
+    records.loc[records.index > 0, ["machine", "caveats"]] = None
+    records.to_csv(table, index=False, float_format="%.10g")
+    survey.plot(records, docs / "images" / "scaling.png")
+
+    old = dict(block.split("\n", 1) for block in page.read_text("utf-8").split("\n## ")[1:])
+    shown = {title: _printed(partial(printer, frames)) for title, printer in summary.SECTIONS.items()}
+    for name, section in sections.items():
+        if isinstance(section, Script) and section.shown and (name in texts or section.title in old):
+            shown[section.title] = (
+                _excerpt(texts[name], section.shown) if name in texts else old[section.title]
+            )
+    notes = [f"- Machine: {machine}.\n" for machine in records["machine"].dropna().unique()]
+    notes += [
+        f"- **{run.section}: {run.caveats}**\n" for run in records.dropna(subset="caveats").itertuples()
+    ]
+    page.write_text(_joined("Benchmarks", shown | {"Method": _METHOD + "".join(notes)}), "utf-8")

@@ -1,4 +1,4 @@
-"""The sections of the benchmarks page, in its order."""
+"""The sections of the benchmarks, in the report's order."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -32,6 +32,7 @@ class Script:
     seconds: float
     command: str
     about: str
+    shown: str = ""  # on the users' page too: "all" of it, or its "ends"
 
 
 Section = Measured | Script
@@ -83,6 +84,7 @@ def _scripts(full: bool) -> dict[str, Section]:
             400,
             "against_kmeans.py",
             "Generated data that misleads heuristics. The limit is 3 times KMeans's time, or a second.",
+            shown="all",
         ),
         "constrained_race": Script(
             "Against k-means-constrained",
@@ -101,6 +103,14 @@ def _scripts(full: bool) -> dict[str, Section]:
             100,
             "tfidf.py",
             "k=10. Real text is added by naming dictd files, such as that of Debian's dict-gcide.",
+        ),
+        "files": Script("Large files", 60, "files.py", "A table is read and written back."),
+        "race": Script(
+            "Against k-means-constrained",
+            500,
+            "against_constrained.py DATA",
+            "The rival has its defaults, and so one thread. mssc is stopped once it has the rival's cost.",
+            shown="all",
         ),
         "cluster": Script(
             "Dask workers", 30, "cluster.py", "Target: two workers are 1.5 times as fast as one."
@@ -126,12 +136,14 @@ def _scripts(full: bool) -> dict[str, Section]:
             cases / 100,
             f"campaign.py --cases {cases} --jobs 2",
             "Random tiny problems.",
+            shown="ends",
         ),
         "limited_campaign": Script(
             "Against enumeration, with limits and outliers",
             cases / 100,
             f"campaign.py --cases {min(cases, 30_000)} --jobs 2 --limited",
             "Random tiny problems, of up to 9 rows.",
+            shown="ends",
         ),
         "kills": Script(
             "Killed and resumed", 35, "kills.py", "A solve with a checkpoint gets SIGKILL at random."
