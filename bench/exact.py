@@ -128,6 +128,8 @@ def _integers(values: NDArray[np.float64]) -> tuple[NDArray[Any], int]:
 @cache
 def _clusterings(n: int, k: int, outliers: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """A column for each clustering: its n labels, and its k clusters as sets of bits."""
+    if n - outliers < k:
+        return np.zeros((n, 0), np.int8), np.zeros((k, 0), int)
     inner, blocks = _partitions(n - outliers, k), []
     for kept in combinations(range(n), n - outliers):
         blocks.append(np.full((n, inner.shape[1]), -1, np.int8))
