@@ -86,12 +86,6 @@ def _scripts(full: bool) -> dict[str, Section]:
             "Generated data that misleads heuristics. The limit is 3 times KMeans's time, or a second.",
             shown="all",
         ),
-        "constrained_race": Script(
-            "Against k-means-constrained",
-            400,
-            "against_constrained.py DATA",
-            "Its defaults, by CPU time and for at most 120 s. The solver is timed by the clock.",
-        ),
         "dropin": Script(
             "Scripts written for KMeans",
             200,

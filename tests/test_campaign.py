@@ -32,6 +32,10 @@ def test_no_bound_exceeds_the_optimum_under_limits_and_outliers(family):
     assert {"optimal", "infeasible"} <= {report.status for report in reports}
 
 
+def test_a_flow_that_goes_in_circles_ends():
+    assert campaign.run(1459, limited=True).faults == ()
+
+
 def test_enumeration_under_limits_agrees_with_a_loop_over_all_labellings():
     X, demand = np.random.default_rng(0).normal(size=(7, 2)), np.array([1, 2, 3, 1, 2, 3, 1])
     groups = np.array([0, 1, 0, 1, 0, 1, 0])

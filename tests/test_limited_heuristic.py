@@ -145,3 +145,14 @@ def test_no_time_still_gives_a_clustering_with_demands_and_outliers(distinct):
     labels = mssc.solve(X, 6, demand=demand, size_max=demand.sum() / 5.9, outliers=40, time_limit=0).labels
     assert np.bincount(labels + 1, demand)[1:].max() <= demand.sum() / 5.9
     assert np.count_nonzero(labels < 0) == 40
+
+
+@pytest.mark.parametrize("outliers", [0, 0.01])
+def test_heavy_demands_fit_at_once_where_most_clusters_are_full(outliers):
+    rng = np.random.default_rng(0)
+    X, demand = rng.standard_t(4, (40_000, 2)), rng.lognormal(size=40_000)
+    most = 1.06 * demand.sum() / 50
+    result = mssc.solve(
+        X, 50, demand=demand, size_max=most, outliers=outliers, callback=lambda now: now.objective < np.inf
+    )
+    assert np.bincount(result.labels + 1, demand)[1:].max() <= most

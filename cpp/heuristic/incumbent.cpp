@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "heuristic/limited/placing.h"
+#include "heuristic/limited/quotas.h"
+#include "heuristic/limited/search.h"
+
 namespace mssc {
 namespace {
 
@@ -47,7 +51,13 @@ void Incumbent::start(const LpSolver& solve_lp) {
   }
   // A first clustering at once. The work of a descent is better spent on the coarse copies' best.
   const Goal hasty{.rival = heuristic_->coarse() ? 0 : kInfinity};
-  accept(heuristic_->start(random_, solve_lp, effort_, hasty));
+  // Where only chains can repair, good centers are the hardest to meet the limits from. So any come first.
+  const limited::Bins* bins = heuristic_->bins();
+  if (bins && heuristic_->coarse() && !bins->is_flow() && !limited::has_quotas(*bins))
+    accept(limited::from_centers(*heuristic_, limited::drawn_centers(heuristic_->problem(), random_), effort_,
+                                 hasty));
+  if (!(bins && best_->cost < kInfinity && heuristic_->control().stopped()))
+    accept(heuristic_->start(random_, solve_lp, effort_, hasty));
   if (!can_improve()) return;
   const auto first = best_;
   population_.emplace(*heuristic_);

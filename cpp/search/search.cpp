@@ -23,7 +23,8 @@ constexpr double kWarmStartBytes = 1 << 30;
 constexpr double kCopyShare = 0.4;       // of the memory, that a copy without duplicates may take
 constexpr double kHeuristicShare = 0.3;  // and that the heuristic's copies may
 constexpr double kRoundingGap = 1e-6;
-constexpr double kFirstPacking = 1e7;  // work, of the first exhaustive search for a feasible clustering
+constexpr double kLastPacking = 2e9;  // work, of an exhaustive search for a feasible clustering after a stop,
+constexpr double kFirstPacking = 1e7;  // and of the first one before
 
 Model without_offsets(Model model) {
   remove_offsets(model.rows);
@@ -214,7 +215,7 @@ std::optional<Labels> Search::pack_root(Random& random) {
     }
     spend(turn + effort.work);
   }
-  return {};
+  return pack(root_.problem, kLastPacking, Control());  // any clustering is better than none
 }
 
 void Search::offer(const Labels& row_labels) {

@@ -174,6 +174,32 @@ bool Descent::step_by_quotas(Reach reach, const Control& control) {
   return met;
 }
 
+// The flow splits a few points, and rounding them can overfill a bin. Where all its neighbours are full too,
+// no short chain mends that. So the flow leaves ever more room for the rounding, as far as the ranges allow.
+bool Descent::round_with_room(const Control& control) {
+  Reach reach{tuning::kFirstShare};
+  double room = tuning::kFirstRoom * bins_->unit[0];
+  for (int rooms = 0, widenings = 0; rooms < tuning::kMostRooms && gather(reach, control);) {
+    border_.measure(partition_, centers_, effort_);
+    border_.bar_links(partition_);
+    Prices prices = prices_;
+    if (!flow_.solve(border_, partition_, prices, control, effort_, room)) {
+      // The bins with room to spare may be so far out that no point has them among its options.
+      if (++widenings > tuning::kRoomWidenings) return false;
+      reach = {1, ++wild_};
+      continue;
+    }
+    prices_ = std::move(prices);
+    moved_ += border_.apply(partition_, effort_);
+    if (bins_->problem.allows(partition_.labels)) return true;
+    // Arbitrary bins only show the prices the way, so the same room gets another pass.
+    if (!reach.wild) room *= 2;
+    reach = {tuning::kFirstShare};
+    ++rooms;
+  }
+  return false;
+}
+
 bool Descent::repair(const Control& control, bool insist) {
   if (bins_->divisible) return true;
   const Problem& problem = bins_->problem;
@@ -198,12 +224,15 @@ bool Descent::repair(const Control& control, bool insist) {
     }
     if (feasible()) return true;
   }
+  const bool large = problem.points.n >= tuning::kRoomyCluster * bins_->k;
+  if (bins_->is_flow() && large && round_with_room(polled)) return true;
   const double grace = insist * (effort_.work + tuning::kGrace + tuning::kGracePerPoint * problem.points.n);
   // After a stop there is no time for a border that may prove too narrow twice.
   for (int attempt = 0; attempt < tuning::kRepairBorders; attempt += 1 + control.stopped()) {
     follow_means(1);
     if ((effort_.work >= grace && control.stopped()) || !gather(reach(attempt), polled)) return false;
     if (Chains(partition_, border_, prices_, control, effort_).repair(grace)) return true;
+    if (bins_->is_flow() && !large && attempt == 0 && round_with_room(polled)) return true;
   }
   return false;
 }

@@ -46,6 +46,7 @@ class Descent {
   bool gather(Reach reach, const Control& control);
   bool step(int sweeps, const Control& control);
   bool step_by_quotas(Reach reach, const Control& control);
+  bool round_with_room(const Control& control);
   bool follow_border(double tolerance, const Control& control);
   bool has_gained(double before, double tolerance) const;
   bool gather_for_chains(const Control& control);

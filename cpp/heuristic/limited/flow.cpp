@@ -161,10 +161,12 @@ bool Flow::solve(Border& border, std::span<const double> supplies, std::span<con
   for (int v = 0; v < std::ssize(nodes_); ++v)
     if (vertices_[v].excess > 0) sources.push_back(v);
   bool solved = true, stopped = false;
+  // Paths that tie can pass a crumb of a finely divided load around for ever.
+  const std::size_t most_paths = tuning::kPathsPerOption * (held_.size() + nodes_.size());
   // The sources take turns, which keeps the paths short.
-  for (unsigned paths = 0; !sources.empty();)
+  for (std::size_t paths = 0; !sources.empty();)
     std::erase_if(sources, [&](int source) {
-      if (++paths % 256 == 0) stopped = control.stopped();
+      if (++paths % 256 == 0) stopped = paths > most_paths || control.stopped();
       const int sink = stopped ? -1 : search(source);
       if (sink >= 0) augment(source, sink);
       solved &= sink >= 0;
@@ -178,11 +180,14 @@ bool Flow::solve(Border& border, std::span<const double> supplies, std::span<con
 }
 
 bool Flow::solve(Border& border, const Partition& partition, Prices& prices, const Control& control,
-                 Effort& effort) {
+                 Effort& effort, double room) {
   const Bins& bins = *partition.bins;
   std::vector<Node> nodes;
-  for (int bin = 0; bin < bins.count; ++bin)
-    nodes.push_back({bins.count, bins.range(bin, 0), prices[bin], partition.sums[bin]});
+  for (int bin = 0; bin < bins.count; ++bin) {
+    const auto [low, high] = bins.range(bin, 0);
+    const double free = std::floor(std::min(room, (high - low) / 2));
+    nodes.push_back({bins.count, {low + free, high - free}, prices[bin], partition.sums[bin]});
+  }
   std::vector<double> supplies(border.size());
   for (int p = 0; p < border.size(); ++p) {
     supplies[p] = *bins.load(border.points[p]);

@@ -18,13 +18,13 @@ class Flow {
  public:
   // Point p of the border sends supplies[p], a whole number, and option o leads to the node targets[o]. The
   // root is not listed, and has the next number. Sets the prices, and chooses for each point the option that
-  // takes most of it. False if the options cannot meet the ranges, or after a stop.
+  // takes most of it. False if the options cannot meet the ranges, if it gives up, or after a stop.
   bool solve(Border& border, std::span<const double> supplies, std::span<const int> targets,
              std::vector<Node>& nodes, const Control& control, Effort& effort);
 
-  // The same with the bins as nodes, for a problem that `is_flow`.
+  // The same with the bins as nodes, for a problem that `is_flow`. Each range keeps `room` free at its ends.
   bool solve(Border& border, const Partition& partition, Prices& prices, const Control& control,
-             Effort& effort);
+             Effort& effort, double room = 0);
 
  private:
   // A point's way from one of its options to another. It is void while the first holds nothing.

@@ -68,15 +68,20 @@ int uneven_column(const Problem& problem) {
 
 }  // namespace
 
-Centers seeds(const Heuristic& heuristic, Random& random, Effort& effort) {
-  if (heuristic.coarse()) return seeds(*heuristic.coarse(), random, effort);
-  const Problem& problem = heuristic.problem();
+Centers drawn_centers(const Problem& problem, Random& random) {
   const Points& points = problem.points;
   Centers centers;
   for (Drawn drawn : draw_by_score(points.w, problem.k, random))
     if (std::ssize(centers) < 1LL * problem.k * points.d)
       centers.insert(centers.end(), points.row(drawn.index), points.row(drawn.index + 1));
   fill_with_rows(points, problem.k, random, centers);
+  return centers;
+}
+
+Centers seeds(const Heuristic& heuristic, Random& random, Effort& effort) {
+  if (heuristic.coarse()) return seeds(*heuristic.coarse(), random, effort);
+  const Problem& problem = heuristic.problem();
+  Centers centers = drawn_centers(problem, random);
   const int depth = problem.limits.empty() ? 2 : random.below(3);
   if (depth > 0)
     centers = plain_centers(heuristic, centers, depth == 1 ? Plan::kSeed : Plan::kSolve, random, effort);

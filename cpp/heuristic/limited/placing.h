@@ -5,6 +5,9 @@
 
 namespace mssc::limited {
 
+// Points drawn by their weight. None lies far out, so every cluster can take load from the others.
+Centers drawn_centers(const Problem& problem, Random& random);
+
 // Random rows, or the plain heuristic's seeds or clustering for the rows that those would keep.
 Centers seeds(const Heuristic& heuristic, Random& random, Effort& effort);
 

@@ -31,6 +31,13 @@ constexpr int kMostLeaps = 6;        // doublings of the step that follows a swe
 constexpr double kHighestPrice =
     1e100;  // for a mean load; without a feasible point the ascent would overflow
 
+// Flows, and rounding them.
+constexpr int kPathsPerOption = 30;  // after which a flow gives up
+constexpr double kFirstRoom = 2;     // mean loads that it leaves free in each bin, at first
+constexpr int kMostRooms = 14;       // flows, with up to twice the room each
+constexpr int kRoomWidenings = 8;    // passes that look for further options
+constexpr int kRoomyCluster = 500;   // points in a mean cluster, from which this comes before the chains
+
 // Quotas.
 constexpr int kSizesAside = 5;  // possible sizes that are tried on each side of a cluster's own
 constexpr int kSizeBeam = 100;  // partial choices of them that are kept
