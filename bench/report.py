@@ -26,7 +26,7 @@ def number(value: float) -> str:
 
 
 def percent(shares: pd.Series) -> pd.Series:
-    return shares.map(lambda share: f"{100 * share:.2g}%")
+    return shares.map(lambda share: f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}")
 
 
 def table(frame: pd.DataFrame, **titles: str) -> None:

@@ -26,7 +26,7 @@ def summary(runs: Runs) -> None:
         f"within {number(1000 * small['seconds'].median())} ms.\n"
         f"- **KMeans** costs over 0.01% more on {_share(excess > 1e-4)} instances, by up to "
         f"{excess.max():.1%}. "
-        f"It costs that much less on {(excess < -1e-4).sum()}.\n"
+        f"It costs that much less on {(excess < -1e-4).sum() or 'none'}.\n"
         f"- **Equal sizes**: {_share(proven(balanced))} reference instances are proven, and "
         f"{(balanced['gap'] <= 0.01).sum()} are within 1%.\n"
         "- **Slow**: many clusters in many dimensions, and data without structure. See "
@@ -107,7 +107,7 @@ def _limits(runs: Runs) -> None:
     )
     shown = pd.concat([balanced[~proven(balanced)], other])
     shown = shown.assign(gap=percent(shown["gap"]), root_gap=percent(shown["root_gap"]))
-    table(shown, **SIZE, root_gap="Gap at the root", gap="At the end", nodes="Nodes", seconds="Seconds")
+    table(shown, **SIZE, root_gap="Gap after one node", gap="At the end", nodes="Nodes", seconds="Seconds")
 
 
 def _slow(runs: Runs) -> None:
