@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -239,3 +241,31 @@ def test_a_scipy_with_64_bit_integers_works_and_an_unknown_one_is_refused():
     message = run_python(WITH_OTHER_CAPSULES, NUMPYS_BLAS[0], "short")
     assert "cannot use this build of SciPy" in message
     assert "short *" in message
+
+
+NAME_OF_CORE = """
+import json, mssc
+from sklearn.datasets import load_iris
+
+result = mssc.solve(load_iris().data, 3)
+print(json.dumps([mssc._core.__name__.removeprefix("mssc._core_"), result.status, result.objective]))
+"""
+PROCESSOR = Path("/proc/cpuinfo")
+
+
+@pytest.mark.skipif(not PROCESSOR.exists(), reason="needs Linux")
+@pytest.mark.parametrize(
+    ("build", "flags", "hidden"),
+    [
+        ("avx512", {"avx512bw", "avx512dq", "avx512vl"}, "$^"),
+        ("avx2", {"avx2", "fma"}, "AVX512|X86_V4"),
+        ("baseline", set(), "AVX|FMA|X86_V[34]"),
+    ],
+)
+def test_the_core_has_the_widest_vectors_that_numpy_may_use(build, flags, hidden):
+    if not find_spec(f"mssc._core_{build}") or not flags <= set(PROCESSOR.read_text().split()):
+        pytest.skip("not built, or not for this processor")
+    found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    disabled = " ".join(filter(re.compile(hidden).search, found))
+    answer = run_python(NAME_OF_CORE, NPY_DISABLE_CPU_FEATURES=disabled)
+    assert answer == [build, "optimal", pytest.approx(78.851441)]

@@ -48,7 +48,11 @@ const LeadersCores& cores_of_this_thread() {
 
 bool has_openmp() { return true; }
 
-void run_on_team(int count, int threads, Handout handout, void (*call)(const void*, int), const void* body) {
+void run_tasks(int count, int threads, Handout handout, void (*call)(const void*, int), const void* body) {
+  if (threads < 2 || count < 2) {
+    for (int i = 0; i < count; ++i) call(body, i);
+    return;
+  }
   const LeadersCores& cores = cores_of_this_thread();
   std::exception_ptr error;
   std::mutex error_lock;
@@ -78,7 +82,7 @@ void run_on_team(int count, int threads, Handout handout, void (*call)(const voi
 
 bool has_openmp() { return false; }
 
-void run_on_team(int count, int, Handout, void (*call)(const void*, int), const void* body) {
+void run_tasks(int count, int, Handout, void (*call)(const void*, int), const void* body) {
   for (int i = 0; i < count; ++i) call(body, i);
 }
 

@@ -10,22 +10,20 @@ namespace mssc {
 // Threads pay only on this many multiplications.
 inline int threads_for(double work, int threads) { return work > 3e5 ? threads : 1; }
 
-// Whether this build can run more than one thread.
+// Whether this build's threads are OpenMP's.
 bool has_openmp();
 
 enum class Handout { kOnDemand, kFixed };
 
-// Runs call(body, i) for each i on a team of threads.
-void run_on_team(int count, int threads, Handout handout, void (*call)(const void*, int), const void* body);
+// Runs call(body, i) for each i.
+void run_tasks(int count, int threads, Handout handout, void (*call)(const void*, int), const void* body);
 
 // Runs body(i) for each i. An exception reaches the caller once no thread is left in the loop.
 template <class Body>
 void parallel_for(int count, int threads, const Body& body, Handout handout = Handout::kOnDemand) {
-  if (threads > 1 && count > 1) {
-    const auto call = [](const void* erased, int i) { (*static_cast<const Body*>(erased))(i); };
-    return run_on_team(count, threads, handout, call, &body);
-  }
-  for (int i = 0; i < count; ++i) body(i);
+  // One thread goes this way too: a second, inlined copy of the body could fuse other products.
+  const auto call = [](const void* erased, int i) { (*static_cast<const Body*>(erased))(i); };
+  run_tasks(count, threads, handout, call, &body);
 }
 
 // The same, but a thread gets the same indices in every call, and so finds their data in its own cache.

@@ -1,4 +1,4 @@
-// Portable vectorisation: hot loops are compiled for several instruction sets, and the loader picks one.
+// Portable vectorisation: plain loops over lanes. The whole core is compiled once for each instruction set.
 #pragma once
 
 #include <cstddef>
@@ -6,17 +6,13 @@
 #include <utility>
 #include <vector>
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && \
-    !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
-#define MSSC_CLONES __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define MSSC_CLONES
-#endif
-
-// A callee gets its caller's instruction set only if it is inlined.
+// A kernel holds hot loops. It has one copy, so it rounds alike for every caller and shows in a profile.
+// Its loops vectorise only if all that they call is inlined.
 #ifdef _MSC_VER
+#define MSSC_KERNEL __declspec(noinline)
 #define MSSC_INLINE __forceinline
 #else
+#define MSSC_KERNEL __attribute__((noinline))
 #define MSSC_INLINE inline __attribute__((always_inline))
 #endif
 
@@ -81,3 +77,5 @@ template <class T>
 using Scratch = std::vector<T, Unfilled<T>>;
 
 }  // namespace mssc
+
+#define MSSC_CLONES MSSC_KERNEL  // the former name

@@ -54,7 +54,7 @@ BoxSweep::BoxSweep(const Clusters& clusters)
       near_(clusters.weight.size()),
       far_(clusters.weight.size()) {}
 
-MSSC_CLONES void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Scan& found) {
+MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Scan& found) {
   const Blocks& blocks = *clusters.blocks;
   const int k = clusters.k;
   int* label = &clusters.label[block * kLanes];

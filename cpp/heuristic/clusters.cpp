@@ -13,7 +13,7 @@ namespace {
 // Sums run over differences from a member of the cluster, its origin, so that offsets cost no accuracy.
 using Origins = std::vector<const double*>;
 
-MSSC_CLONES void sum_blocks(Clusters& clusters, Origins& origin) {
+MSSC_KERNEL void sum_blocks(Clusters& clusters, Origins& origin) {
   const Blocks& blocks = *clusters.blocks;
   int visits = 0;
   for (int b = 0; b < blocks.count; ++b) {
@@ -51,7 +51,7 @@ MSSC_CLONES void sum_blocks(Clusters& clusters, Origins& origin) {
 }
 
 // For each cluster, d sums of differences and then d of their squares.
-MSSC_CLONES void sum_some_rows(const Clusters& clusters, const Origins& origin, int begin, int end,
+MSSC_KERNEL void sum_some_rows(const Clusters& clusters, const Origins& origin, int begin, int end,
                                double* sums) {
   const Points& points = clusters.problem->points;
   const std::size_t d = points.d;
@@ -99,7 +99,7 @@ void sum_rows(Clusters& clusters, Origins& origin) {
   clusters.effort.work += members * work::visit(points.d);
 }
 
-MSSC_CLONES bool move_if_cheaper(Clusters& clusters, int slot, int to) {
+MSSC_KERNEL bool move_if_cheaper(Clusters& clusters, int slot, int to) {
   const int from = clusters.label[slot];
   const int d = clusters.d;
   const double w = clusters.point_weight(slot);
@@ -145,7 +145,7 @@ int cheapest_allowed(const Clusters& clusters, int slot, std::span<const int> ot
   return cheapest;
 }
 
-MSSC_CLONES void fill_costs(const Clusters& clusters, int begin, int end, double* costs) {
+MSSC_KERNEL void fill_costs(const Clusters& clusters, int begin, int end, double* costs) {
   for (int slot = begin; slot < end; ++slot) costs[slot] = clusters.point_cost(slot);
 }
 

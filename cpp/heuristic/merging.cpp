@@ -13,7 +13,7 @@ struct Partner {
   bool stale = false;  // it has since merged. Merging cheapest first lowers no cost, so this one is a bound.
 };
 
-MSSC_CLONES Partner cheapest_partner(const Points& means, int a, Effort& effort) {
+MSSC_KERNEL Partner cheapest_partner(const Points& means, int a, Effort& effort) {
   Partner best{kInfinity, a ? 0 : 1};
   for (int b = 0; b < means.n; ++b)
     if (const double cost = merging_cost(means, a, b); b != a && cost < best.cost) best = {cost, b};

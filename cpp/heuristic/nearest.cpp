@@ -11,7 +11,7 @@
 namespace mssc {
 namespace {
 
-MSSC_CLONES void rank_centers(const Points& points, const Centers& centers, std::span<const int> rows,
+MSSC_KERNEL void rank_centers(const Points& points, const Centers& centers, std::span<const int> rows,
                               Membership membership, NearestTwo* found) {
   const std::size_t d = points.d;
   const int k = static_cast<int>(centers.size() / d);

@@ -10,7 +10,7 @@ namespace mssc {
 namespace {
 
 // The score from which an index is certain. Each round takes out those that the last one made certain.
-MSSC_CLONES double certain_score(std::span<const double> scores, int count) {
+MSSC_KERNEL double certain_score(std::span<const double> scores, int count) {
   double threshold = kInfinity;
   for (int round = 0; round < tuning::kCappingRounds; ++round) {
     double rest = 0;

@@ -10,7 +10,7 @@ namespace mssc {
 namespace {
 
 // The weighted squared distance of each slot to its nearest center once `center` is added, and their sum.
-MSSC_CLONES double add_center(const Blocks& blocks, const double* center, const double* before,
+MSSC_KERNEL double add_center(const Blocks& blocks, const double* center, const double* before,
                               double* __restrict after) {
   double sums[kLanes] = {};
   for (int b = 0; b < blocks.count; ++b) {

@@ -11,7 +11,7 @@ MSSC_INLINE void store_strip(const Real (&sums)[kStrip][kLanes], Real* out, int 
 
 // Adds a slab's share of the product. Each tile is fetched once, and used as it is and transposed.
 template <class Real>
-MSSC_CLONES void add_slab(const Symmetric<Real>& a, const Dense<Real>& b, Real* product, int slab) {
+MSSC_KERNEL void add_slab(const Symmetric<Real>& a, const Dense<Real>& b, Real* product, int slab) {
   const std::size_t stride = b.stride;
   for (int band = a.slab_start(slab), end = a.slab_start(slab + 1); band < end; ++band)
     for (int column = 0; column < b.stride; column += kLanes)
@@ -32,12 +32,12 @@ MSSC_CLONES void add_slab(const Symmetric<Real>& a, const Dense<Real>& b, Real* 
 }
 
 template <class Real>
-MSSC_CLONES void add_to(Real* __restrict sum, const Real* part, std::size_t size) {
+MSSC_KERNEL void add_to(Real* __restrict sum, const Real* part, std::size_t size) {
   for (std::size_t e = 0; e < size; ++e) sum[e] += part[e];
 }
 
 template <class Real>
-MSSC_CLONES void dense_rows(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int begin,
+MSSC_KERNEL void dense_rows(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int begin,
                             int end, bool transposed, bool add) {
   for (int row = begin; row < end; row += kStrip)
     for (int column = 0; column < b.stride; column += kLanes) {

@@ -117,7 +117,7 @@ MSSC_INLINE bool diagonalize(int n, int stride, Real* q, Real* d, Real* e, Real 
 }
 
 template <class Real>
-MSSC_CLONES std::vector<double> solve(int n, double* a, double tolerance) {
+MSSC_KERNEL std::vector<double> solve(int n, double* a, double tolerance) {
   const int stride = (n / kWidth<Real> + 1) * kWidth<Real>;
   Aligned<Real> work(stride * (n + 1)), vectors(work);
   for (int j = 0; j < n; ++j)

@@ -15,7 +15,7 @@ struct Correction {
 };
 
 // p = scale * (p + factor * add), and its inner product with `next`.
-MSSC_CLONES double update_and_dot(float* __restrict p, float scale, float factor, const float* add,
+MSSC_KERNEL double update_and_dot(float* __restrict p, float scale, float factor, const float* add,
                                   const float* next, int size) {
   float sums[kLanes] = {};
   for (int first = 0; first < size; first += kLanes) MSSC_LANES(i)
@@ -23,16 +23,16 @@ MSSC_CLONES double update_and_dot(float* __restrict p, float scale, float factor
   return lane_sum(sums);
 }
 
-MSSC_CLONES void advance(const double* x, const float* direction, double length, double* __restrict out,
+MSSC_KERNEL void advance(const double* x, const float* direction, double length, double* __restrict out,
                          int size) {
   for (int i = 0; i < size; ++i) out[i] = x[i] - length * direction[i];
 }
 
-MSSC_CLONES void subtract(const double* a, const double* b, double factor, float* __restrict out, int size) {
+MSSC_KERNEL void subtract(const double* a, const double* b, double factor, float* __restrict out, int size) {
   for (int i = 0; i < size; ++i) out[i] = static_cast<float>(a[i] - factor * b[i]);
 }
 
-MSSC_CLONES double dot(const float* a, const float* b, int size) {
+MSSC_KERNEL double dot(const float* a, const float* b, int size) {
   float sum = 0;
 #pragma omp simd reduction(+ : sum)
   for (int i = 0; i < size; ++i) sum += a[i] * b[i];

@@ -6,7 +6,7 @@
 namespace mssc {
 
 // Newton's method on the piecewise linear sum, kept inside a bracket.
-MSSC_CLONES double project_on_simplex(std::span<double> values, double total, double cap, double guess) {
+MSSC_KERNEL double project_on_simplex(std::span<double> values, double total, double cap, double guess) {
   double* x = values.data();
   const std::size_t size = values.size();
   double low = kInfinity, high = -kInfinity;

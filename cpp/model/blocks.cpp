@@ -69,7 +69,7 @@ void sort_spatially(const Points& points, std::span<Keyed> range, int threads, c
   });
 }
 
-MSSC_CLONES void flag_boxes(const Blocks& blocks, const double* center, const double* reach, double scale,
+MSSC_KERNEL void flag_boxes(const Blocks& blocks, const double* center, const double* reach, double scale,
                             std::uint8_t* __restrict flags) {
   const std::size_t stride = padded(blocks.count);
   const double* lows = blocks.low.data();

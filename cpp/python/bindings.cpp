@@ -153,4 +153,7 @@ void bind(py::module_& module) {
 }  // namespace
 }  // namespace mssc
 
-PYBIND11_MODULE(_core, module) { mssc::bind(module); }
+// The bindings are compiled once, and linked with the core for each instruction set.
+PYBIND11_MODULE(_core_baseline, module) { mssc::bind(module); }
+PYBIND11_MODULE(_core_avx2, module) { mssc::bind(module); }
+PYBIND11_MODULE(_core_avx512, module) { mssc::bind(module); }

@@ -13,7 +13,7 @@ constexpr int kRowsBetweenPolls = 256;
 constexpr double kStepsPerRow = 20;  // beside those for its entries
 
 // The cluster that a row of this weight joins most cheaply, and what that costs for each unit of its weight.
-MSSC_CLONES std::pair<int, double> cheapest(int count, int own, double weight, double square,
+MSSC_KERNEL std::pair<int, double> cheapest(int count, int own, double weight, double square,
                                             const double* weights, const double* squares,
                                             const double* products, double* prices) {
   double least = kInfinity;

@@ -6,7 +6,7 @@
 namespace mssc::sparse {
 namespace {
 
-MSSC_CLONES void combine(const int* columns, const double* values, std::int64_t count, const double* table,
+MSSC_KERNEL void combine(const int* columns, const double* values, std::int64_t count, const double* table,
                          int stride, double* product) {
   for (int first = 0; first < stride; first += kLanes) {
     double sums[kLanes] = {};

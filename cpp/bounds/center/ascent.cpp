@@ -157,7 +157,7 @@ class SmoothedBound {
     });
   }
 
-  MSSC_CLONES void set_scales(double trust, double* __restrict highest) {
+  MSSC_KERNEL void set_scales(double trust, double* __restrict highest) {
     // The points of a triple need one width.
     Aligned<double> own = dual_.triples.empty() ? Aligned<double>() : dual_.scale;
     for (const Triple& triple : dual_.triples) {
@@ -178,7 +178,7 @@ class SmoothedBound {
     }
   }
 
-  MSSC_CLONES void measure(const Column& column, const std::vector<int>& near, Footprint& footprint) const {
+  MSSC_KERNEL void measure(const Column& column, const std::vector<int>& near, Footprint& footprint) const {
     const Blocks& blocks = dual_.blocks;
     footprint.blocks.resize(near.size());
     footprint.terms.resize(near.size() * kLanes);
@@ -216,7 +216,7 @@ class SmoothedBound {
 
   // Returns the terms of the value that involve no column. Passing the cap is penalised, since the
   // footprints end there.
-  MSSC_CLONES double set_changes(const double* x, int begin, int end) {
+  MSSC_KERNEL double set_changes(const double* x, int begin, int end) {
     double sum = 0;
     const float *stride = stride_.data(), *cap = cap_.data(), *width = width_.data();
     float* changes = change_.data();
@@ -230,7 +230,7 @@ class SmoothedBound {
   }
 
   // With `rounded` 1 the hinges are smoothed, and with 0 exact.
-  MSSC_CLONES double gain_change(const Footprint& footprint, float rounded) const {
+  MSSC_KERNEL double gain_change(const Footprint& footprint, float rounded) const {
     constexpr int kStretch = 64;  // blocks that are summed in single precision
     const int count = static_cast<int>(footprint.blocks.size()), *blocks = footprint.blocks.data();
     const float *changes = change_.data(), *widths = width_.data(), *all_terms = footprint.terms.data();
@@ -252,7 +252,7 @@ class SmoothedBound {
     return total * upper_;
   }
 
-  MSSC_CLONES void set_gradient(const double* x, double* __restrict gradient, int begin, int end) const {
+  MSSC_KERNEL void set_gradient(const double* x, double* __restrict gradient, int begin, int end) const {
     alignas(64) float covered[kGrain];
     for (int s = begin; s < end; ++s) covered[s - begin] = positive(change_[s] - cap_[s]) - 1;
     for (int j = 0; j < columns_; ++j) {

@@ -6,7 +6,7 @@ namespace {
 constexpr double kOvershoot = 1.02;
 
 // Each point that the center collects must give up at least its share, by weight, of the excess.
-MSSC_CLONES void demand(const Dual& dual, const Column& column, std::span<const int> near, double excess,
+MSSC_KERNEL void demand(const Dual& dual, const Column& column, std::span<const int> near, double excess,
                         double* __restrict rates) {
   const double rate = kOvershoot * excess / column.weight;
   for (int b : near) {

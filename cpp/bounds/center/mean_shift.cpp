@@ -29,7 +29,7 @@ MSSC_INLINE void sum_terms(const Dual& dual, const std::vector<int>& near, Colum
   for (int t = 0; t < d; ++t) pull[t] = lane_sum(sums + t * kLanes);
 }
 
-MSSC_CLONES void sum_terms(const Dual& dual, const std::vector<int>& near, Column& column, double* scratch,
+MSSC_KERNEL void sum_terms(const Dual& dual, const std::vector<int>& near, Column& column, double* scratch,
                            double* pull) {
   if (dual.blocks.d == 2) return sum_terms<2>(dual, near, column, scratch, pull);
   if (dual.blocks.d == 3) return sum_terms<3>(dual, near, column, scratch, pull);

@@ -76,7 +76,7 @@ class Coverage {
   }
 
  private:
-  MSSC_CLONES void measure(const Column& column, int b, const Aligned<double>& highest,
+  MSSC_KERNEL void measure(const Column& column, int b, const Aligned<double>& highest,
                            const Aligned<double>& unit) {
     double distance[kLanes];
     dual_.blocks.distances(b, column.center.data(), distance);
@@ -101,7 +101,7 @@ class Coverage {
     }
   }
 
-  MSSC_CLONES void add_to_score(int j, float weight) {
+  MSSC_KERNEL void add_to_score(int j, float weight) {
     for (int at = starts_[j]; at < starts_[j + 1]; ++at) {
       float* score = &score_[blocks_[at] * kLanes];
       const float* taken = &taken_[at * kLanes];
@@ -121,7 +121,7 @@ class Coverage {
   }
 
   // The free point, other than a and b, whose score is nearest to `aim`; and that score. Clears the scores.
-  MSSC_CLONES std::pair<int, float> pick(const std::vector<float>& barred, int a, int b, float aim) {
+  MSSC_KERNEL std::pair<int, float> pick(const std::vector<float>& barred, int a, int b, float aim) {
     take_flags(flags_.data(), static_cast<int>(flags_.size()), near_);
     score_[a] = score_[b] = 0;
     float least[kLanes], scores[kLanes] = {};

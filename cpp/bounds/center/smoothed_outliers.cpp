@@ -28,7 +28,7 @@ SmoothedOutliers::SmoothedOutliers(Dual& dual, Aligned<double> unit, double widt
   }
 }
 
-MSSC_CLONES SmoothedOutliers::Sums SmoothedOutliers::sum_hinges(const double* x) {
+MSSC_KERNEL SmoothedOutliers::Sums SmoothedOutliers::sum_hinges(const double* x) {
   const double *unit = unit_.data(), *rows = rows_.data(), *excess = excess_.data(), *width = width_.data();
   const double *steepness = steepness_.data(), *before = dual_.left_out.data();
   double* __restrict shares = shares_.data();

@@ -20,7 +20,7 @@ struct Entry {
 };
 
 // Keeps the triples of which two points can be taken: those whose term, with `room` added, is positive.
-MSSC_CLONES void list_reached(const Tolls& highest, const double* center, const std::vector<int>& near,
+MSSC_KERNEL void list_reached(const Tolls& highest, const double* center, const std::vector<int>& near,
                               const double* room, const double* unit, std::vector<Entry>& entries) {
   for (int b : near) {
     double term[3][kLanes];
@@ -94,7 +94,7 @@ void SmoothedTolls::list_entries(const Aligned<double>& highest) {
     }
 }
 
-MSSC_CLONES void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& change) {
+MSSC_KERNEL void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& change) {
   const float c0 = change[cut.slots[0]], c1 = change[cut.slots[1]], c2 = change[cut.slots[2]];
   const float toll = cut.toll, width = cut.width;
   for (int first = cut.begin; first < cut.end; first += kLanes) {
@@ -144,7 +144,7 @@ void SmoothedTolls::sum_losses() {
       loss_[columns_[at]] += choices_[(at / kLanes * 5 + 4) * kLanes + at % kLanes];
 }
 
-MSSC_CLONES void SmoothedTolls::sum_choices(const Cut& cut, double* of_prices, double& of_toll) const {
+MSSC_KERNEL void SmoothedTolls::sum_choices(const Cut& cut, double* of_prices, double& of_toll) const {
   float sums[4][kLanes] = {};
   const float* shares = shares_.data();
   for (int first = cut.begin; first < cut.end; first += kLanes) {

@@ -14,7 +14,7 @@ constexpr std::size_t kCandidates = 24;  // points from each column, whose pairs
 using Losses = double[kCandidates][kCandidates];
 
 // What a column loses if two points must be apart, and if they must be together.
-MSSC_CLONES void add_losses(const double* term, double share, Losses& apart, Losses& together) {
+MSSC_KERNEL void add_losses(const double* term, double share, Losses& apart, Losses& together) {
   for (std::size_t a = 0; a < kCandidates; ++a) {
 #pragma omp simd
     for (std::size_t b = 0; b < kCandidates; ++b) {

@@ -31,7 +31,7 @@ MSSC_INLINE Nearest nearest_two(const Problem& problem, int i, const Seats& seat
   return found;
 }
 
-MSSC_CLONES std::vector<Nearest> nearest_by_slot(const Dual& dual, const Seats& seats) {
+MSSC_KERNEL std::vector<Nearest> nearest_by_slot(const Dual& dual, const Seats& seats) {
   std::vector<Nearest> found(dual.blocks.n);
   for (int i = 0; i < dual.blocks.n; ++i) found[dual.blocks.slot_of[i]] = nearest_two(dual.problem, i, seats);
   return found;

@@ -66,14 +66,14 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
 
 }  // namespace
 
-MSSC_CLONES int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& chords,
+MSSC_KERNEL int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& chords,
                          double* marks) {
   if (d == 2) return classify_in<2>(terms, d, box, sure, chords, marks);
   if (d == 3) return classify_in<3>(terms, d, box, sure, chords, marks);
   return classify_in<0>(terms, d, box, sure, chords, marks);
 }
 
-MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* center, const double* marks,
+MSSC_KERNEL double probe(Terms terms, int d, const Box& box, const double* center, const double* marks,
                          double* up, double* down) {
   const std::size_t size = Terms::block_size(d);
   double gain[kLanes] = {};
@@ -106,7 +106,7 @@ MSSC_CLONES double probe(Terms terms, int d, const Box& box, const double* cente
   return lane_sum(gain);
 }
 
-MSSC_CLONES int keep_marked(const double* data, int blocks, std::size_t size, const double* marks,
+MSSC_KERNEL int keep_marked(const double* data, int blocks, std::size_t size, const double* marks,
                             int* places, double* __restrict out) {
   int count = 0, whole = 0;
   for (int b = 0; b < blocks; ++b) {

@@ -8,7 +8,7 @@ namespace mssc {
 // For any slopes x in [0, 1], the gain is at most  gain(v) + x . (t - least),  with v = most - x (most -
 // least). The soft choice, at the widest range's width, makes that about the least in the middle. No slope
 // exceeds that of its term's own chord, so each number added is at most twice the point's price.
-MSSC_CLONES int classify(TripleTerms triples, int d, const Box& box, Quadratic& sure, Quadratic& chords,
+MSSC_KERNEL int classify(TripleTerms triples, int d, const Box& box, Quadratic& sure, Quadratic& chords,
                          double* __restrict marks) {
   constexpr double kOutOfReach = -1e12;
   const int size = (d + 2) * kLanes;
@@ -70,7 +70,7 @@ MSSC_CLONES int classify(TripleTerms triples, int d, const Box& box, Quadratic& 
   return static_cast<int>(lane_sum(undecided));
 }
 
-MSSC_CLONES double probe(TripleTerms triples, int d, const double* center, const double* marks) {
+MSSC_KERNEL double probe(TripleTerms triples, int d, const double* center, const double* marks) {
   double gain[kLanes] = {};
   for (int b = 0; b < triples.blocks; ++b) {
     const double *block = triples.data + b * Tolls::block_size(d), *tolls = block + 3 * (d + 2) * kLanes;

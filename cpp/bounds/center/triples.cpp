@@ -88,7 +88,7 @@ Tolls::Tolls(const std::vector<Triple>& triples, const Blocks& blocks, const Ali
   }
 }
 
-MSSC_CLONES void Tolls::list_near(const double* center, std::vector<int>& near) const {
+MSSC_KERNEL void Tolls::list_near(const double* center, std::vector<int>& near) const {
   near.clear();
   const int stride = padded(count_);
   for (int first = 0; first < stride; first += kLanes) {
@@ -104,7 +104,7 @@ MSSC_CLONES void Tolls::list_near(const double* center, std::vector<int>& near) 
   }
 }
 
-MSSC_CLONES double Tolls::deduct(const double* center, const std::vector<int>& near, double& weight,
+MSSC_KERNEL double Tolls::deduct(const double* center, const std::vector<int>& near, double& weight,
                                  double* pull) const {
   return d_ == 2 ? deduct_in<2>(*this, center, near, weight, pull)
                  : deduct_in<0>(*this, center, near, weight, pull);

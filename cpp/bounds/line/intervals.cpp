@@ -3,7 +3,7 @@
 namespace mssc {
 
 // Turns the weights and places in the first two arrays into the sums.
-MSSC_CLONES void Intervals::add_up(double origin) {
+MSSC_KERNEL void Intervals::add_up(double origin) {
   std::array<Wide, 3> totals;
   double extent = 0, spread = 0;
   for (int i = 1; i <= size_; ++i) {

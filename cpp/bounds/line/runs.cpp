@@ -60,12 +60,12 @@ MSSC_INLINE void scan_both(const Intervals& line, const double* before, Span sta
 
 }  // namespace
 
-MSSC_CLONES Run best_run(const Intervals& line, const double* before, Span starts, int end) {
+MSSC_KERNEL Run best_run(const Intervals& line, const double* before, Span starts, int end) {
   return line.is_wide() ? scan_starts<true>(line, before, starts, end)
                         : scan_starts<false>(line, before, starts, end);
 }
 
-MSSC_CLONES void best_runs(const Intervals& line, const double* before, Span starts, Span ends,
+MSSC_KERNEL void best_runs(const Intervals& line, const double* before, Span starts, Span ends,
                            double* values, int* chosen) {
   const int count = ends.last - ends.first + 1;
   if (count <= 0) return;

@@ -8,7 +8,7 @@ namespace {
 
 // One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
 template <class Real>
-MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipped,
+MSSC_KERNEL void update_band(const Dense<Real>& factor, const Dense<Real>& flipped,
                              const Symmetric<Real>& cost, Real step, Iterate<Real>& at, int band) {
   for (int tile = 0; tile <= band; ++tile)
     for (int row = 0; row < kLanes; row += kStrip) {
@@ -33,7 +33,7 @@ MSSC_CLONES void update_band(const Dense<Real>& factor, const Dense<Real>& flipp
 
 // Adds the terms to a band of the cost, and projects onto Y >= 0 again.
 template <class Real>
-MSSC_CLONES void reprice_band(const CostTerms<Real>& terms, const Symmetric<Real>& cost, Real step,
+MSSC_KERNEL void reprice_band(const CostTerms<Real>& terms, const Symmetric<Real>& cost, Real step,
                               Symmetric<Real>& priced, Iterate<Real>& at, int band) {
   for (int tile = 0; tile <= band; ++tile)
     for (int row = 0; row < kLanes; row += kStrip) {

@@ -34,7 +34,7 @@ MSSC_INLINE void ascend(Entry* entries, const Box* boxes, const std::uint32_t* t
 // Cuts at one apex share an entry, and then ascent in a fixed order is far slower than in a random one.
 // Returns the end of the terms.
 template <int kMembers, bool kBoxed, class Entry, class Box, class Row>
-MSSC_CLONES const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, const std::uint32_t* terms,
+MSSC_KERNEL const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, const std::uint32_t* terms,
                                              std::span<Row> rows, Random& random) {
   constexpr int kLength = 1 + kMembers * (kMembers + 1) / 2;
   std::vector<int> chunks((rows.size() + kChunk - 1) / kChunk);

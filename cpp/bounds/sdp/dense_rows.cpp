@@ -16,7 +16,7 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 
 // For each direction u, adds a band's share of Y u and then of [Y > 0] u^2 to `sums`, without the diagonal.
 template <class Real>
-MSSC_CLONES void measure_band(const Iterate<Real>& at, const Dense<Real>& directions, int band, Real* sums) {
+MSSC_KERNEL void measure_band(const Iterate<Real>& at, const Dense<Real>& directions, int band, Real* sums) {
   constexpr int kTile = Symmetric<Real>::kTile;
   const int count = 2 * directions.rows;
   Aligned<Real> along(count * kTile);

@@ -43,7 +43,7 @@ MSSC_INLINE Real find_shift(const Real* y, const Real* direction, const Real* q,
 }
 
 template <class Real>
-MSSC_CLONES void settle_row(int i, const Real* q, const Real* direction, const Symmetric<Real>& cost,
+MSSC_KERNEL void settle_row(int i, const Real* q, const Real* direction, const Symmetric<Real>& cost,
                             Real step, Iterate<Real>& at, Real* y) {
   Real *state = at.state.data.data(), *reflected = at.reflected.data.data();
   const Real* price = cost.data.data();

@@ -171,7 +171,7 @@ std::optional<double> block_bound(const Problem& problem, const DualPoint& point
   return std::isfinite(bound) ? std::optional(bound) : std::nullopt;
 }
 
-MSSC_CLONES void write_costs(const double* x, int d, double half, const double* blocks, const double* root,
+MSSC_KERNEL void write_costs(const double* x, int d, double half, const double* blocks, const double* root,
                              int count, double* row) {
   for (int first = 0; first < count; first += kLanes) {
     double sums[kLanes] = {};

@@ -47,7 +47,7 @@ MSSC_INLINE int pick_member(const Dense<float>& z, const float* spokes, std::spa
 
 // Grows stars greedily from random first members. A point between two clusters needs a cut for nearly every
 // member of them, so deep cuts earn more attempts, and no two share a member.
-MSSC_CLONES void find_stars(const Dense<float>& z, int apex, bool thorough, Random random, Cuts& found) {
+MSSC_KERNEL void find_stars(const Dense<float>& z, int apex, bool thorough, Random random, Cuts& found) {
   const int mask = index_mask(z),
             hop = std::max(1, z.stride / kLanes / (thorough ? sdp::kThoroughBlocks : sdp::kQuickBlocks));
   const float diagonal = z[apex][apex], least = static_cast<float>(sdp::kLeastSpoke) * diagonal;
@@ -90,7 +90,7 @@ MSSC_CLONES void find_stars(const Dense<float>& z, int apex, bool thorough, Rand
 }
 
 // Adds, k times, the point that has least in common with those chosen so far.
-MSSC_CLONES void find_clique(const Dense<float>& z, int first, int k, float floor, Cuts& found) {
+MSSC_KERNEL void find_clique(const Dense<float>& z, int first, int k, float floor, Cuts& found) {
   const int size = z.stride, mask = index_mask(z);
   Aligned<float> room(size, kBarred);
   std::fill_n(room.begin(), z.rows, floor);

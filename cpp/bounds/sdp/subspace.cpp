@@ -10,7 +10,7 @@ namespace mssc {
 namespace {
 
 template <class Real>
-MSSC_CLONES std::vector<Real> column_squares(const Dense<Real>& a) {
+MSSC_KERNEL std::vector<Real> column_squares(const Dense<Real>& a) {
   std::vector<Real> squares(a.stride);
   for (int first = 0; first < a.stride; first += kLanes) {
     Real sums[kLanes] = {};
@@ -22,7 +22,7 @@ MSSC_CLONES std::vector<Real> column_squares(const Dense<Real>& a) {
 
 // Cholesky's method on the upper triangle of a row-major Gram matrix. It passes over each column that keeps
 // less than `least` of its squared norm, and returns the first `most` others.
-MSSC_CLONES std::vector<int> factor_independent(int size, double* gram, int most, double least) {
+MSSC_KERNEL std::vector<int> factor_independent(int size, double* gram, int most, double least) {
   std::vector<int> kept;
   for (int j = 0; j < size && static_cast<int>(kept.size()) < most; ++j) {
     double* row = gram + j * size;

@@ -11,7 +11,7 @@ namespace {
 
 // `features` has a row of kSeats cards for each of `size` features, and `sums` a row of kSeats subsets.
 // Returns for each subset the card that it should take, so that the squared sums are least, by exchanges.
-MSSC_CLONES std::array<int, kSeats> best_seating(const float* features, const float* sums, int size,
+MSSC_KERNEL std::array<int, kSeats> best_seating(const float* features, const float* sums, int size,
                                                  int count) {
   float clash[kSeats][kSeats];
   for (int card = 0; card < count; ++card) {
@@ -39,7 +39,7 @@ MSSC_CLONES std::array<int, kSeats> best_seating(const float* features, const fl
   return card;
 }
 
-MSSC_CLONES double least_distance(const double* x, const Centers& centers, int d) {
+MSSC_KERNEL double least_distance(const double* x, const Centers& centers, int d) {
   double least = kInfinity;
   for (std::size_t first = 0; first < centers.size(); first += d)
     least = lesser(least, squared_distance(x, &centers[first], d));

@@ -10,7 +10,7 @@ namespace {
 
 // For each place, how near the point is to changing cluster: what moving both centers would save, over what
 // the move costs at fixed centers.
-MSSC_CLONES std::vector<double> readiness(const Stock& stock) {
+MSSC_KERNEL std::vector<double> readiness(const Stock& stock) {
   const Points& points = stock.problem.points;
   std::vector<double> result(stock.size());
   for (int place = 0; place < stock.size(); ++place) {

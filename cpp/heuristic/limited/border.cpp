@@ -47,7 +47,7 @@ MSSC_INLINE void rank_bin(const Bins& bins, const Prices& prices, int bin, const
     }
 }
 
-MSSC_CLONES void rank_bins(const Bins& bins, const Centers& centers, const Prices& prices, int begin, int end,
+MSSC_KERNEL void rank_bins(const Bins& bins, const Centers& centers, const Prices& prices, int begin, int end,
                            Ranking* found) {
   const Points& points = bins.problem.points;
   const std::size_t d = points.d;
@@ -121,7 +121,7 @@ std::vector<double> thresholds(const Bins& bins, const Labels& labels, double sh
   return found;
 }
 
-MSSC_CLONES void measure_options(const Bins& bins, const Centers& centers, const int* rows,
+MSSC_KERNEL void measure_options(const Bins& bins, const Centers& centers, const int* rows,
                                  std::span<Option> options) {
   const Points& points = bins.problem.points;
   const std::size_t d = points.d;

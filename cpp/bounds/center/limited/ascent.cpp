@@ -142,7 +142,7 @@ class SmoothedBound {
 
   // Returns the terms of the value that involve no column, and writes their gradient. A price that leaves
   // the trusted range is penalised, since the columns reach no further.
-  MSSC_CLONES double set_prices(const double* x, double* __restrict gradient) {
+  MSSC_KERNEL double set_prices(const double* x, double* __restrict gradient) {
     const double *start = dual_.price.data(), *scale = dual_.scale.data(), *unit = unit_.data();
     const double* steepness = market_.steepness.data();
     const double sharpness = 1 / softness_, trust = trust_, pull = proximal_ * upper_, norm = 1 / upper_;
@@ -205,7 +205,7 @@ class SmoothedBound {
   }
 
   // No entry of the gradient depends on how the slots are cut up.
-  MSSC_CLONES void add_cover(double* __restrict gradient, int begin, int end) const {
+  MSSC_KERNEL void add_cover(double* __restrict gradient, int begin, int end) const {
     alignas(64) double covered[kGrain];
     std::fill_n(covered, end - begin, 0.0);
     for (std::size_t j = 0; j < pool_.size(); ++j) {

@@ -58,7 +58,7 @@ MSSC_INLINE Tally Knapsack::sum_hinges(const Reachable& reachable, const double*
   return {lane_sum(exact), gain, gain + softness / 2 * lane_sum(lift)};
 }
 
-MSSC_CLONES Tally Knapsack::tally(const Reachable& reachable, const Kind& kind, const double* multipliers,
+MSSC_KERNEL Tally Knapsack::tally(const Reachable& reachable, const Kind& kind, const double* multipliers,
                                   double softness, Slopes& slopes) {
   const int count = loads_.count, size = static_cast<int>(reachable.blocks.size());
   const Tally hinges = count == 1 ? sum_hinges<true>(reachable, multipliers, softness, slopes)

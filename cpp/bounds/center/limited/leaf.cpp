@@ -47,7 +47,7 @@ MSSC_INLINE void LeafBound::bound_terms(int b, const Column& column, double boos
 }
 
 // Also notes the terms of the points with cannot-links.
-MSSC_CLONES double LeafBound::sum_terms(const Column& column, double boost) {
+MSSC_KERNEL double LeafBound::sum_terms(const Column& column, double boost) {
   market_.horizon.list(column.center.data(), boost, column.multipliers.data(), 0, 0, near_);
   double sum[kLanes] = {}, terms[kLanes];
   for (int b : near_) {

@@ -62,7 +62,7 @@ Horizon::Horizon(const Blocks& blocks, const Loads& loads, const Aligned<double>
     highest_[slot / kLanes] = greater(highest_[slot / kLanes], prices[slot]);
 }
 
-MSSC_CLONES void Horizon::list(const double* center, double boost, const double* multipliers, double reach,
+MSSC_KERNEL void Horizon::list(const double* center, double boost, const double* multipliers, double reach,
                                double margin, std::vector<int>& near) const {
   const int d = blocks_.d, count = loads_.count;
   const std::size_t stride = padded(blocks_.count);

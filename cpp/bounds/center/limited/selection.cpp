@@ -19,7 +19,7 @@ Selection::Selection(const Market& market)
       terms_(dual_.exclusion.size()),
       lanes_(2 * dual_.blocks.d * kLanes) {}
 
-MSSC_CLONES void Selection::gather(const Column& column, double boost, double reach, double margin,
+MSSC_KERNEL void Selection::gather(const Column& column, double boost, double reach, double margin,
                                    Reachable& out) {
   const Blocks& blocks = dual_.blocks;
   const Loads& loads = *dual_.loads;
@@ -127,7 +127,7 @@ std::vector<int> Selection::members(const Column& column) {
   return found;
 }
 
-MSSC_CLONES void Selection::weigh(Column& column, double* pull, double* squares) {
+MSSC_KERNEL void Selection::weigh(Column& column, double* pull, double* squares) {
   const Blocks& blocks = dual_.blocks;
   const int d = blocks.d, size = static_cast<int>(reachable_.blocks.size());
   double weight[kLanes] = {}, count[kLanes] = {}, scales[kLanes] = {};
