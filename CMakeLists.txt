@@ -68,8 +68,11 @@ endif()
 
 include_directories(cpp)
 
-# Only this file starts threads, and only it is compiled with OpenMP.
-add_library(mssc_threads STATIC cpp/base/parallel.cpp)
+# Only these files start threads, and only they are compiled with OpenMP.
+file(GLOB sources CONFIGURE_DEPENDS cpp/base/threads/*.cpp)
+add_library(mssc_threads STATIC ${sources})
+find_package(Threads REQUIRED)
+target_link_libraries(mssc_threads PRIVATE Threads::Threads)
 if(MSSC_OPENMP)
   find_package(OpenMP)
   if(OpenMP_CXX_FOUND)
@@ -78,7 +81,7 @@ if(MSSC_OPENMP)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER sources EXCLUDE REGEX "cpp/(python/[^/]*|base/parallel.cpp)$")
+list(FILTER sources EXCLUDE REGEX "cpp/(python|base/threads)/[^/]*$")
 foreach(set IN LISTS MSSC_INSTRUCTIONS)
   if(NOT set MATCHES "^(baseline|avx2|avx512)$")
     message(FATAL_ERROR "MSSC_INSTRUCTIONS may hold baseline, avx2 and avx512, but not '${set}'")

@@ -58,12 +58,12 @@ def test_no_bound_includes_another():
     assert [(a, b) for a, b in includes() if bound(a) and bound(b) not in (None, bound(a))] == []
 
 
-def test_one_file_starts_threads_and_it_has_no_simd_directive():
-    """Only that file is compiled with OpenMP, and MSVC's OpenMP rejects `simd`."""
+def test_one_file_has_openmp_regions_and_it_has_no_simd_directive():
+    """Only its folder is compiled with OpenMP, and MSVC's OpenMP rejects `simd`."""
     directives = {
         (path.name, directive == "simd")
         for path in (ROOT / "cpp").rglob("*.*")
         for directive in re.findall(r"(?:#pragma |PRAGMA\()omp (\w+)", path.read_text("utf-8"))
     }
-    assert {name for name, simd in directives if not simd} == {"parallel.cpp"}
-    assert ("parallel.cpp", True) not in directives
+    assert {name for name, simd in directives if not simd} == {"openmp.cpp"}
+    assert ("openmp.cpp", True) not in directives

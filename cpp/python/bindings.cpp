@@ -4,6 +4,7 @@
 #endif
 
 #include "base/parallel.h"
+#include "base/threads/meter.h"
 #include "bounds/line/quantise.h"
 #include "python/convert.h"
 #include "python/scipy_lapack.h"
@@ -123,6 +124,8 @@ void quantise_rows(const Array<double>& values, const Array<double>& weights, Ar
 void bind(py::module_& module) {
   load_scipy_lapack();
   module.attr("has_openmp") = has_openmp();
+  module.def("start_metering", &start_metering);
+  module.def("stop_metering", &stop_metering);
   using Self = HostedSearch;
   py::class_<Self>(module, "Search")
       .def(py::init<const py::tuple&, py::object, py::object, py::object, int>())

@@ -39,6 +39,12 @@ Job = tuple[
 
 has_openmp: bool
 
+def start_metering(cores: int) -> None:
+    """For benchmarks. Until `stop_metering`, every parallel loop runs on one thread and times its tasks."""
+
+def stop_metering() -> float:
+    """The processor seconds that those cores would have saved, if sharing a loop cost nothing."""
+
 class Search:
     """One branch-and-bound search. Every method may be called while another thread runs it."""
 
