@@ -150,34 +150,3 @@ def report_line(runs: pd.DataFrame) -> None:
     at_most("Time over the faster package's, at worst", (runs["seconds"] / faster).max(), 0.5)
     theirs = {"ckmeans_seconds": "`ckmeans` (s)", "kmeans1d_seconds": "`kmeans1d` (s)"}
     table(runs, name="Data", n="n", k="k", gap="Gap", seconds="Seconds", **theirs)
-
-
-def threads(options: Namespace) -> Iterator[Record]:
-    chosen = [
-        ("energy_std", 12),
-        ("Wafer", 4),
-        ("phishing", 9),
-        ("u2152", 30),
-        ("fl3795", 80),
-        ("rl5934", 60),
-    ]
-    listed = chain(suites.general(options.data), suites.planar(options.data))
-    instances = [instance for instance in listed if (instance.name, instance.k) in chosen]
-    instances += [suites.mixture(1_000_000, d, k) for d, k in ((2, 6), (2, 9), (3, 7))]
-    instances += [suites.mixture(n, 20, 5, spread=1) for n in (2000, 3000)]
-    instances.append(Instance("noise", np.random.default_rng(0).normal(size=(80, 20)), 4))
-    for instance in instances:
-        two = solve(instance, 15, n_threads=2)
-        if two["status"] == "optimal":
-            yield two | {"one_thread_seconds": solve(instance, 45, n_threads=1)["seconds"]}
-
-
-def report_threads(runs: pd.DataFrame) -> None:
-    print("Of twelve solves of different kinds, those that two threads prove within 15 s.")
-    print("Two threads run first, so a large solve's time on two includes the first use of its memory.")
-    runs = runs.assign(speed=runs["one_thread_seconds"] / runs["seconds"])
-    long = runs.loc[runs["one_thread_seconds"] > 1, "speed"]
-    figures()
-    at_least(f"Times faster, geometric mean of the {len(long)} over a second", geometric_mean(long), 1.6)
-    times = {"one_thread_seconds": "One thread (s)", "seconds": "Two (s)", "speed": "Times faster"}
-    table(runs, **SIZE, method="Method", nodes="Nodes", **times)

@@ -11,6 +11,7 @@ import limited
 import proofs
 import survey
 import tables
+import threads
 from timing import Record
 
 
@@ -71,7 +72,7 @@ def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
         ),
         "scs": Measured("Against CVXPY with SCS", 30, baselines.scs, baselines.report_scs),
         "methods": Measured("The choice of bound", 130, baselines.methods, baselines.report_methods),
-        "threads": Measured("Two threads against one", 60, baselines.threads, baselines.report_threads),
+        "threads": Measured("Two threads against one", 120, threads.speed_ups, threads.report),
     }
 
 
