@@ -11,15 +11,15 @@ from scipy.sparse.csgraph import connected_components
 
 from exact import Enumeration
 from families import FAMILIES, draw
-from mssc.checker import boxes
 from mssc.checker.center import center_bound
 from mssc.checker.groups import Groups, components, pool
 from mssc.checker.line import line_bound
 from mssc.checker.node import Node
 from mssc.checker.sdp import sdp_bound
 from mssc.checker.spectrum import least_eigenvalues, spectral_bound
+from test_checker_boxes import even_boxes
 
-NO_LINKS, NO_TRIPLES = np.empty((0, 2), int), np.empty((0, 3), int)
+NO_LINKS = np.empty((0, 2), int)
 
 
 def plain(groups, links, k):
@@ -28,96 +28,6 @@ def plain(groups, links, k):
 
 def random_links(rng, m, count):
     return np.array([rng.choice(m, 2, replace=False) for _ in range(count)], int).reshape(-1, 2)
-
-
-def cluster_gains(y, w, prices):
-    """Every subset of the points, with its prices less its cost."""
-    for size in range(1, len(y) + 1):
-        for cluster in map(list, combinations(range(len(y)), size)):
-            offsets = y[cluster] - w[cluster] @ y[cluster] / w[cluster].sum()
-            yield cluster, prices[cluster].sum() - w[cluster] @ (offsets**2).sum(axis=1)
-
-
-def leaf_gain(y, w, prices, conflicts, low, high, excluded):
-    top = prices - w * ((y - y.clip(low, high)) ** 2).sum(axis=1)
-    bottom = prices - w * (np.maximum(y - low, high - y) ** 2).sum(axis=1)
-    top[excluded] = bottom[excluded] = -1
-    alive = top > 0
-    sure = alive & (bottom >= 0) & ~np.isin(range(len(y)), conflicts)
-    for beyond in (y - low, high - y):
-        if (w[sure] @ beyond[sure] + w[alive & ~sure] @ beyond[alive & ~sure].clip(0) < -1e-12).any():
-            return 0
-    if not alive.any():
-        return 0
-    floor = bottom.clip(max=0)[alive]
-    slope = top[alive] / (top[alive] - floor)
-    c = np.average(y[alive], axis=0, weights=slope * w[alive]).clip(low, high)
-    gain = slope @ ((prices - w * ((y - c) ** 2).sum(axis=1))[alive] - floor)
-    left = bottom.clip(0)
-    for pair in conflicts:
-        gain -= left[pair].min()
-        left[pair] -= left[pair].min()
-    return gain
-
-
-def random_boxes(rng, terms, low, high, excluded, depth):
-    """A preorder, and the greatest gain of its leaves."""
-    if depth == 0 or rng.random() < 0.03:
-        return [-1], leaf_gain(*terms, low, high, excluded)
-    code = rng.integers(len(low) + len(terms[3]))
-    if code < len(low):
-        halved, middle = np.arange(len(low)) == code, (low + high) / 2
-        sides = [
-            (low, np.where(halved, middle, high), excluded),
-            (np.where(halved, middle, low), high, excluded),
-        ]
-    else:
-        sides = [(low, high, [*excluded, group]) for group in terms[3][code - len(low)]]
-    (first, a), (second, b) = (random_boxes(rng, terms, *side, depth - 1) for side in sides)
-    return [code, *first, *second], max(a, b)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_box_trees_match_a_recursive_walk(seed, monkeypatch):
-    monkeypatch.setattr(boxes, "_BATCH", (2**17, 200)[seed % 2])
-    rng = np.random.default_rng(seed)
-    m, r = 9, rng.integers(1, 4)
-    y, w, prices = rng.normal(size=(m, r)), rng.uniform(0.2, 2, m), rng.uniform(-0.3, 3, m).clip(0)
-    conflicts = random_links(rng, m, seed % 5)
-    codes, expected = random_boxes(rng, (y, w, prices, conflicts), y.min(axis=0), y.max(axis=0), [], 8)
-    gain = boxes.greatest_gain(
-        boxes.Terms(y.T.copy(), w, prices, conflicts, NO_TRIPLES, np.zeros(0)), np.array(codes)
-    )
-    assert gain == pytest.approx(expected, rel=1e-9)
-    for cluster, own in cluster_gains(y, w, prices):
-        if not np.isin(conflicts, cluster).all(axis=1).any():
-            assert own <= gain
-
-
-def even_boxes(r, levels):
-    codes = [-1]
-    for level in range(levels):
-        codes = [level % r, *codes, *codes]
-    return np.array(codes)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_boxes_bound_the_gain_under_tolls_and_fine_ones_reach_it(seed, monkeypatch):
-    monkeypatch.setattr(boxes, "_BATCH", (2**17, 5000)[seed % 2])
-    rng = np.random.default_rng(seed)
-    m, r = 10, rng.integers(1, 3)
-    y, w, prices = rng.normal(size=(m, r)), rng.uniform(0.2, 2, m), rng.uniform(-0.3, 3, m).clip(0)
-    triples, tolls = (
-        rng.permutation(m)[:9].reshape(3, 3),
-        rng.uniform(0, 3, 3) * 10.0 ** rng.integers(-1, 2, 3),
-    )
-    best = 0
-    for cluster, own in cluster_gains(y, w, prices):
-        best = max(best, own - tolls @ (np.isin(triples, cluster).sum(axis=1) >= 2))
-    terms = boxes.Terms(y.T.copy(), w, prices, NO_LINKS, triples, tolls)
-    gains = [boxes.greatest_gain(terms, even_boxes(r, levels)) for levels in (0, 2, 5, 8, 13)]
-    assert best <= min(gains)
-    assert gains[-1] < best * 1.01
 
 
 def test_a_toll_is_paid_once_and_bad_triples_are_refused():

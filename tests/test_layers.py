@@ -7,7 +7,7 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["base", "linalg", "model", "heuristic", "bounds", "search", "sparse", "python"]
+LAYERS = ["base", "linalg", "model", "heuristic", "bounds", "search", "sparse", "checker", "python"]
 
 
 def modules():
@@ -56,6 +56,11 @@ def test_no_bound_includes_another():
         return path.parts[1] if path.parts[0] == "bounds" and len(path.parts) > 2 else None
 
     assert [(a, b) for a, b in includes() if bound(a) and bound(b) not in (None, bound(a))] == []
+
+
+def test_the_checker_shares_only_lanes_and_loops_with_the_solver():
+    shared = {b.as_posix() for a, b in includes() if a.parts[0] == "checker" != b.parts[0]}
+    assert shared == {"base/simd.h", "base/parallel.h", "base/control.h"}
 
 
 def test_one_file_has_openmp_regions_and_it_has_no_simd_directive():

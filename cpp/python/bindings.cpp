@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/threads/meter.h"
 #include "bounds/line/quantise.h"
+#include "python/checker.h"
 #include "python/convert.h"
 #include "python/scipy_lapack.h"
 #include "python/sparse.h"
@@ -151,6 +152,7 @@ void bind(py::module_& module) {
   module.def("quantise", &quantise_rows);
   module.def("evaluate", &evaluate_labels);
   bind_sparse(module);
+  bind_checker(module);
 }
 
 }  // namespace

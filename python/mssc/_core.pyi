@@ -123,3 +123,19 @@ def sparse_memory(n: int, d: int, k: int) -> float:
 
 def quantise(values: _Reals, weights: _Reals, centers: _Reals, labels: _Ints, costs: _Reals) -> None:
     """Cluster each row of `values`, and fill the last three. `weights` has a row for each, or one for all."""
+
+# The checker's calls, which cpp/checker/gains.h documents. They trust nothing, and raise ValueError.
+_Indices = NDArray[np.int64]
+_Terms = tuple[int, _Reals, _Reals, _Reals, _Indices]
+_Boxes = tuple[_Indices, _Reals, _Reals, _Reals]
+_Limits = tuple[_Indices, _Reals, _Reals, _Reals, _Reals]
+
+class Control:
+    def stop(self) -> None: ...
+
+def check_boxes(
+    terms: _Terms, boxes: _Boxes, triples: tuple[_Indices, _Reals], threads: int, control: Control
+) -> float: ...
+def check_limited_boxes(
+    terms: _Terms, boxes: _Boxes, limits: _Limits, threads: int, control: Control
+) -> float: ...

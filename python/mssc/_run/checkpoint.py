@@ -42,7 +42,7 @@ class Checkpoint:
             raise ValueError("it is for other data, k, weights or constraints")
         if len(saved.labels):
             state.starts.insert(0, problem.check_start(saved.labels))
-        state.begin(confirm(problem.given, saved), carrier)
+        state.begin(confirm(problem.given, saved, state.threads), carrier)
 
     def _contents(self) -> tuple[float, ...]:
         """Changes whenever the file would gain something."""

@@ -3,16 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
 from .. import _core
 from .._storage.spill import Keep
-from .jobs import TICK
 from .lp import solve_lp
-from .machine import one_blas_thread
-from .openmp import unbind_thread
+from .threads import on_own_thread
 
 
 class Watched:
@@ -20,35 +17,14 @@ class Watched:
         self.core = core
 
     def run(self, keep_going: Callable[[], bool]) -> str:
-        """Search until the end or until `keep_going`, which is asked every tick, says no.
+        """Search until the end or until `keep_going`, which is asked every tick, says no."""
 
-        The search has a thread of its own. Its OpenMP team ends with it, so a later fork cannot hang.
-        """
-        ended = threading.Lock()
-        outcome: Future[str] = Future()
+        def tick() -> None:
+            self._tick()
+            if not keep_going():
+                self._stop()
 
-        def work() -> None:
-            try:
-                unbind_thread()
-                with one_blas_thread:
-                    reason = self.core.run()
-                outcome.set_result(reason)
-            except BaseException as error:
-                outcome.set_exception(error)
-            ended.release()
-
-        thread = threading.Thread(target=work, name="mssc-search")
-        ended.acquire()
-        thread.start()
-        try:
-            while not ended.acquire(timeout=TICK):
-                self._tick()
-                if not keep_going():
-                    self._stop()
-        finally:
-            self._stop()
-            thread.join()
-        return outcome.result()
+        return on_own_thread(self.core.run, self._stop, tick)
 
     def _tick(self) -> None:
         pass

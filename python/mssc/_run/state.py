@@ -36,6 +36,7 @@ class State:
         self.problem = problem
         self.starts: list[NDArray[np.int32]] = []
         self._options = options
+        self.threads = options.threads
         self._started = started
         self._spent = self.runtime  # of the time limit, which does not count the checking of a checkpoint
         self._evidence_budget = min(options.memory_limit // _EVIDENCE_SHARE, _MOST_EVIDENCE)

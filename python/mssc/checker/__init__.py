@@ -1,4 +1,4 @@
-"""An independent check of a certificate, in numpy and scipy.
+"""An independent check of a certificate, in numpy and scipy, and in cpp/checker/ for the trees of boxes.
 
 It shares no code with the solver's bounds, on purpose. docs/certificates.md gives the mathematics.
 """
@@ -16,7 +16,10 @@ from .._certificate import Certificate, Evidence
 from .._input.points import Points, hold_points
 from .._input.problem import Instance, check_instance
 from .._input.sparse import Csr, is_sparse
+from .._run.machine import one_blas_thread
+from .._run.options import check_options
 from .arrays import require
+from .boxes import threads
 from .problem import cost_of, scaled
 from .remainder import add_remainder, confirmed, split_columns
 from .rounding import UNDERFLOW, after_moving
@@ -57,10 +60,12 @@ def verify(
     groups: ArrayLike | None = None,
     fairness: float | None = None,
     outliers: float = 0,
+    n_threads: int | None = None,
 ) -> Verification:
     """Recompute what `certificate` proves about the problem that the other arguments state.
 
     Nothing in the certificate is trusted. Weak evidence is no error: it gives a wide `gap`, so look at that.
+    `n_threads` is as for `solve`, and does not change the answer.
 
     Raises:
         ValueError: The certificate is malformed or for another problem, or the problem is not valid.
@@ -68,6 +73,7 @@ def verify(
     """
     if not isinstance(certificate, Certificate):
         raise TypeError(f"certificate must be an mssc.Certificate, not {type(certificate).__name__}")
+    n_threads = check_options(n_threads=n_threads).threads
     others = None
     if certificate.remainder or is_sparse(X):
         X, others = split_columns(X, certificate)
@@ -83,18 +89,17 @@ def verify(
     )
     stated = check_instance(points.values, k, sample_weight, must_link, cannot_link, limits)
     require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
-    proof = _verify_dense(points, stated, certificate)
-    if others is None or not others.nnz:
-        return proof
-    with _in_range():
+    with _checking(n_threads):
+        proof = _verify_dense(points, stated, certificate)
+        if others is None or not others.nnz:
+            return proof
         return Verification(*add_remainder(astuple(proof), others, stated, certificate, _SAME_COST))
 
 
 def _verify_dense(points: Points, stated: Instance, certificate: Certificate) -> Verification:
-    with _in_range():
-        require(_is_for(stated, certificate), "it is for other data, weights, constraints or limits")
-        objective = cost_of(stated, certificate.labels)
-        bound = _lower_bound(stated, certificate)
+    require(_is_for(stated, certificate), "it is for other data, weights, constraints or limits")
+    objective = cost_of(stated, certificate.labels)
+    bound = _lower_bound(stated, certificate)
     if objective < sys.float_info.min:
         labels = np.ravel(certificate.labels)
         exact = points.cost_is_zero(labels, stated.weights * (labels >= 0))
@@ -104,15 +109,15 @@ def _verify_dense(points: Points, stated: Instance, certificate: Certificate) ->
     return Verification(objective, bound, (objective - bound) / objective)
 
 
-def confirm(given: Instance, certificate: Certificate) -> Certificate:
+def confirm(given: Instance, certificate: Certificate, n_threads: int) -> Certificate:
     """A checkpoint as far as it may be believed. `given` has the checked arguments of the solve."""
-    with _in_range():
+    with _checking(n_threads):
         return checked_claims(scaled(given, certificate.x_exponent, certificate.weight_exponent), certificate)
 
 
 def confirm_remainder(X: Csr, given: Instance, certificate: Certificate) -> Evidence:
     """The same for its evidence on the columns X, which were left sparse."""
-    with _in_range():
+    with _checking(1):
         return confirmed(X, given, certificate)
 
 
@@ -126,12 +131,16 @@ def _is_for(stated: Instance, certificate: Certificate) -> bool:
 
 
 @contextmanager
-def _in_range() -> Iterator[None]:
+def _checking(n_threads: int) -> Iterator[None]:
+    """BLAS gets one thread, since its rounding depends on their number."""
+    token = threads.set(n_threads)
     try:
-        with np.errstate(all="raise", under="ignore"):
+        with one_blas_thread, np.errstate(all="raise", under="ignore"):
             yield
     except (FloatingPointError, OverflowError) as error:
         raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
+    finally:
+        threads.reset(token)
 
 
 def _lower_bound(stated: Instance, certificate: Certificate) -> float:

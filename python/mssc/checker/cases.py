@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arrays import Arrays, Ints, Reals, integers, reals, require
-from .boxes import second_children
-from .limited_boxes import Case, Terms, gains_by_kind, most
+from .boxes import Limits, Terms, greatest_gain, second_children
 from .node import Node
 from .rounding import gamma
 
@@ -31,16 +30,22 @@ def gains_by_case(node: Node, y: Reals, conflicts: Ints, arrays: Arrays) -> Iter
     )
     all_prices = _pieces(arrays, "multipliers", [m] * len(paths), ())
     all_rents = _pieces(arrays, "rents", [len(counts) for _, counts in paths], ())
-    present = ~node.outliers.out if node.outliers else np.ones(m, bool)
-    for number, ((regions, counts), prices, rents) in enumerate(
-        zip(paths, all_prices, all_rents, strict=True)
-    ):
-        own = slice(number * len(sizes), (number + 1) * len(sizes))
-        case = Case(trees[own], splits[own], shifts[own], multipliers[own], regions, rents)
-        terms = Terms(y, node.groups.weights, prices, node.loads)
-        gains = sizes * gains_by_kind(terms, present, conflicts, ranges, case)
-        parts = [*gains.tolist(), most(rents[None], counts, gamma(len(rents) + 4))[0]]
+    absent = np.flatnonzero(node.outliers.out if node.outliers else [])
+    coordinates, loads = np.ascontiguousarray(y.T), np.ascontiguousarray(node.loads.T)
+    evidence = zip(trees, splits, shifts, multipliers, strict=True)
+    for (regions, counts), prices, rents in zip(paths, all_prices, all_rents, strict=True):
+        terms, parts = Terms(coordinates, node.groups.weights, prices, conflicts), [_most(rents, counts)]
+        for size, own_ranges in zip(sizes.tolist(), ranges, strict=True):
+            tree, *own = next(evidence)
+            limits = Limits(absent, loads, own_ranges, *own)
+            parts.append(size * greatest_gain(terms, tree, regions, -rents, limits))
         yield prices, math.fsum(parts) + gamma(4) * sum(map(abs, parts))
+
+
+def _most(rents: Reals, counts: Reals) -> float:
+    """The most that the rents times numbers of centers within their ranges can be."""
+    parts = rents * np.where(rents > 0, counts[:, 1], counts[:, 0])
+    return float((parts + gamma(len(rents) + 4) * np.abs(parts)).sum())
 
 
 def _paths(y: Reals, k: int, arrays: Arrays) -> list[tuple[Reals, Reals]]:

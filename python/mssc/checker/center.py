@@ -40,14 +40,12 @@ def _gain(node: Node, y: Reals, conflicts: Ints, arrays: Arrays) -> tuple[Reals,
     m = len(node.groups.weights)
     prices = multipliers(arrays.get("multipliers"), "multipliers", m)
     triples, tolls = _triples(arrays, m)
-    require(not np.isin(triples, conflicts).any(), "a triple holds a group with a conflict")
     terms = Terms(y, node.groups.weights, prices, conflicts, triples, tolls)
     return prices, node.k * greatest_gain(terms, arrays.get("boxes")) + math.fsum(tolls.tolist())
 
 
 def _triples(arrays: Arrays, m: int) -> tuple[Ints, Reals]:
     triples = table(arrays.get("triples", np.zeros(0, int)), "triples", m, 3)
-    require(np.unique(triples).size == triples.size, "triples must not share a group")
     return triples, multipliers(arrays.get("tolls", np.zeros(0)), "tolls", len(triples))
 
 

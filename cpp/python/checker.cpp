@@ -1,0 +1,48 @@
+#include "python/checker.h"
+
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include "checker/gains.h"
+
+namespace mssc {
+namespace {
+
+namespace py = pybind11;
+
+using Reals = py::array_t<double, py::array::c_style | py::array::forcecast>;
+using Ints = py::array_t<int, py::array::c_style | py::array::forcecast>;
+using Terms = std::tuple<int, Reals, Reals, Reals, Ints>;
+using Boxes = std::tuple<Ints, Reals, Reals, Reals>;
+
+template <class T, int Flags>
+std::span<const T> view(const py::array_t<T, Flags>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+int view(int number) { return number; }
+
+template <class Struct, class Fields>
+Struct to_struct(const Fields& fields) {
+  return std::apply([](const auto&... field) { return Struct{view(field)...}; }, fields);
+}
+
+template <class Extra, class... Fields>
+double greatest_gain(const Terms& terms, const Boxes& boxes, const std::tuple<Fields...>& extra, int threads,
+                     const Control& control) {
+  const auto own_terms = to_struct<checker::Terms>(terms);
+  const auto own_boxes = to_struct<checker::Boxes>(boxes);
+  const auto own_extra = to_struct<Extra>(extra);
+  const py::gil_scoped_release release;
+  return checker::greatest_gain(own_terms, own_boxes, own_extra, threads, control);
+}
+
+}  // namespace
+
+void bind_checker(py::module_& module) {
+  py::class_<Control>(module, "Control").def(py::init()).def("stop", &Control::interrupt);
+  module.def("check_boxes", &greatest_gain<checker::Triples, Ints, Reals>);
+  module.def("check_limited_boxes", &greatest_gain<checker::Limits, Ints, Reals, Reals, Reals, Reals>);
+}
+
+}  // namespace mssc

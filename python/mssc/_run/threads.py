@@ -1,0 +1,44 @@
+"""Running the core on a thread of its own, while the calling one stays awake for Ctrl-C."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from .jobs import TICK
+from .machine import one_blas_thread
+from .openmp import unbind_thread
+
+T = TypeVar("T")
+
+
+def on_own_thread(
+    job: Callable[[], T], stop: Callable[[], None], tick: Callable[[], None] = lambda: None
+) -> T:
+    """Calls `tick` while it waits. `stop` must end the job, and is called however the wait ends.
+
+    The job's OpenMP team ends with its thread, so a later fork cannot hang.
+    """
+    ended = threading.Lock()
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            unbind_thread()
+            with one_blas_thread:
+                answer = job()
+            outcome.set_result(answer)
+        except BaseException as error:
+            outcome.set_exception(error)
+        ended.release()
+
+    thread = threading.Thread(target=work, name="mssc-search")
+    ended.acquire()
+    thread.start()
+    try:
+        while not ended.acquire(timeout=TICK):
+            tick()
+    finally:
+        stop()
+        thread.join()
+    return outcome.result()
