@@ -142,6 +142,15 @@ def test_fine_boxes_reach_the_best_center(seed):
     assert best <= greatest_gain(terms, even_boxes(1, 14), regions, rents) < best + 0.01
 
 
+def test_a_triple_whose_choice_is_certain_loses_nothing():
+    """All three terms are worth the toll throughout, though the first ranges far wider than the others."""
+    weights, prices = np.array([1, 0.01, 0.01]), np.array([9, 0.2, 0.2])
+    terms = Terms(
+        np.array([[0.0, -2, 2]]), weights, prices, NO_LINKS, np.array([[0, 1, 2]]), np.array([0.01])
+    )
+    assert greatest_gain(terms, [-1]) == pytest.approx(subsets(terms)[2].max(), rel=1e-12)
+
+
 @pytest.mark.parametrize(("rent", "upper"), [(5.0, True), (-5.0, False)])
 def test_a_center_on_a_face_counts_as_below_it(rent, upper):
     """The pair's mean is 0, on the face. A box that ends there has the rent throughout, or not at all."""

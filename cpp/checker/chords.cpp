@@ -72,23 +72,28 @@ MSSC_INLINE int pass_triples(const Table& triples, int r, const Cell& cell, doub
     MSSC_LANES(i) {
       const double m0 = a.most(i), m1 = b.most(i), m2 = c.most(i), top = greater(greater(m0, m1), m2);
       const double r0 = a.range(i), r1 = b.range(i), r2 = c.range(i), toll = lesser(tolls[i], m0 + m1 + m2);
-      const double unit = 1 / (greater(greater(r0, r1), greater(r2, kNarrowest * top)) + kTiny);
-      const Slopes soft(m0 > 0 ? (m0 - r0 / 2) * unit : kOutOfReach,
-                        m1 > 0 ? (m1 - r1 / 2) * unit : kOutOfReach,
-                        m2 > 0 ? (m2 - r2 / 2) * unit : kOutOfReach, toll * unit);
-      const double x0 = lesser(soft.x0, m0 / (r0 + kTiny)), v0 = positive(m0 - x0 * r0);
-      const double x1 = lesser(soft.x1, m1 / (r1 + kTiny)), v1 = positive(m1 - x1 * r1);
-      const double x2 = lesser(soft.x2, m2 / (r2 + kTiny)), v2 = positive(m2 - x2 * r2);
-      double share = 1;
+      const double t0 = m0 - r0 / 2, t1 = m1 - r1 / 2, t2 = m2 - r2 / 2;
+      // The middle's choice is right throughout the box if it is right at the corner that suits it least.
+      const HardSlopes hard(t0, t1, t2, toll);
+      const double c0 = m0 - hard.x0 * r0, c1 = m1 - hard.x1 * r1, c2 = m2 - hard.x2 * r2;
+      const double worth = hard.x0 * c0 + hard.x1 * c1 + hard.x2 * c2 - hard.paid;
+      const bool decided = tolled(c0, c1, c2, toll) - worth <= kDecided * top;
+      double x0 = hard.x0, x1 = hard.x1, x2 = hard.x2, share = 1;
       if constexpr (kSettling) {
-        const double loose = x0 * (1 - x0) * r0 + x1 * (1 - x1) * r1 + x2 * (1 - x2) * r2;
-        share = loose > kDecided * top ? 0 : 1;
+        share = decided ? 1 : 0;
         count[i] += marks[block * kLanes + i] = 1 - share;
+      } else {
+        const double unit = 1 / (greater(greater(r0, r1), greater(r2, kNarrowest * top)) + kTiny);
+        const SoftSlopes soft(m0 > 0 ? t0 * unit : kOutOfReach, m1 > 0 ? t1 * unit : kOutOfReach,
+                              m2 > 0 ? t2 * unit : kOutOfReach, toll * unit);
+        x0 = decided ? x0 : soft.x0;
+        x1 = decided ? x1 : soft.x1;
+        x2 = decided ? x2 : soft.x2;
       }
-      slopes[0][i] = share * x0;
-      slopes[1][i] = share * x1;
-      slopes[2][i] = share * x2;
-      constants[i] += share * greater(greater(greater(v0, v1), v2), v0 + v1 + v2 - toll);
+      slopes[0][i] = x0 = share * lesser(x0, m0 / (r0 + kTiny));
+      slopes[1][i] = x1 = share * lesser(x1, m1 / (r1 + kTiny));
+      slopes[2][i] = x2 = share * lesser(x2, m2 / (r2 + kTiny));
+      constants[i] += share * tolled(m0 - x0 * r0, m1 - x1 * r1, m2 - x2 * r2, toll);
       const double p0 = a.price[i], p1 = b.price[i], p2 = c.price[i];
       prices[i] += share * ((m0 > 0 ? p0 : 0) + (m1 > 0 ? p1 : 0) + (m2 > 0 ? p2 : 0));
     }
@@ -127,7 +132,7 @@ double Quadratic::maximum(const Cell& cell) const {
   return most;
 }
 
-MSSC_CLONES void Chords::collect(Quadratic& total) {
+MSSC_KERNEL void Chords::collect(Quadratic& total) {
   const double* row = lanes_.data();
   for (int t = 0; t < r_; ++t, row += kLanes) total.pull[t] += lane_sum(row);
   total.value += lane_sum(row);
@@ -136,7 +141,7 @@ MSSC_CLONES void Chords::collect(Quadratic& total) {
   std::ranges::fill(lanes_, 0.0);
 }
 
-MSSC_CLONES void Chords::add_terms(const Table& terms, const Cell& cell, double* least) {
+MSSC_KERNEL void Chords::add_terms(const Table& terms, const Cell& cell, double* least) {
   for (int b = 0; b < terms.blocks(); ++b) {
     const Span span(terms.block(b), r_, cell);
     double slope[kLanes], top[kLanes];
@@ -150,7 +155,7 @@ MSSC_CLONES void Chords::add_terms(const Table& terms, const Cell& cell, double*
   }
 }
 
-MSSC_CLONES int Chords::settle_terms(const Table& terms, const Cell& cell, double* marks) {
+MSSC_KERNEL int Chords::settle_terms(const Table& terms, const Cell& cell, double* marks) {
   double count[kLanes] = {};
   for (int b = 0; b < terms.blocks(); ++b) {
     const Span span(terms.block(b), r_, cell);
@@ -164,15 +169,15 @@ MSSC_CLONES int Chords::settle_terms(const Table& terms, const Cell& cell, doubl
   return static_cast<int>(lane_sum(count));
 }
 
-MSSC_CLONES void Chords::add_triples(const Table& triples, const Cell& cell) {
+MSSC_KERNEL void Chords::add_triples(const Table& triples, const Cell& cell) {
   pass_triples<false>(triples, r_, cell, lanes_.data(), nullptr);
 }
 
-MSSC_CLONES int Chords::settle_triples(const Table& triples, const Cell& cell, double* marks) {
+MSSC_KERNEL int Chords::settle_triples(const Table& triples, const Cell& cell, double* marks) {
   return pass_triples<true>(triples, r_, cell, lanes_.data(), marks);
 }
 
-MSSC_CLONES void Pulls::add(const Table& terms, const Cell& cell, bool free) {
+MSSC_KERNEL void Pulls::add(const Table& terms, const Cell& cell, bool free) {
   const double threshold = free ? 0 : kInfinity;
   for (int b = 0; b < terms.blocks(); ++b) {
     const Span span(terms.block(b), r_, cell);

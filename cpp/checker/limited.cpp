@@ -49,7 +49,7 @@ struct Leaves {
 
 // Gives each term at least its positive part in any leaf whose row lies between `low` and `high`. An entry of
 // the table has its loads after its weight. Returns the sum, and counts those that are not zero.
-MSSC_CLONES double bound_terms(const Table& terms, const Leaves& leaves, const double* low,
+MSSC_KERNEL double bound_terms(const Table& terms, const Leaves& leaves, const double* low,
                                const double* high, double* __restrict values, int& positives) {
   const int r = leaves.r;
   const double error = error_of(2 * leaves.width() + 16), boost = high[r];

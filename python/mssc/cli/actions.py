@@ -54,7 +54,7 @@ def verify(args: Namespace) -> int:
     problem = recall(args, None if args.ignore_recorded else certificate.source)
     stated_k = problem.data.k if certificate.source is None or args.ignore_recorded else None
     k = next(k for k in (args.k, stated_k, certificate.k) if k is not None)
-    proof = mssc.verify(problem.data.X, k, certificate, **problem.conditions)
+    proof = mssc.verify(problem.data.X, k, certificate, **problem.conditions, n_threads=args.n_threads)
     proven = bool(proof.gap <= args.gap)
     fields = {"k": k, "objective": proof.objective, "lower_bound": proof.lower_bound, "gap": proof.gap}
     fields |= {"proven": proven, "options": problem.options}

@@ -78,6 +78,7 @@ def _add_solving(commands: Any) -> None:
     add("--gap", type=float, default=options.GAP, help="gap that counts as a proof (default: %(default)s)")
     add("--ignore-recorded", action="store_true",
         help="use only the options given here, and none that the certificate records")  # fmt: skip
+    options.add_threads_option(add)
 
     assess = _command(commands, "assess", "tell how far a clustering is from the best", "data.csv labels.csv")
     about = "a file with a label for each row (default: the class column of FILE)"

@@ -4,7 +4,7 @@ import ast
 import pkgutil
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -147,6 +147,10 @@ def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return found
 
 
+def add_threads_option(add: Callable[..., object]) -> None:
+    add("--threads", dest="n_threads", type=int, metavar="N", help="threads to use (default: all cores)")
+
+
 def add_solver_options(parser: ArgumentParser, gap: float = GAP, seconds: int = 30) -> None:
     add = parser.add_argument_group("solving").add_argument
     add("--gap", type=float, help=f"relative gap that counts as a proof (default: {gap})")
@@ -159,7 +163,7 @@ def add_solver_options(parser: ArgumentParser, gap: float = GAP, seconds: int = 
     add("--node-limit", type=int, metavar="N", help="stop each solve after this many nodes")
     add("--memory-limit", type=byte_count, metavar="SIZE", help="such as 8G (default: half of what is free)")
     add("--method", choices=["auto", "sdp", "center"], default="auto", help="the bound (default: auto)")
-    add("--threads", dest="n_threads", type=int, metavar="N", help="threads to use (default: all cores)")
+    add_threads_option(add)
     add("--seed", dest="random_state", type=int, default=0, metavar="N", help="random seed (default: 0)")
     add("--scheduler", metavar="ADDRESS", help="spread the work over the Dask cluster at this address")
     add("-v", "--verbose", action="store_const", const=True, help="show progress, even in a log or a pipe")
