@@ -36,6 +36,7 @@ void NodeTask::propose(Labels labels) {
   // COP-k-means keeps the search inside this node, away from the incumbent that it already knows.
   if (here.within(kCannotLinks) && !here.allows(labels))
     assign_greedily(here, evaluate(here.points, labels, here.k).centers, labels);
+  overhear(labels);
   incumbent.propose(labels_at_root(labels));
 }
 

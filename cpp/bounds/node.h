@@ -1,6 +1,7 @@
 // One node, as a bound sees it. All costs here are those of the node's own, reduced problem.
 #pragma once
 
+#include "bounds/charge.h"
 #include "bounds/job.h"
 #include "heuristic/incumbent.h"
 #include "model/reduction.h"
@@ -31,6 +32,8 @@ struct NodeTask {
   double budget_left = kInfinity;                     // of the whole search
   std::function<void(double)> spend = [](double) {};  // hears of all work, and may stop the search
   double proven = 0;
+  const Charge* charge = nullptr;  // for the SDP alone. Every cost and bound here then includes it
+  std::function<void(const Labels&)> overhear = [](const Labels&) {};  // gets all that `propose` does
 
   const Problem& problem() const { return node.problem; }
 

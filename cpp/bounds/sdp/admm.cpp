@@ -7,6 +7,7 @@ namespace mssc {
 template <class Real>
 Admm<Real>::Admm(NodeTask& task)
     : problem_(task.problem()),
+      charge_(task.charge),
       layout_(problem_, {choose_blocks(task.root.problem), weightless_points(problem_)}),
       side_by_side_(layout_.size() > 1 && problem_.points.n >= sdp::kThreadedPoints ? task.threads : 1) {
   Start<Real> start = start_node<Real>(task, layout_);
@@ -61,6 +62,7 @@ void Admm<Real>::balance_penalty() {
 
 template <class Real>
 void Admm<Real>::set_surcharge(const Labels& labels, double amount) {
+  if (charge_) return;
   for (int t = 0; t < layout_.size(); ++t)
     blocks_[t].set_surcharge(labels_in_block(labels, layout_, t), amount);
 }
@@ -88,6 +90,7 @@ double Admm<Real>::work() const {
 template <class Real>
 DualPoint Admm<Real>::dual_point() const {
   DualPoint dual{{}, blocks_[0].iterate().rho, estimate_, layout_.choice};
+  dual.charge = charge_;
   if (dense_) dual.rows = dense_->multipliers();
   for (const AdmmBlock<Real>& block : blocks_) dual.blocks.push_back(block.dual_block());
   return dual;

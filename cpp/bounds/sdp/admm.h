@@ -23,6 +23,7 @@ class Admm {
 
   // Makes the iterations see a cost that is higher by `amount` times the matrix of these labels.
   // Estimates and dual points stay those of the true cost. `renew_cuts` must follow.
+  // It does nothing if the task has a charge, which takes the surcharge's place.
   void set_surcharge(const Labels& labels, double amount);
 
   // Adds directions that the tracked eigenvectors have missed, and tracks more spare ones from now on.
@@ -51,6 +52,7 @@ class Admm {
   void for_blocks(const Body& body);
 
   const Problem& problem_;
+  const Charge* charge_;
   BlockLayout layout_;
   int side_by_side_;  // threads for the blocks, where each is too small to use them itself
   std::vector<AdmmBlock<Real>> blocks_;

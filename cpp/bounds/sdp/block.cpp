@@ -64,6 +64,7 @@ AdmmBlock<Real>::AdmmBlock(NodeTask& task, const BlockLayout& layout, int number
       threads_(layout.size() > 1 ? 1 : task.threads),
       crowded_(!problem_.limits.empty()),
       rough_(task.gap >= sdp::kRoughGap),
+      surcharge_counts_(task.charge != nullptr),
       at_(std::move(start)),
       cost_(std::move(cost)),
       charged_(padded(cost_.n)),
@@ -76,6 +77,7 @@ AdmmBlock<Real>::AdmmBlock(NodeTask& task, const BlockLayout& layout, int number
       recent_rank_(crowded_ * positive(primal_space_.basis().columns - 1 - spare_) /
                    (1 + 1.0 / sdp::kRankPerSpare)),
       negated_dual_(cost_.n) {
+  if (task.charge) set_surcharge(task.charge->labels, task.charge->amount);
   pool_.renew(at_.cuts, cost_, diagonal_);
 }
 
@@ -254,7 +256,7 @@ void AdmmBlock<Real>::widen(const std::vector<double>& vectors) {
 
 template <class Real>
 void AdmmBlock<Real>::copy_dual() {
-  const Real step = cost_step();
+  const Real step = surcharge_counts_ ? 0 : cost_step();
   for_tile_rows(cost_, threads_, [&](int i, int first, std::size_t index) {
     const Real *state = &at_.state.data[index], *reflected = &at_.reflected.data[index];
     Real* dual = &negated_dual_.data[index];

@@ -62,8 +62,9 @@ class AdmmBlock {
   const Problem& problem_;
   int wanted_;  // eigenvalues of 1, beyond that of the fixed vector
   int threads_;
-  bool crowded_;  // limits can raise any diagonal entry, and so many eigenvalues, to the threshold
-  bool rough_;    // whether single precision serves for estimates
+  bool crowded_;           // limits can raise any diagonal entry, and so many eigenvalues, to the threshold
+  bool rough_;             // whether single precision serves for estimates
+  bool surcharge_counts_;  // as part of the true cost, because it is the task's charge
   Iterate<Real> at_;
   Symmetric<Real> cost_;  // with the surcharge, in the iterate's unit, and over the stiffness on the diagonal
   Symmetric<Real> priced_;  // the same with the terms, if they reach beyond the diagonal

@@ -77,6 +77,19 @@ bool add_dense_rows(const Problem& problem, const BlockLayout& layout, int block
   return std::all_of(g, g + n * n, [](double entry) { return std::isfinite(entry); });
 }
 
+// Adds the charge, less `error` of it and what its clusters' weights may be off by.
+void add_charge(const Problem& problem, const Charge& charge, const std::vector<double>& root, double error,
+                double* g) {
+  const std::size_t n = problem.points.n;
+  const Labels& labels = charge.labels;
+  std::vector<double> weight(problem.k + 1);
+  for (std::size_t i = 0; i < n; ++i) weight[labels[i]] += problem.points.w[i];
+  const double amount = charge.amount * (1 - error - rounding(n));
+  for (std::size_t i = 0; i < n; ++i)
+    for (std::size_t j = 0; j <= i && labels[i] < problem.k; ++j)
+      if (labels[j] == labels[i]) g[i * n + j] += amount * (root[i] / weight[labels[i]] * root[j]);
+}
+
 // The lower triangle of G by rows, which LAPACK reads as an upper one. Since Z >= 0, lowering an entry is
 // safe, so every rounding is directed down.
 bool build_matrix(const Problem& problem, const DualPoint& point, const BlockLayout& layout, int block,
@@ -93,6 +106,7 @@ bool build_matrix(const Problem& problem, const DualPoint& point, const BlockLay
     }
   });
   if (control.stopped()) return false;
+  if (point.charge) add_charge(problem, *point.charge, root, error, g);
   // An overflow would round up.
   bool finite = point.rows.prices.empty() ||
                 add_dense_rows(problem, layout, block, point.rows, root, error, g, threads);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/control.h"
+#include "bounds/charge.h"
 #include "bounds/evidence.h"
 #include "bounds/sdp/cuts.h"
 #include "bounds/sdp/layout.h"
@@ -27,6 +28,7 @@ struct DualPoint {
   double estimate;
   BlockChoice choice;
   RowMultipliers rows = {};
+  const Charge* charge = nullptr;  // part of the cost that is bounded
 
   Evidence evidence() &&;
 };
