@@ -65,12 +65,35 @@ class Enumeration:
         # Each cluster's cost was rounded once, so the exact optimum is among these.
         return self._least_total(self._clusters[:, allowed & (self._rounded <= least * (1 + 1e-14))])
 
+    def ranked(self, together: Iterable[Any] = (), apart: Iterable[Any] = ()) -> NDArray[Any]:
+        """A column of labels for each clustering that obeys the constraints, the cheapest first."""
+        order = np.argsort(self._rounded, kind="stable")
+        return self._labels[:, order[_obey(self._labels, together, apart)[order]]].astype(int)
+
+    def within(self, most: Fraction, together: Iterable[Any] = (), apart: Iterable[Any] = ()) -> NDArray[Any]:
+        """The same for those that cost at most so much, in no order."""
+        allowed = _obey(self._labels, together, apart) & (self._rounded <= float(most) * (1 + 1e-14))
+        near = np.flatnonzero(allowed & (self._rounded >= float(most) * (1 - 1e-14)))
+        if len(near):
+            totals, unit = self._totals(self._clusters[:, near])
+            allowed[near] = totals * most.denominator <= most.numerator * unit
+        return self._labels[:, allowed]
+
+    def arranged(self, labels: NDArray[Any]) -> NDArray[Any]:
+        """Renumbered so that each cluster meets its own limits."""
+        orders = permutations(range(len(self._fits)))
+        return next(filter(self.allows, (np.array([*order, -1])[labels] for order in orders)))
+
     def _least_total(self, clusterings: NDArray[Any]) -> Fraction:
+        totals, unit = self._totals(clusterings)
+        return Fraction(totals.min(), unit)
+
+    def _totals(self, clusterings: NDArray[Any]) -> tuple[NDArray[Any], int]:
         """Over one denominator, as thousands of clusterings may tie."""
         used, places = np.unique(clusterings.ravel(), return_inverse=True)
         unit = math.lcm(*self._below[used])
         costs = self._above[used] * (unit // self._below[used])
-        return Fraction(costs[places.reshape(clusterings.shape)].sum(axis=0).min(), unit)
+        return costs[places.reshape(clusterings.shape)].sum(axis=0), unit
 
 
 def _obey(labels: NDArray[Any], together: Iterable[Any], apart: Iterable[Any]) -> NDArray[np.bool_]:

@@ -140,6 +140,16 @@ def _scripts(full: bool) -> dict[str, Section]:
             "Random tiny problems, of up to 9 rows.",
             shown="ends",
         ),
+        "radii": Script(
+            "Stability",
+            200,
+            "radii.py DATA",
+            "See [stability](stability.md). Target: the prototype's radii, in under a second each.",
+            shown="all",
+        ),
+        "radius_campaign": Script(
+            "Radii against enumeration", 100, "radius_campaign.py", "Random tiny problems.", shown="ends"
+        ),
         "kills": Script(
             "Killed and resumed", 35, "kills.py", "A solve with a checkpoint gets SIGKILL at random."
         ),

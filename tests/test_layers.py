@@ -7,7 +7,18 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["base", "linalg", "model", "heuristic", "bounds", "search", "sparse", "checker", "python"]
+LAYERS = [
+    "base",
+    "linalg",
+    "model",
+    "heuristic",
+    "bounds",
+    "search",
+    "sparse",
+    "stability",
+    "checker",
+    "python",
+]
 
 
 def modules():

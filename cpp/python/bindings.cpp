@@ -1,56 +1,27 @@
 // The module mssc._core, which python/mssc/_core.pyi documents. It converts values and releases the GIL.
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
-
 #include "base/parallel.h"
 #include "base/threads/meter.h"
 #include "bounds/line/quantise.h"
 #include "python/checker.h"
 #include "python/convert.h"
+#include "python/job.h"
 #include "python/scipy_lapack.h"
 #include "python/sparse.h"
+#include "python/stability.h"
 #include "search/search.h"
 
 namespace mssc {
 namespace {
-
-std::vector<double> scaled_copy(std::span<const double> values, int exponent) {
-  std::vector<double> copy;
-  copy.reserve(values.size());
-#ifdef MADV_HUGEPAGE  // or page faults take most of the time
-  constexpr std::uintptr_t kPage = 1 << 21;
-  const auto start = (reinterpret_cast<std::uintptr_t>(copy.data()) + kPage) & -kPage;
-  if (values.size_bytes() > 4 * kPage)
-    madvise(reinterpret_cast<void*>(start), values.size_bytes() - 2 * kPage, MADV_HUGEPAGE);
-#endif
-  copy.assign(values.begin(), values.end());
-  // In two steps, because the whole factor may be out of range.
-  const double first = std::ldexp(1.0, exponent / 2), second = std::ldexp(1.0, exponent - exponent / 2);
-  for (double& value : copy) value = value * first * second;
-  return copy;
-}
 
 // A search, with the Python objects that it calls. Those calls take the GIL, and never hold the tree's lock.
 class HostedSearch : Cluster {
  public:
   HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier, int exponent)
       : depot(std::move(keep)), solve_lp_(std::move(solve_lp)), carrier_(std::move(carrier)) {
-    const auto x = given[0].cast<Array<double>>();
-    Job job;
-    job.model.rows = {
-        static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), {}, to_vector<double>(given[1])};
-    job.model.constraints.must_link = to_vector<int, Pair>(given[2]);
-    job.model.constraints.cannot_link = to_vector<int, Pair>(given[3]);
-    job.model.k = given[4].cast<int>();
-    for_each_setting(job.settings,
-                     [&]<class T>(const char* name, T& value) { value = py::cast<T>(given[5][name]); });
-    for (py::handle labels : given[6]) job.starts.push_back(to_vector<int>(labels));
+    Job job = read_job(given, exponent);
     if (!given[7].is_none()) job.proof = depot.from_python(given[7]);
-    if (!given[8].is_none()) read_conditions(given[8], job.model.constraints);
     Cluster* cluster = carrier_.is_none() ? nullptr : this;
     const py::gil_scoped_release release;
-    job.model.rows.x = scaled_copy({x.data(), static_cast<std::size_t>(x.size())}, exponent);
     search.emplace(std::move(job), std::bind_front(&HostedSearch::call_lp, this), cluster);
   }
 
@@ -149,6 +120,7 @@ void bind(py::module_& module) {
       .def("labels", [](Self& self) { return to_array<int>(self.search->labels()); })
       .def("history", [](Self& self) { return to_array<double>(self.search->tree().history()); })
       .def("conflict", [](Self& self) { return to_array<int>(self.search->conflict); });
+  bind_stability(module);
   module.def("quantise", &quantise_rows);
   module.def("evaluate", &evaluate_labels);
   bind_sparse(module);

@@ -73,6 +73,14 @@ inline void read_conditions(const py::tuple& given, Constraints& into) {
 constexpr const char* kEndings[] = {"finished",   "gave_up",    "infeasible",   "time_limit",
                                     "work_limit", "node_limit", "memory_limit", "interrupted"};
 
+inline py::dict arrays_to_python(const std::map<std::string, Evidence::Array>& arrays) {
+  py::dict converted;
+  for (const auto& [name, array] : arrays)
+    converted[name.c_str()] = std::visit(
+        []<class T>(const std::vector<T>& values) -> py::object { return to_array<T>(values); }, array);
+  return converted;
+}
+
 // Holds the arrays of the evidence that the core still points to, in whatever form `keep` gives them.
 class Depot {
  public:
@@ -83,11 +91,7 @@ class Depot {
     for (const auto& [node, bound, evidence] : proof.claims) {
       for (const auto& part : evidence->parts) drain(part->proof);
       if (held_.contains(evidence)) continue;
-      py::dict arrays;
-      for (const auto& [name, array] : std::exchange(evidence->arrays, {}))
-        arrays[name.c_str()] = std::visit(
-            []<class T>(const std::vector<T>& values) -> py::object { return to_array<T>(values); }, array);
-      held_[evidence] = keep_(arrays);
+      held_[evidence] = keep_(arrays_to_python(std::exchange(evidence->arrays, {})));
     }
   }
   void forget_unused() {

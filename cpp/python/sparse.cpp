@@ -1,6 +1,6 @@
 #include "python/sparse.h"
 
-#include "python/convert.h"
+#include "python/job.h"
 #include "sparse/search.h"
 
 namespace mssc {
@@ -11,18 +11,12 @@ sparse::Matrix to_matrix(const py::object& csr) {
           to_vector<int>(csr.attr("indices")), to_vector<double>(csr.attr("data"))};
 }
 
-sparse::Rows to_rows(const py::object& csr, const py::object& weights) {
-  return {to_matrix(csr), to_vector<double>(weights)};
-}
-
 std::unique_ptr<sparse::Search> make_search(const py::object& rows, const py::object& bounded,
                                             const py::object& weights, int k, const py::dict& given,
                                             std::vector<Labels> starts) {
-  Settings settings;
-  for_each_setting(settings, [&]<class T>(const char* name, T& value) { value = py::cast<T>(given[name]); });
   std::optional<sparse::Rows> part;
   if (!bounded.is(rows)) part = to_rows(bounded, weights);
-  return std::make_unique<sparse::Search>(to_rows(rows, weights), std::move(part), k, std::move(settings),
+  return std::make_unique<sparse::Search>(to_rows(rows, weights), std::move(part), k, read_settings(given),
                                           std::move(starts));
 }
 
@@ -61,6 +55,10 @@ Array<double> sparse_distances(const py::object& csr, const Array<double>& cente
 }
 
 }  // namespace
+
+sparse::Rows to_rows(const py::object& csr, const py::object& weights) {
+  return {to_matrix(csr), to_vector<double>(weights)};
+}
 
 void bind_sparse(py::module_& module) {
   using Self = sparse::Search;

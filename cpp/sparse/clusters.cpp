@@ -9,7 +9,6 @@
 namespace mssc::sparse {
 namespace {
 
-constexpr int kRowsBetweenPolls = 256;
 constexpr double kStepsPerRow = 20;  // beside those for its entries
 
 // The cluster that a row of this weight joins most cheaply, and what that costs for each unit of its weight.
@@ -71,6 +70,12 @@ bool Clusters::stopped_at(int row) const { return row % kRowsBetweenPolls == 0 &
 double Clusters::distance(int row, int cluster, double product) const {
   const double weight = weights_[cluster];
   return positive(rows_.squares[row] + (squares_[cluster] / weight - 2 * product) / weight);
+}
+
+void Clusters::measure(int row, std::vector<double>& distances) const {
+  distances.resize(stride_);
+  rows_.x.multiply(row, sums_.data(), stride_, distances.data());
+  for (int j = 0; j < count_; ++j) distances[j] = distance(row, j, distances[j]);
 }
 
 double Clusters::cost() const {

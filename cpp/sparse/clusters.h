@@ -10,6 +10,8 @@
 
 namespace mssc::sparse {
 
+constexpr int kRowsBetweenPolls = 256;
+
 class Clusters {
  public:
   // The labels leave no number out.
@@ -30,6 +32,9 @@ class Clusters {
 
   // Ward's method: merges the two clusters for which that costs least, again and again.
   void shrink_to(int count);
+
+  // Sets the first of `distances` to the row's squared distances to the means, from expanded squares.
+  void measure(int row, std::vector<double>& distances) const;
 
   const Labels& labels() const { return labels_; }
   double cost() const;  // from expanded squares, so only good for a guess

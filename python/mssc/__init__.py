@@ -14,6 +14,8 @@ _LAZY = {
     "verify": ".checker",
     "assess": "._assess",
     "Assessment": "._assess",
+    "stability": "._stability",
+    "Stability": "._stability",
     "scores": "._scores",
     "sweep": "._sweep",
     "Sweep": "._sweep",

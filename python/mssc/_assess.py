@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._input.arrays import check_labels, check_pairs, check_weights, number_by_appearance
-from ._input.breaches import check_left_out, check_links, check_loads
+from ._input.arrays import check_pairs, check_weights, number_by_appearance
+from ._input.clustering import LIMITS, check_clustering
 from ._input.clusters import LEFT_OUT
-from ._input.limits import check_limits
 from ._input.points import Points
 from ._input.problem import UNDERFLOW
 from ._input.rows import Rows, hold_rows, matrix_of
@@ -20,9 +19,6 @@ from ._input.split import ScaledRows
 from ._result import Result, relative_gap
 from ._run.interrupts import early_result
 from ._solve import solve
-
-_COUNTING = ("size_min", "size_max", "groups")
-_LIMITS = (*_COUNTING, "balanced", "demand", "fairness", "outliers")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,16 +64,8 @@ def assess(
     weights = check_weights(sample_weight, n)
     must_link = check_pairs(must_link, n, "must_link")
     cannot_link = check_pairs(cannot_link, n, "cannot_link")
-    asked = {name: settings[name] for name in _LIMITS if name in settings}
-    # A row of weight zero is absent, unless a limit counts it.
-    limited = any(asked.get(name) is not None for name in _COUNTING) or bool(asked.get("balanced"))
-    counted = (weights > 0) | limited
-    start, names = _clusters(labels, counted, bool(asked.get("outliers")))
-    k = len(names)
-    limits = check_limits(weights, k, **asked)
-    check_links(start, counted, must_link, cannot_link)
-    check_left_out(int((start == LEFT_OUT).sum()), limits, linked=len(must_link) + len(cannot_link) > 0)
-    check_loads(start, names, limits, asked)
+    asked = {name: settings[name] for name in LIMITS if name in settings}
+    start, names = check_clustering(labels, weights, must_link, cannot_link, asked)
     objective = _cost(points, np.where(start == LEFT_OUT, 0, weights), start)
 
     def beside(best: Result) -> Assessment:
@@ -86,26 +74,11 @@ def assess(
 
     settings |= {"sample_weight": sample_weight, "must_link": must_link, "cannot_link": cannot_link}
     try:
-        return beside(solve(points, k, init=start, **settings))
+        return beside(solve(points, len(names), init=start, **settings))
     except KeyboardInterrupt as interrupt:
         best = getattr(interrupt, "result", None)
         vars(interrupt)["result"] = best and beside(best)
         raise
-
-
-def _clusters(
-    labels: ArrayLike, counted: NDArray[np.bool_], outliers: bool
-) -> tuple[NDArray[np.int32], list[Any]]:
-    """Each row's position among the sorted labels of the clusters, or LEFT_OUT; and those labels."""
-    check_labels(labels, len(counted), "labels")
-    given = np.asarray(labels)
-    left_out = ((given == LEFT_OUT) | (given == str(LEFT_OUT))) & outliers & counted
-    inside = counted & ~left_out
-    if not inside.any():
-        raise ValueError("labels leave out every row")
-    clusters = np.where(left_out, LEFT_OUT, 0).astype(np.int32)
-    names, clusters[inside] = np.unique(given[inside], return_inverse=True)
-    return clusters, names.tolist()
 
 
 def _cost(points: Rows, weights: NDArray[np.float64], clusters: NDArray[np.int32]) -> float:

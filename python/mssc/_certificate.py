@@ -14,7 +14,13 @@ from ._storage.spill import Arrays, Keep
 _FORMAT = "mssc-certificate"
 _VERSION = 3  # each version only adds to the one before, so one reader serves all
 _CONDITIONS = ("sizes", "demand", "fairness", "outliers")
-_FEATURES = {"shares", "questions", "remainder", *_CONDITIONS}  # what a file may list under "needs"
+_FEATURES = {
+    "shares",
+    "questions",
+    "remainder",
+    "stability",
+    *_CONDITIONS,
+}  # what a file may list under "needs"
 _SCALARS = {"k": int, "problem_hash": str, "x_exponent": int, "weight_exponent": int}
 _OPTIONAL = {"terms_hash": str, "cost": float, "source": dict}
 
@@ -38,6 +44,9 @@ class Tree:
     questions: NDArray[np.int32] | None = None  # 1 for a branch that asks instead whether row a is left out
 
 
+NO_TREE = Tree(np.empty((0, 2), np.int32), np.empty((0, 3), np.int32), {})
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """A bound for some of the root's groups, each with a share of its weight. The parts' bounds add up."""
@@ -59,8 +68,17 @@ class Remainder:
 
 
 @dataclass(frozen=True, eq=False)
+class StabilityClaim:
+    """Evidence for a radius: an SDP bound on the cost plus `charge` times the overlap with the labels."""
+
+    tolerance: float
+    charge: float  # in the scaled problem
+    arrays: Arrays  # none if the problem has only one clustering
+
+
+@dataclass(frozen=True, eq=False)
 class Certificate:
-    """A clustering and the evidence for a lower bound, which `mssc.verify` checks.
+    """A clustering and the evidence for a lower bound or a radius, which `mssc.verify` checks.
 
     `tree` and `parts` speak of the scaled problem: rows of weight zero removed, the data multiplied
     by 2**x_exponent and the weights by 2**weight_exponent.
@@ -78,6 +96,7 @@ class Certificate:
     cost: float | None = field(default=None, repr=False)  # of the labels; these two tell nearly equal data
     source: dict[str, Any] | None = field(default=None, repr=False)  # how the command read its file
     remainder: Remainder | None = field(default=None, repr=False)
+    stability: StabilityClaim | None = field(default=None, repr=False)  # then it bounds no cost
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. A file already at `path` is replaced only once the new one is complete."""
@@ -90,6 +109,9 @@ class Certificate:
             own = rest.evidence
             entry = own and {"kind": own.kind, "bound": own.bound, "arrays": list(own.arrays)}
             index["remainder"] = {"x_exponent": rest.x_exponent, "cost": rest.cost, "evidence": entry}
+        if claim := self.stability:
+            needs.append("stability")
+            index["stability"] = vars(claim) | {"arrays": list(claim.arrays)}
         index["needs"] = [*needs, *self.conditions]
         index |= {name: value for name in _OPTIONAL if (value := getattr(self, name)) is not None}
         if any(part.price for part in self.parts):
@@ -106,6 +128,8 @@ class Certificate:
             yield "columns", rest.columns
             if rest.evidence:
                 yield from ((f"remainder/{name}", array) for name, array in rest.evidence.arrays.items())
+        if claim := self.stability:
+            yield from ((f"stability/{name}", array) for name, array in claim.arrays.items())
         for number, part in enumerate(self.parts, 1):
             yield f"{number}/rows", part.rows
             if part.shares is not None:
@@ -161,6 +185,12 @@ def _read(archive: Archive, index: dict[str, Any], keep: Keep) -> Certificate:
     scalars["conditions"] = tuple(name for name in _CONDITIONS if name in index.get("needs", ()))
     if "remainder" in index.get("needs", ()):
         scalars["remainder"] = _read_remainder(archive, index["remainder"], keep)
+    if "stability" in index.get("needs", ()):
+        entry = index["stability"]
+        arrays = keep({name: archive.array(f"stability/{name}") for name in entry["arrays"]})
+        scalars["stability"] = StabilityClaim(
+            _field(entry, "tolerance", float), _field(entry, "charge", float), arrays
+        )
     return Certificate(labels=archive.integers("labels"), tree=trees[0], parts=parts, **scalars)
 
 

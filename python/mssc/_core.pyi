@@ -121,6 +121,68 @@ def sparse_distances(X: _Csr, centers: _Reals) -> _Reals:
 def sparse_memory(n: int, d: int, k: int) -> float:
     """The bytes that a first clustering of sparse rows takes beside them."""
 
+class RivalSearch:
+    """The search for the farthest clustering within a tolerance of a reference's cost.
+
+    Only `stop`, `moved` and `best` may be called while another thread runs it.
+    """
+
+    @staticmethod
+    def dense(job: Job, exponent: int, weightless: Sequence[int], tolerance: float) -> RivalSearch:
+        """The job's first start is the reference, which is feasible. Without `heuristics`, only the others
+        are tried. The `weightless` rows add nothing to a cost.
+        """
+
+    @staticmethod
+    def sparse(
+        X: _Csr, weights: _Reals, k: int, settings: dict[str, Any], labels: _Ints, tolerance: float
+    ) -> RivalSearch: ...
+    def run(self) -> str:
+        """Returns "finished" or a value of `Status`."""
+
+    def stop(self) -> None: ...
+    def reference_cost(self) -> float: ...
+    def moved(self) -> float:
+        """The weight that the best rival moves."""
+
+    def best(self) -> tuple[float, _Ints, _Ints]:
+        """Its cost and labels, and for each label of the reference, k included, the one that matches it."""
+
+    def met(self) -> _Reals:
+        """Rows of (cost, overlap with the reference), of feasible clusterings."""
+
+class ChargedBound:
+    """The SDP's bound for the groups' cost plus `amount` times the overlap with the job's one start.
+
+    Only `stop` and `bound` may be called while another thread runs it.
+    """
+
+    work: float
+    proposals: list[list[int]]  # roundings of its solution, as labels of the rows
+
+    def __init__(
+        self, job: Job, exponent: int, amount: float, upper: float, before: ChargedBound | None
+    ) -> None:
+        """`upper` is the least such sum that is known, for the rows. It starts where `before` has ended."""
+
+    def points(self) -> int: ...
+    def budget(self) -> float: ...
+    def suits(self) -> bool: ...
+    def bytes(self) -> float: ...
+    def for_groups(self, cost: float) -> float:
+        """If a clustering of the rows costs at most `cost`, that of their groups costs at most this."""
+
+    def run(self) -> str:
+        """As `Search.run`."""
+
+    def stop(self) -> None: ...
+    def bound(self) -> float: ...
+    def arrays(self) -> _Arrays:
+        """The evidence of a positive bound."""
+
+def margins(X: _Reals, labels: _Ints, centers: _Reals) -> _Reals:
+    """As `Result.margins`, without the GIL."""
+
 def quantise(values: _Reals, weights: _Reals, centers: _Reals, labels: _Ints, costs: _Reals) -> None:
     """Cluster each row of `values`, and fill the last three. `weights` has a row for each, or one for all."""
 

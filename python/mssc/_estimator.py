@@ -179,6 +179,7 @@ class ExactKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self.inertia_, self.lower_bound_ = result.objective, result.lower_bound
         self.gap_, self.status_ = result.gap, result.status
         self.n_iter_ = max(1, result.nodes)
+        self._terms = result.conditions, result.certificate.terms_hash  # for `stability`, even after pickling
         self._n_features_out = len(result.centers)
         # The centers are rounded, badly so if they are timestamps, so `predict` needs what they miss.
         self._origin, self._missed = np.zeros(1), np.zeros(1)

@@ -63,6 +63,15 @@ class Progress:
     method: str
 
 
+@dataclass(frozen=True)
+class StabilityProgress:
+    """A running `mssc.stability`, as `callback` sees it. `radius` is None until one is proven."""
+
+    radius: float | None
+    moved: float
+    runtime: float
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """A clustering, and how far from optimal it can be.
@@ -87,6 +96,9 @@ class Result:
         breaks: For one column, the k - 1 thresholds between the classes, ascending. A value that equals one
             is in the class below it. None for more columns, or if links or limits make classes interleave.
         feature_names: Of the columns of `centers`, if X was a dense DataFrame. Else None.
+        margins: (n,) each row's squared distance to the nearest other center, less that to its own. Small
+            ones mark the doubtful rows. Links and limits can make one negative. It is NaN for a row that is
+            left out, and infinite for k = 1.
     """
 
     labels: NDArray[np.int32] = field(repr=False)
@@ -104,6 +116,7 @@ class Result:
     conditions: tuple[str, ...] = field(default=(), repr=False)
     breaks: NDArray[np.float64] | None = field(default=None, repr=False)
     feature_names: tuple[str, ...] | None = field(default=None, repr=False)
+    margins: NDArray[np.float64] = field(default_factory=lambda: np.empty(0), repr=False)
 
     @property
     def sizes(self) -> NDArray[np.intp]:

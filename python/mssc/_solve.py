@@ -14,12 +14,11 @@ from ._input.sparse import is_sparse
 from ._result import Progress, Result, final_progress
 from ._run.checkpoint import Checkpoint
 from ._run.cluster import Carrier
-from ._run.display import progress_display
-from ._run.interrupts import DeferredInterrupt, early_result, interrupt_with
-from ._run.jobs import job_stopped
+from ._run.interrupts import early_result, interrupt_with
 from ._run.options import check_hooks, check_options
 from ._run.sparse import sparse_state
 from ._run.state import State
+from ._run.watch import watching
 
 
 @early_result()
@@ -120,34 +119,23 @@ def _watch(
     state: State, file: Checkpoint | None, verbose: bool | None, callback: Callable[[Progress], object] | None
 ) -> Result:
     """Run the search, and serve Ctrl-C, the display, the callback and the checkpoint meanwhile."""
-    stopping = False
-
-    def report(progress: Progress) -> bool:
-        show(progress)
-        try:
-            return bool(callback and callback(progress))
-        except KeyboardInterrupt:
-            interrupt.caught = True
-            return True
 
     def keep_going() -> bool:
-        nonlocal stopping
-        stopping = stopping or interrupt.caught or job_stopped() or report(state.progress())
-        if file and not stopping:
+        if watch.keep_going(state.progress) and file:
             file.write_if_due()
-        return not stopping
+        return not watch.stopping
 
-    with DeferredInterrupt() as interrupt, progress_display(verbose) as show:
+    with watching(verbose, callback) as watch:
         try:
             reason = state.run(keep_going)
         except KeyboardInterrupt:  # the second Ctrl-C
-            interrupt.caught, reason = True, "interrupted"
+            watch.interrupt.caught, reason = True, "interrupted"
         finally:
             if file:
                 file.write()
         if result := state.result(reason):
-            report(final_progress(result, state.progress().open_nodes))
-    if interrupt.caught:
+            watch.report(final_progress(result, state.progress().open_nodes))
+    if watch.interrupt.caught:
         raise interrupt_with(result)
     if result is None:
         raise TimeoutError(

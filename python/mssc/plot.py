@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._choice import Choice
 from ._input.arrays import check_points, number_by_appearance
 from ._input.clusters import LEFT_OUT, sort_clusters
-from ._input.sparse import check_sparse, is_sparse, without_offsets
+from ._input.sparse import check_sparse, is_sparse, squared_distances, without_offsets
 from ._result import Result, Status
 from ._wording import proven
 
@@ -23,7 +23,7 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-__all__ = ["bounds", "choice", "clusters", "costs", "literal"]
+__all__ = ["bounds", "choice", "clusters", "costs", "doubtful", "literal"]
 
 _COST, _BOUND, _OPEN = "#1f77b4", "#2ca02c", "#ff7f0e"
 _GREY = "#555555"
@@ -31,6 +31,7 @@ _MOST_POINTS = 50_000  # more would only overlap
 _MOST_LEGEND_ENTRIES = 12
 _MOST_LETTERS = 60  # of a name on an axis
 _MOST_DENSE = 2**22  # values of sparse points that are simply made dense
+_DOUBTFUL = 0.25  # of a row's squared distance to its center: a smaller margin is doubtful
 _VISIBLE = 0.005  # of an axis
 CHOICE_SIZE = (11, 3.4)  # inches
 
@@ -63,13 +64,15 @@ def clusters(
     labels: ArrayLike | Result,
     *,
     centers: ArrayLike | None = None,
+    marked: ArrayLike | None = None,
     feature_names: Sequence[str] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The points, coloured by `labels` (of any type, or a Result), and a cross at each center.
 
     `centers` follow the sorted labels. More than two features are projected on the first two principal
-    components. Rows with the label -1, which were left out, are grey rings.
+    components. Rows with the label -1, which were left out, are grey rings. The `marked` rows, given by
+    their numbers or a mask, get black rings and count as doubtful.
     """
     points = _check_rows(X)
     n, d = points.shape
@@ -100,13 +103,57 @@ def clusters(
     if not inside.all():
         x, y = points[~inside][_sample(ranks[~inside] + 1)].T
         ax.scatter(x, y, s=max(size, 14), facecolors="none", edgecolors=_GREY, lw=0.8, rasterized=n > 5000)
+    ringed = points[:0] if marked is None or not np.size(marked) else points[np.asarray(marked)]
+    if len(ringed):
+        x, y = ringed[_sample(np.zeros(len(ringed), np.intp))].T
+        ax.scatter(
+            x,
+            y,
+            s=3 * size,
+            facecolors="none",
+            edgecolors="black",
+            lw=min(1.0, size / 10),
+            rasterized=n > 5000,
+        )
     ax.set(xlabel=titles[0], ylabel=titles[1])
     if d == 1:
         ax.set_yticks([])
     elif d > 2 or np.ptp(points, axis=0).max() < 10 * np.ptp(points, axis=0).min():
         ax.set_aspect("equal", adjustable="datalim")  # k-means sees distances
-    _add_legend(ax, cluster_names, np.bincount(codes), n - len(codes))
+    _add_legend(ax, cluster_names, np.bincount(codes), {"left out": n - len(codes), "doubtful": len(ringed)})
     return ax
+
+
+def doubtful(
+    X: ArrayLike,
+    result: ArrayLike | Result,
+    stability: Any = None,
+    *,
+    feature_names: Sequence[str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """`clusters`, with a ring around each row that the rival of `stability` moves.
+
+    Without one, `result` is a Result, and its `margins` choose the rings: the rows whose squared distance to
+    another center is less than a quarter above that to their own.
+    """
+    if stability is not None:
+        marked = stability.moved_rows
+    elif isinstance(result, Result):
+        marked = result.margins < _DOUBTFUL * _to_own_centers(_check_rows(X), result)
+    else:
+        raise TypeError("doubtful needs a Result, or labels together with what mssc.stability returned")
+    return clusters(X, result, marked=marked, feature_names=feature_names, ax=ax)
+
+
+def _to_own_centers(points: Any, result: Result) -> NDArray[np.float64]:
+    """Squared distances."""
+    labels = result.labels
+    if points.shape != (len(labels), result.centers.shape[1]):
+        raise ValueError(f"X must have the rows and columns that were clustered, got shape {points.shape}")
+    if not is_sparse(points):
+        return np.asarray(np.square(points - result.centers[labels]).sum(axis=1))
+    return np.vstack([*squared_distances(points, result.centers)])[np.arange(len(labels)), labels]
 
 
 def _check_rows(X: Any) -> Any:
@@ -160,13 +207,13 @@ def _sample(codes: NDArray[np.intp]) -> NDArray[np.intp]:
     return rng.permutation(np.flatnonzero(rng.random(len(codes)) < chance))
 
 
-def _add_legend(ax: Axes, names: NDArray[Any], sizes: NDArray[np.intp], left_out: int) -> None:
+def _add_legend(ax: Axes, names: NDArray[Any], sizes: NDArray[np.intp], rings: dict[str, int]) -> None:
     entries = []
     if len(names) <= _MOST_LEGEND_ENTRIES:
         for name, size, colour in zip(names, sizes, _colours(len(names)), strict=True):
             entries.append((literal(str(name)[:24]), size, colour, colour))
-    if left_out:
-        entries.append(("left out", left_out, _GREY, "none"))
+    for (name, size), edge in zip(rings.items(), (_GREY, "black"), strict=True):
+        entries += [(name, size, edge, "none")] * bool(size)
     if entries:
         dots = [Line2D([], [], marker="o", linestyle="", color=edge, mfc=face) for *_, edge, face in entries]
         # The leading space keeps a name such as "_other" from being hidden.

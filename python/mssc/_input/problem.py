@@ -34,6 +34,11 @@ class Instance:
     k: int
     limits: Limits
 
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """As `Result.conditions`."""
+        return ("links",) * bool(len(self.must_link) or len(self.cannot_link)) + self.limits.needs
+
     def hash(self, with_data: bool = True) -> str:
         X = self.X if with_data else self.X[:, :0]
         return problem_hash(X, self.weights, self.must_link, self.cannot_link, self.k, self.limits.digest())

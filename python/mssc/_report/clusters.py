@@ -13,11 +13,13 @@ from .._input.arrays import check_weights
 from .._profile import summarise
 from .._result import Result
 from .._solve import solve
+from .._stability import Stability, asked_tolerance, stability_as_solved
 from .._wording import count, listed, share
 from .choice import add_choice_figure, add_choice_table, suggestion
 from .page import Page, describe_scaling, list_names, provenance
 from .summary import proof_facts, proof_sentence, sizes_sentence
 from .traits import Comparison
+from .trust import add_trust
 
 _LIMITS = ("size_min", "size_max", "balanced", "fairness", "outliers")
 
@@ -31,6 +33,7 @@ def report(
     feature_names: Sequence[str] | None = None,
     scale: str | None = None,
     notes: Sequence[str] = (),
+    stability: bool | float | Stability = False,
     **options: Any,
 ) -> str:
     """One self-contained HTML page about a solve or a sweep. Save it as UTF-8. It needs matplotlib.
@@ -44,6 +47,8 @@ def report(
         feature_names: Of the columns of X. None: its own names, or "feature 0" and so on.
         scale: How X was scaled: "standard", "minmax", or any other description. None: it was not.
         notes: What else a reader should know, such as the rows and columns that were dropped.
+        stability: For a section on how far the clusters can be trusted: True, a tolerance, or what
+            `mssc.stability` returned.
         options: Those that `solve` or `sweep` was given. The page uses the weights, and states the limits.
     """
     if unknown := sorted(set(options) - set(inspect.signature(solve).parameters)):
@@ -59,6 +64,7 @@ def report(
     weights = check_weights(options.get("sample_weight"), n)
     summary = summarise(X if table is None else table, result, weights, names if table is None else None)
     comparison = Comparison(summary)
+    trust = _trust(X, result, stability, options)
 
     page, k = Page(), len(result.centers)
     if isinstance(found, Choice):
@@ -81,6 +87,8 @@ def report(
     page.heading("The clusters side by side")
     comparison.add_table(page)
     _add_proof(page, result)
+    if trust:
+        add_trust(page, X, result, trust, names)
     page.heading("How this was made")
     facts = {"Data": count(n, "row") + (f" of {name}" if name else ""), "Features": list_names(names)}
     page.facts(facts | {"Scaling": describe_scaling(scale)} | _settings(options) | provenance(result.seed))
@@ -98,6 +106,15 @@ def _described(found: Result | Choice) -> Result:
     if not found:
         raise ValueError("the sweep has no result to report")
     return found[found.suggested or min(found)]
+
+
+def _trust(X: Any, result: Result, request: Any, options: Mapping[str, Any]) -> Stability | None:
+    if not isinstance(request, Stability):
+        tolerance = asked_tolerance(request)
+        return None if tolerance is None else stability_as_solved(X, result, tolerance, options)
+    if not np.array_equal(request.labels, result.labels):
+        raise ValueError("stability is about other labels than those that the report describes")
+    return request
 
 
 def _differences(comparison: Comparison) -> str:

@@ -20,7 +20,7 @@ _ENDINGS = {
     "interrupted": "The search was interrupted; more time would narrow that margin.",
     "stalled": "More time would not narrow that margin.",
 }
-_CONDITIONS = {
+CONDITIONS = {
     "links": "links between rows",
     "sizes": "size limits",
     "demand": "demands",
@@ -29,7 +29,7 @@ _CONDITIONS = {
 }
 
 
-def _at_most(gap: float) -> str:
+def at_most(gap: float) -> str:
     """Two digits, rounded up so that the claim stays true."""
     return f"{Context(2, ROUND_CEILING).create_decimal(max(100 * gap, _FINEST)).normalize():f}%"
 
@@ -46,14 +46,14 @@ def sizes_sentence(result: Result) -> str:
 def proof_sentence(result: Result) -> str:
     rivals = f"no other way to form {count(len(result.centers), 'cluster')}"
     if result.conditions:
-        rivals += f", with the same {listed([_CONDITIONS[name] for name in result.conditions])},"
+        rivals += f", with the same {listed([CONDITIONS[name] for name in result.conditions])},"
     if result.gap == 0:
         return f"It is proven that {rivals} fits the data better."
-    claim = f"It is proven that {rivals} fits the data more than {_at_most(result.gap)} better."
+    claim = f"It is proven that {rivals} fits the data more than {at_most(result.gap)} better."
     if result.status == "optimal":
         return claim
     if result.gap > _USELESS_GAP:
-        claim = f"Little is proven yet: the best could fit the data up to {_at_most(result.gap)} better."
+        claim = f"Little is proven yet: the best could fit the data up to {at_most(result.gap)} better."
     return f"This is the best clustering found, and a better one may exist. {claim} {_ENDINGS[result.status]}"
 
 
@@ -74,7 +74,7 @@ def display_assessment(objective: float, gap: float, saving: float, best: Result
     found = f"The best clustering found costs {percent(saving)} less than the given one."
     found = found if saving > 0 else "No clustering was found that costs less than the given one."
     page.finding(
-        f"{found} It is proven that none saves {f'more than {_at_most(gap)}' if gap else 'anything'}."
+        f"{found} It is proven that none saves {f'more than {at_most(gap)}' if gap else 'anything'}."
     )
     _add_details(page, best, {"Given cost": f"{objective:.10g}"})
     return page.fragment()

@@ -37,6 +37,8 @@ class Checkpoint:
 
         state, problem = self._state, self._state.problem
         saved = read_certificate(self._path, state.keep)
+        if saved.stability:
+            raise ValueError("it is a certificate of stability")
         ours = (state.problem_hash, problem.x_exponent, problem.weight_exponent)
         if (saved.problem_hash, saved.x_exponent, saved.weight_exponent) != ours:
             raise ValueError("it is for other data, k, weights or constraints")

@@ -6,10 +6,10 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
-    from .._result import Progress
+    from .._result import Progress, StabilityProgress
 
 QUIET_SECONDS = 1.0  # a solve that ends sooner is not worth a line
 REDRAW_SECONDS = 0.2
@@ -32,10 +32,16 @@ def describe(progress: Progress) -> str:
     )
 
 
+def describe_stability(progress: StabilityProgress) -> str:
+    radius = "none yet" if progress.radius is None else f"{progress.radius:.2%}"
+    return f"{progress.runtime:6.1f} s  rival moves {progress.moved:.2%}  radius {radius}"
+
+
 class _Line:
     """One line on standard error: redrawn in place for a person, repeated for a log."""
 
-    def __init__(self, asked: bool) -> None:
+    def __init__(self, asked: bool, words: Callable[[Any], str]) -> None:
+        self.words = words
         self.asked = asked
         self.due = 0.0 if asked else QUIET_SECONDS
         self.pending: tuple[Progress, str] | None = None
@@ -48,7 +54,7 @@ class _Line:
 
     def show(self, progress: Progress, prefix: str) -> None:
         self.pending = None
-        text = prefix + describe(progress)
+        text = prefix + self.words(progress)
         if is_watched(sys.stderr):
             print("\r" + text.ljust(self.drawn), end="", file=sys.stderr, flush=True)
             self.drawn, self.due = len(text), progress.runtime + REDRAW_SECONDS
@@ -68,12 +74,14 @@ class _Line:
 
 
 @contextmanager
-def progress_display(verbose: bool | None) -> Iterator[Callable[..., None]]:
+def progress_display(
+    verbose: bool | None, words: Callable[[Any], str] = describe
+) -> Iterator[Callable[..., None]]:
     """Yield `show(progress, prefix="")`: it shows always, never, or (None) to a person after a while."""
     if verbose is not None and not verbose:
         yield lambda progress, prefix="": None
         return
-    line = _Line(asked=bool(verbose))
+    line = _Line(bool(verbose), words)
     try:
         yield line.update
     finally:

@@ -13,7 +13,9 @@ from .threads import on_own_thread
 
 
 class Watched:
-    def __init__(self, core: "_core.Search | _core.SparseSearch") -> None:
+    def __init__(
+        self, core: "_core.Search | _core.SparseSearch | _core.RivalSearch | _core.ChargedBound"
+    ) -> None:
         self.core = core
 
     def run(self, keep_going: Callable[[], bool]) -> str:

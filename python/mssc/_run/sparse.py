@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._certificate import Certificate, Evidence, Remainder, Tree
+from .._certificate import NO_TREE, Certificate, Evidence, Remainder
 from .._input.arrays import number_by_appearance
 from .._input.points import Doubles
-from .._input.problem import Problem, check_instance
+from .._input.problem import Instance, Problem, check_instance
 from .._input.sparse import Columns, check_sparse, clusters_are_points, nearest_to_sparse
 from .._input.split import ScaledRows, dense_bytes, is_better_dense
 from .._result import Progress, relative_gap
 from .._storage.spill import Arrays
 from .machine import default_memory_limit
+from .margins import sparse_margins
 from .options import Options
 from .search import Watched
 from .state import LEAST_COST, TOO_WIDE, State
@@ -32,7 +33,6 @@ _DENSE_SHARE = 0.95  # of the time then left; the rest is for a descent from its
 _DENSE_LOSS = 0.1  # the dense solve may add this share to what the sparse columns' bound falls short
 _WIDEST_GAP = 0.05  # that the dense solve is asked for
 _SAME_COST = 1e-9  # relative
-_NO_TREE = Tree(np.empty((0, 2), np.int32), np.empty((0, 3), np.int32), {})
 _NO_RUNG: Arrays = {"blocks": np.empty(0, np.int32), "ceilings": np.empty(0), "vectors": np.empty(0)}
 
 
@@ -47,10 +47,24 @@ def sparse_state(
     started: float,
 ) -> State:
     columns = Columns.in_use(check_sparse(X))
-    n, used = columns.matrix.shape
-    given = check_instance(np.zeros((n, 1)), k, sample_weight, must_link, cannot_link, limits)
+    given = check_instance(
+        np.zeros((columns.matrix.shape[0], 1)), k, sample_weight, must_link, cannot_link, limits
+    )
     if (size := 8 * given.k * columns.width) > max(options.memory_limit, 2 * default_memory_limit()):
         raise MemoryError(f"{given.k:,} centers of {columns.width:,} columns need {_in_words(size)}")
+    if stays_sparse(columns, given, options):
+        rows = ScaledRows(columns, given.weights)
+        return _SplitState(rows, given.k, given.weights, options, started)
+    dense = columns.matrix.toarray()
+    problem = Problem(dense, k, given.weights, given.must_link, given.cannot_link, **limits)
+    state = _DenseState(problem, replace(options, memory_limit=options.memory_limit - dense.nbytes), started)
+    state.columns = columns
+    return state
+
+
+def stays_sparse(columns: Columns, given: Instance, options: Options) -> bool:
+    """Raises MemoryError if the conditions need the columns dense, and they would not fit."""
+    n, used = columns.matrix.shape
     asked = {"must_link": len(given.must_link), "cannot_link": len(given.cannot_link)}
     dense_only = [name for name, pairs in asked.items() if pairs] + [*given.limits.needs]
     dense_only += [f"method={options.method!r}"] * (options.method != "auto")
@@ -61,14 +75,7 @@ def sparse_state(
             f"columns in use then need {_in_words(dense_bytes(n, used))}, but memory_limit is "
             f"{_in_words(options.memory_limit)}; raise it, or reduce the columns, as TruncatedSVD does"
         )
-    if not (fits and (dense_only or is_better_dense(columns.matrix))):
-        rows = ScaledRows(columns, given.weights)
-        return _SplitState(rows, given.k, given.weights, options, started)
-    dense = columns.matrix.toarray()
-    problem = Problem(dense, k, given.weights, given.must_link, given.cannot_link, **limits)
-    state = _DenseState(problem, replace(options, memory_limit=options.memory_limit - dense.nbytes), started)
-    state.columns = columns
-    return state
+    return not (fits and (dense_only or is_better_dense(columns.matrix)))
 
 
 def _in_words(size: float) -> str:
@@ -83,6 +90,9 @@ class _DenseState(State):
     def _clustering(self) -> tuple[NDArray[np.int32], Doubles]:
         labels, centers = super()._clustering()
         return labels, self.columns.widen(centers) if len(labels) else centers
+
+    def _margins(self, labels: NDArray[np.int32], centers: Doubles) -> Doubles:
+        return super()._margins(labels, centers[:, self.columns.used])
 
     def certificate(self, labels: NDArray[np.int32] | None = None) -> Certificate:
         certificate, used = super().certificate(labels), self.columns.used
@@ -263,6 +273,11 @@ class _SplitState(State):
         order = np.argsort(np.unique(labels, return_index=True)[1])
         return number_by_appearance(labels), rows.columns.widen(centers[order])
 
+    def _margins(self, labels: NDArray[np.int32], centers: Doubles) -> Doubles:
+        columns = self._rows.columns
+        used = centers if len(columns.used) == columns.width else centers[:, columns.used]
+        return sparse_margins(columns.matrix, labels, used)
+
     def certificate(self, labels: NDArray[np.int32] | None = None) -> Certificate:
         labels = self._clustering()[0] if labels is None else labels.copy()
         problem, rows = self.problem, self._rows
@@ -275,7 +290,7 @@ class _SplitState(State):
             self.problem_hash,
             problem.x_exponent,
             problem.weight_exponent,
-            _NO_TREE if dense is None else dense.tree,
+            NO_TREE if dense is None else dense.tree,
             () if dense is None else dense.parts,
             remainder=Remainder(columns, self._evidence, rows.exponent, cost),
         )

@@ -18,6 +18,7 @@ from .._certificate import Certificate, Evidence, Part, Tree
 from .._input.problem import UNDERFLOW, Problem
 from .._result import HISTORY, InfeasibleError, Progress, Result, Status, relative_gap
 from .._storage.spill import EvidenceStore
+from .margins import dense_margins
 from .options import Options
 from .search import WatchedSearch
 
@@ -176,6 +177,7 @@ class State:
         gap = relative_gap(now.objective, bound)
         short = Status.STALLED if reason in ("finished", "gave_up") else Status(reason)
         status = Status.OPTIMAL if gap <= self._options.gap else short
+        margins = self._margins(labels, centers)
         certificate, runtime = self.certificate(labels), self.runtime
         rows = self._history()
         rows[:, 2] = rows[:, 2].clip(
@@ -195,14 +197,19 @@ class State:
             history,
             certificate,
             self._options.seed,
-            self._conditions(),
+            self.problem.given.conditions,
             self._breaks(labels, centers),
             self.problem.points.names,
+            margins,
         )
 
-    def _conditions(self) -> tuple[str, ...]:
-        given = self.problem.given
-        return ("links",) * bool(len(given.must_link) or len(given.cannot_link)) + given.limits.needs
+    def _margins(self, labels: NDArray[np.int32], centers: NDArray[np.float64]) -> NDArray[np.float64]:
+        problem = self.problem
+        if problem.points.origin.any():  # `centers` have lost the digits that the rows kept
+            own = labels if problem.kept is None else labels[problem.kept]
+            present, k = problem.present, problem.k
+            centers = _core.evaluate(present.X, present.weights, np.where(own < 0, k, own), k)[1]
+        return dense_margins(problem.given.X, labels, centers, self._options.threads)
 
     def _breaks(self, labels: NDArray[np.int32], centers: NDArray[np.float64]) -> NDArray[np.float64] | None:
         if centers.shape[1] > 1:

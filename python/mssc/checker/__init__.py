@@ -23,6 +23,7 @@ from .boxes import threads
 from .problem import cost_of, scaled
 from .remainder import add_remainder, confirmed, split_columns
 from .rounding import UNDERFLOW, after_moving
+from .stability import proven_radius
 from .tree import checked_claims, proven_bound
 
 __all__ = ["Verification", "verify"]
@@ -38,11 +39,15 @@ class Verification:
         objective: The cost of its labels.
         lower_bound: No clustering costs less.
         gap: (objective - lower_bound) / objective, or 0 if the cost is exactly 0, or 1 if it underflows.
+        radius, tolerance: Of a certificate from `mssc.stability`, as in its result. Such a certificate bounds
+            no cost, so its `lower_bound` is 0. Both are None for any other.
     """
 
     objective: float
     lower_bound: float
     gap: float
+    radius: float | None = None
+    tolerance: float | None = None
 
 
 def verify(
@@ -93,12 +98,15 @@ def verify(
         proof = _verify_dense(points, stated, certificate)
         if others is None or not others.nnz:
             return proof
-        return Verification(*add_remainder(astuple(proof), others, stated, certificate, _SAME_COST))
+        require(not certificate.stability, "it is for other data")
+        return Verification(*add_remainder(astuple(proof)[:3], others, stated, certificate, _SAME_COST))
 
 
 def _verify_dense(points: Points, stated: Instance, certificate: Certificate) -> Verification:
     require(_is_for(stated, certificate), "it is for other data, weights, constraints or limits")
     objective = cost_of(stated, certificate.labels)
+    if claim := certificate.stability:
+        return Verification(objective, 0.0, 1.0, proven_radius(points, stated, certificate), claim.tolerance)
     bound = _lower_bound(stated, certificate)
     if objective < sys.float_info.min:
         labels = np.ravel(certificate.labels)

@@ -14,8 +14,11 @@ from .rounding import TINY, gamma
 from .spectrum import least_eigenvalues
 
 
-def sdp_bound(node: Node, arrays: Arrays) -> float:
-    """With Y = sqrt(w w') * Z, a clustering costs at least each block's <G, Y>, plus what is earned."""
+def sdp_bound(node: Node, arrays: Arrays, charges: Reals | None = None) -> float:
+    """With Y = sqrt(w w') * Z, a clustering costs at least each block's <G, Y>, plus what is earned.
+
+    With `charges`, a symmetric matrix that is not negative, the bound is for the cost plus <charges, Y>.
+    """
     weights, k = node.groups.weights, node.k
     m, d = node.groups.points.shape
     if "prices" not in arrays:
@@ -36,6 +39,8 @@ def sdp_bound(node: Node, arrays: Arrays) -> float:
         # Y >= 0, so lowering an entry is safe: each gives up its own rounding error, then is capped.
         scale = np.outer(roots, roots)
         G = squareform(pdist(node.groups.points, "sqeuclidean")) * ((0.5 - gamma(d + 12)) * scale)
+        if charges is not None:
+            G += charges
         cuts, clique_multipliers = next(all_cuts)
         G += cuts / scale
         del cuts, scale

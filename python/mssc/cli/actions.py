@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import mssc
 
 from .._files.labels import read_labels
@@ -49,14 +51,17 @@ def predict(args: Namespace) -> int:
 
 
 def verify(args: Namespace) -> int:
-    check_gap(args.gap)
+    gap = check_gap(options.GAP if args.gap is None else args.gap)
     certificate = mssc.Certificate.load(args.certificate)
     problem = recall(args, None if args.ignore_recorded else certificate.source)
     stated_k = problem.data.k if certificate.source is None or args.ignore_recorded else None
     k = next(k for k in (args.k, stated_k, certificate.k) if k is not None)
     proof = mssc.verify(problem.data.X, k, certificate, **problem.conditions, n_threads=args.n_threads)
-    proven = bool(proof.gap <= args.gap)
+    # A radius is no proof of a gap, for whoever asks for one.
+    proven = bool(proof.gap <= gap) or (proof.radius is not None and args.gap is None)
     fields = {"k": k, "objective": proof.objective, "lower_bound": proof.lower_bound, "gap": proof.gap}
+    if certificate.stability:
+        fields |= {"radius": proof.radius, "tolerance": proof.tolerance}
     fields |= {"proven": proven, "options": problem.options}
     report.show(args, problem, fields, report.verified(problem, certificate, proof, proven))
     return PROVEN if proven else NOT_PROVEN
@@ -68,8 +73,7 @@ def assess(args: Namespace) -> int:
     labels = data.labels if args.labels is None else read_labels(args.labels, data, args.encoding)
     if labels is None:
         raise ValueError(f"{args.file} has no class column: name one with --label, or give a file of labels")
-    if (absent := data.rows[labels == ""]).size:
-        raise ValueError(f"row {absent[0]} (counted from 0) has no label")
+    _check_all_labelled(problem, labels)
     found = _run(mssc.assess, args, problem, labels)
     best = Clusters(problem, found.best)
     with saving.writing(args, saving.of_solve(args, best, labels)):
@@ -80,11 +84,49 @@ def assess(args: Namespace) -> int:
     return _exit_code(found.best)
 
 
+def stability(args: Namespace) -> int:
+    if args.labels and (args.k is not None or args.report):
+        option = "`report`" if args.report else "`k`"
+        raise ValueError(f"{option} is for a clustering that is solved here, and does not go with LABELS")
+    problem = _prepare(args)
+    k = problem.data.k if args.k is None else args.k
+    if args.labels:
+        given = read_labels(args.labels, problem.data, args.encoding)
+        _check_all_labelled(problem, given)
+        if given.dtype.kind != "i":  # a table's new columns hold whole numbers
+            given = np.unique(given, return_inverse=True)[1]
+    elif k is None:
+        raise ValueError("give the number of clusters with -k, or a file of labels")
+    else:
+        given = _run(mssc.solve, args, problem, k)
+    if isinstance(given, mssc.Result) and given.status == mssc.Status.INTERRUPTED:
+        args.time_limit = 0
+    found = _run(_stability, args, problem, given, tolerance=args.tolerance)
+    if args.certificate and not found.certificate:
+        tell("note", f"no radius is proven, so {args.certificate} was not written")
+    with saving.writing(args, saving.of_stability(args, problem, given, found)):
+        report.show(args, problem, report.stability_fields(args, problem, found), report.stable(given, found))
+    return NOT_PROVEN if found.radius is None else PROVEN
+
+
+def _stability(X: Any, given: Any, tolerance: float, **settings: Any) -> Any:
+    from .._stability import stability_as_solved
+
+    return stability_as_solved(X, given, tolerance, settings)
+
+
+def _check_all_labelled(problem: Problem, labels: Any) -> None:
+    if (absent := problem.data.rows[labels == ""]).size:
+        raise ValueError(f"row {absent[0]} (counted from 0) has no label")
+
+
 def study(args: Namespace) -> int:
     groups: dict[str, list[str]] = {}
     for name, members in args.group:
         groups.setdefault(name, []).extend(members)
-    result = _run_study(mssc.study, args, ks=args.k, groups=groups, beta=args.beta)
+    result = _run_study(mssc.study, args, ks=args.k, groups=groups, beta=args.beta, stability=args.stability)
+    if args.stability is not None:
+        print(result.conclusion_on_radii)
     if len(result.summary):
         print("Data sets on which each measure's best k is this far from the true k:")
         print(result.summary.to_string(index=False))
@@ -103,6 +145,8 @@ def landscape(args: Namespace) -> int:
 
 def _prepare(args: Namespace) -> Problem:
     """Read the problem. What could not be written is refused now, and not after a long solve."""
+    if getattr(args, "stability", None) is not None and not args.report:
+        raise ValueError("`stability` adds to the page of `report`; 'mssc stability' prints the same")
     saving.check_paths(args)
     problem = state(args)
     saving.check_room(args, problem.reading.table)

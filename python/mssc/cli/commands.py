@@ -15,6 +15,7 @@ _USAGE = {
     "verify": "CERTIFICATE",
     "assess": "[LABELS]",
     "sweep": "-k RANGE",
+    "stability": "(-k K | LABELS)",
     "predict": "MODEL",
 }
 _FORMATS = "CSV or other text, an Excel workbook, Parquet, ARFF or NumPy"
@@ -73,9 +74,9 @@ def _add_solving(commands: Any) -> None:
 
     verify = _command(commands, "verify", "check a certificate against the data", "data.csv proof.mssc")
     add = verify.add_argument
-    add("certificate", type=Path, metavar="CERTIFICATE", help="from 'solve --certificate'")
+    add("certificate", type=Path, metavar="CERTIFICATE", help="from --certificate of 'solve' or 'stability'")
     add("-k", type=int, help="the number of clusters that the proof must be for")
-    add("--gap", type=float, default=options.GAP, help="gap that counts as a proof (default: %(default)s)")
+    add("--gap", type=float, help=f"gap that counts as a proof (default: {options.GAP})")
     add("--ignore-recorded", action="store_true",
         help="use only the options given here, and none that the certificate records")  # fmt: skip
     options.add_threads_option(add)
@@ -85,12 +86,30 @@ def _add_solving(commands: Any) -> None:
     assess.add_argument("labels", type=Path, nargs="?", metavar="LABELS", help=about)
     _add_outputs(assess, "centers", "profile", "model", plot="the given clustering beside the best")
 
-    for parser in (solve, verify, assess, sweep):
+    job = "prove how much of a clustering can change at nearly the same cost"
+    stability = _command(commands, "stability", job, "data.csv -k 3 --tolerance 1%")
+    stability.epilog = "Exit codes: 0 a radius is proven, 1 none is, 2 bad input or impossible limits."
+    add = stability.add_argument
+    add("labels", type=Path, nargs="?", metavar="LABELS", help="a file with a label for each row")
+    add("-k", type=int, help="without LABELS: first find the best clustering into so many clusters")
+    add("--tolerance", type=options.tolerance, default=options.TOLERANCE, metavar="SHARE",
+        help="how much more a clustering may cost, such as 0.001 or 0.1%% (default: 1%%)")  # fmt: skip
+    _add_outputs(stability, "report", plot="the clusters, with the rows that the rival moves")
+
+    for parser in (solve, sweep):
+        _add_stability(parser, "give the report a section on how far the clusters can be trusted")
+    for parser in (solve, verify, assess, sweep, stability):
         options.add_file_options(parser)
         options.add_limit_options(parser)
     options.add_solver_options(solve)
     options.add_solver_options(assess)
+    options.add_solver_options(stability)
     options.add_solver_options(sweep, gap=0.01, seconds=5)
+
+
+def _add_stability(parser: ArgumentParser, job: str) -> None:
+    parser.add_argument("--stability", type=options.tolerance, nargs="?", const=options.TOLERANCE,
+        metavar="TOLERANCE", help=f"{job} (default tolerance: 1%%)")  # fmt: skip
 
 
 def _command(commands: Any, name: str, job: str, example: str) -> ArgumentParser:
@@ -132,6 +151,7 @@ def _add_studies(commands: Any) -> None:
     add("--group", type=options.group, action="append", default=[], metavar="NAME=SET,SET",
         help="also summarise these files, named without folder and suffix; may be repeated")  # fmt: skip
     add("--beta", type=float, default=1.0, help="the V-measure's weight of completeness (default: 1)")
+    _add_stability(parser, "prove a radius around each optimum, and tell whether the classes lie outside it")
 
     about = "map 36 clustering criteria by how alike their answers are"
     parser = _study_command(commands, "landscape", about, files="*", missing="columns", time_limit=30)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 GAP = 1e-4
+TOLERANCE = 0.01
 DIALECT = ("sheet", "header", "sep", "decimal", "encoding", "missing")
 READING = ("label", "drop", "keep", "features", "one_hot", "scale", *DIALECT)
 COLUMNS = ("weight", "demand", "groups")
@@ -62,6 +63,15 @@ def _count_or_share(text: str) -> float:
         return float(f"{found[1]}e-2") if found else _number(text)
     except ValueError:
         raise ArgumentTypeError(f"expected a count, or a share such as 0.01 or 1%, got {text!r}") from None
+
+
+def tolerance(text: str) -> float:
+    try:
+        if 0 <= (share := _count_or_share(text)) < 1:
+            return float(share)
+    except ArgumentTypeError:
+        pass
+    raise ArgumentTypeError(f"expected a share below 1, such as 0.01 or 1%, got {text!r}")
 
 
 def _yes_or_no(text: str) -> bool:

@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from .._certificate import Certificate
 from .._files.dataset import Dataset
 from .._files.features import some
+from .._report.summary import at_most
+from .._report.verdict import trust_facts
 from .._result import Result, Status
 from .._wording import percent, proven
 from .clusters import Clusters, in_file_order
@@ -27,6 +29,7 @@ from .saving import certificate_path, uses_standard_output
 
 if TYPE_CHECKING:
     from .._assess import Assessment
+    from .._stability import Stability
     from .._sweep import Sweep
 
 _WIDTH = 110  # of a table on the screen
@@ -97,6 +100,12 @@ def _listed(data: Dataset, labels: NDArray[np.int32]) -> list[int | None]:
     return in_file_order(data, labels).to_numpy(object, na_value=None).tolist()
 
 
+def _finite_listed(data: Dataset, values: NDArray[np.float64]) -> NDArray[np.object_]:
+    listed, finite = np.full(data.n_rows, None), np.isfinite(values)
+    listed[data.rows[finite]] = values[finite]
+    return listed
+
+
 def result_fields(args: Namespace, found: Clusters) -> dict[str, Any]:
     """The fields of a Result for JSON. The certificate is named by its path, if it was saved."""
     if not args.json:
@@ -108,6 +117,7 @@ def result_fields(args: Namespace, found: Clusters) -> dict[str, Any]:
         "history": [dict(zip(names, row, strict=True)) for row in result.history.tolist()],
         "certificate": path and str(path),
         "sizes": result.sizes,
+        "margins": _finite_listed(found.problem.data, result.margins),
         "feature_names": found.problem.data.feature_names,
         "original_centers": found.centers,
         "original_breaks": found.breaks,
@@ -118,6 +128,18 @@ def result_fields(args: Namespace, found: Clusters) -> dict[str, Any]:
         | {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
         | changed
     )
+
+
+def stability_fields(args: Namespace, problem: Problem, found: Stability) -> dict[str, Any]:
+    if not args.json:
+        return {}
+    return vars(found) | {
+        "labels": _listed(problem.data, found.labels),
+        "rival": _listed(problem.data, found.rival),
+        "moved_rows": problem.data.rows[found.moved_rows],
+        "certificate": found.certificate and args.certificate and str(args.certificate),
+        "verdict": found.verdict,
+    }
 
 
 def sweep_fields(args: Namespace, problem: Problem, results: Sweep) -> dict[str, Any]:
@@ -217,7 +239,22 @@ def verified(problem: Problem, certificate: Certificate, proof: Any, enough: boo
         "read with": _as_typed(problem.options, (*READING, "weight")) or "no options",
         "certificate": f"valid, and {verdict} clustering for k = {certificate.k}",
     }
-    return _facts(facts | _left_out(certificate.labels) | _figures(proof))
+    if not certificate.stability:
+        return _facts(facts | _left_out(certificate.labels) | _figures(proof))
+    claim = "proves no radius" if proof.radius is None else "proves a radius"
+    facts["certificate"] = f"valid, and {claim} for k = {certificate.k}; it says nothing of the best cost"
+    facts |= {"cost": f"{proof.objective:.10g}", "tolerance": percent(proof.tolerance)}
+    if proof.radius is not None:
+        facts["radius"] = (
+            f"{at_most(proof.radius)} of the {'rows' if problem.data.weights is None else 'weight'}"
+        )
+    return _facts(facts)
+
+
+def stable(given: Any, found: Stability) -> list[str]:
+    facts = _search(given) if isinstance(given, Result) else {}
+    facts |= {name.lower(): text for name, text in trust_facts(found).items()}
+    return [*_facts(facts), "", *textwrap.wrap(found.verdict, _WIDTH)]
 
 
 def assessed(found: Assessment, source: object, gap: float) -> list[str]:

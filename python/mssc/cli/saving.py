@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from .._files.source import STANDARD_STREAM, format_of, name_of
 from .._files.table import Table
 from .._files.xlsx import check_size
 from .._storage.whole import write_whole, written_whole
-from .._wording import proven
+from .._wording import percent, proven
+from . import options
 from .clusters import Clusters, in_file_order
 from .exits import as_flags, explain
 from .problem import Problem
@@ -27,6 +29,7 @@ from .problem import Problem
 Writers = dict[str, Callable[[Path], object]]  # by option
 
 _INPUTS = ("file", "constraints", "labels", "saved")
+_REPORT_SETTINGS = ("time_limit", "memory_limit", "n_threads", "random_state", "verbose")  # for its stability
 _TABLES = ("output", "table", "centers", "profile")
 _OUTPUTS = (*_TABLES, "model", "certificate", "report", "plot", "checkpoint")
 
@@ -158,6 +161,28 @@ def of_sweep(args: Namespace, problem: Problem, results: Any) -> Writers:
     )
 
 
+def of_stability(args: Namespace, problem: Problem, given: Any, found: Any) -> Writers:
+    """`given` is a Result or labels."""
+
+    def save_certificate(path: Path) -> None:
+        if found.certificate:
+            replace(found.certificate, source=problem.record()).save(path)
+
+    def plot(path: Path) -> None:
+        figure = _figure((8, 5))
+        names = problem.data.feature_names
+        ax = mssc.plot.doubtful(problem.data.X, given, found, feature_names=names, ax=figure.subplots())
+        ax.set_title(f"The rival moves {percent(found.moved)}, at a tolerance of {percent(found.tolerance)}")
+        _save_figure(path, figure)
+
+    labels = {"cluster": found.labels, "rival": found.rival}
+    return (
+        {"certificate": save_certificate}
+        | of_labels(problem.reading.table, problem.data, labels)
+        | {"report": lambda path: _save_report(path, args, problem, given, found), "plot": plot}
+    )
+
+
 def _profile(best: Clusters) -> pd.DataFrame:
     table = mssc.profile(
         best.problem.reading.described(), best.result, sample_weight=best.problem.data.weights
@@ -165,7 +190,7 @@ def _profile(best: Clusters) -> pd.DataFrame:
     return table.reset_index(names=distinct(["cluster"], taken=table.columns))
 
 
-def _save_report(path: Path, args: Namespace, problem: Problem, found: Any) -> None:
+def _save_report(path: Path, args: Namespace, problem: Problem, found: Any, trust: Any = None) -> None:
     data = problem.data
     page = mssc.report(
         data.X,
@@ -175,7 +200,9 @@ def _save_report(path: Path, args: Namespace, problem: Problem, found: Any) -> N
         feature_names=data.feature_names,
         scale=args.scale,
         notes=list(map(as_flags, problem.notes)),
+        stability=trust or args.stability,
         **problem.conditions,
+        **options.given(args, _REPORT_SETTINGS),
     )
     write_whole(path, page.encode(errors="replace"))
 

@@ -13,8 +13,10 @@ from ..._input.numbers import check_amount, check_integer
 from ..._input.points import Points
 from ..._report.page import Page
 from ..._scores import scores
+from ..._stability import asked_tolerance
 from ..data import Data, check_names, load, named, setting_for
 from ..running import RUN_COLUMNS, Job, Outcome, Runner, add_troubles, costed, optimum, what_is_proven
+from .radius import RADIUS_COLUMNS, with_radius
 from .result import ALL, MEASURES, OPTIMUM, REACH, TRUTH, StudyTables
 
 
@@ -28,6 +30,7 @@ class Study(StudyTables):
         runs: `scores` without its column best_for.
         labels: The clusterings, as labels[name][k].
         seed: That of every solve.
+        tolerance: That of the radii, or None if they were not asked for.
     """
 
     def save(self, out: str | os.PathLike[str]) -> Path:
@@ -52,6 +55,7 @@ def study(
     ks: int | Iterable[int] | Mapping[str, Iterable[int]] | None = None,
     groups: Mapping[str, Iterable[str]] | None = None,
     beta: float = 1.0,
+    stability: bool | float = False,
     reading: Mapping[str, Any] | None = None,
     time_limit: float | None = 60,
     executor: Any = None,
@@ -68,6 +72,8 @@ def study(
             number of classes.
         groups: The names of the data sets in each group that is summarised on its own.
         beta: The V-measure's weight of completeness against homogeneity.
+        stability: True or a tolerance, for a radius around each optimum at the true k, as from
+            `mssc.stability`, beside the optimum's distance from the classes. True means 0.01.
         reading: Options of `mssc.read`, for the paths.
         time_limit: Seconds for each solve.
         executor: A dask.distributed Client to run the jobs. None: threads of this process.
@@ -81,6 +87,7 @@ def study(
     sources, beta = named(data), check_amount(beta, "beta", 0)
     if not sources:
         raise ValueError("data holds no data set")
+    tolerance = asked_tolerance(stability)
     members = _check_groups(groups or {}, sources)
     asked = _check_ks(ks, sources)
     datasets, skipped = load(sources, reading or {}, _check_labelled)
@@ -89,14 +96,15 @@ def study(
 
         Report(out, "study", datasets.values())  # fails now if it would after the work
     plan = {name: setting_for(name, asked) or _near_truth(data) for name, data in datasets.items()}
-    outcomes = runner.run(_jobs(datasets, plan, beta, runner))
+    outcomes = runner.run(_jobs(datasets, plan, beta, tolerance, runner))
     labels: dict[str, dict[int, np.ndarray]] = {name: {} for name in datasets}
     for (name, kind, k), outcome in outcomes.items():
         if kind == OPTIMUM and outcome.labels is not None:
             labels[name][k] = outcome.labels
     lines = [{"dataset": name, "kind": kind, "k": k} | o.facts for (name, kind, k), o in outcomes.items()]
-    runs = pd.DataFrame(lines, columns=["dataset", "kind", "k", *RUN_COLUMNS, *MEASURES])
-    result = Study(datasets, skipped, members, runs, labels, runner.seed)
+    asked_for = [] if tolerance is None else RADIUS_COLUMNS
+    runs = pd.DataFrame(lines, columns=["dataset", "kind", "k", *RUN_COLUMNS, *MEASURES, *asked_for])
+    result = Study(datasets, skipped, members, runs, labels, runner.seed, tolerance)
     runner.hand_over(result, out)
     return result
 
@@ -134,7 +142,11 @@ def _near_truth(data: Data) -> list[int]:
 
 
 def _jobs(
-    datasets: Mapping[str, Data], plan: Mapping[str, list[int]], beta: float, runner: Runner
+    datasets: Mapping[str, Data],
+    plan: Mapping[str, list[int]],
+    beta: float,
+    tolerance: float | None,
+    runner: Runner,
 ) -> dict[tuple[str, str, int], Job]:
     settings = runner.solver_settings(sum(map(len, plan.values())))
     jobs: dict[tuple[str, str, int], Job] = {}
@@ -142,7 +154,10 @@ def _jobs(
         X, truth = data.points, data.truth
         jobs[name, TRUTH, data.n_classes] = partial(_scored, partial(costed, X, truth), X, truth, beta)
         for k in plan[name]:
-            jobs[name, OPTIMUM, k] = partial(_scored, partial(optimum, X, k, **settings), X, truth, beta)
+            job = partial(optimum, X, k, **settings)
+            if tolerance is not None and k == data.n_classes:
+                job = partial(with_radius, job, X, truth, tolerance, settings)
+            jobs[name, OPTIMUM, k] = partial(_scored, job, X, truth, beta)
     return jobs
 
 

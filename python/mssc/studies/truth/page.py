@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from ... import plot
-from ..._wording import proven
+from ..._wording import percent, proven
 from ..data import Data, labels_table
 from ..report import Figure, Report
 from ..running import add_troubles, what_is_proven
@@ -35,6 +35,12 @@ def write(study: StudyTables, out: str | os.PathLike[str]) -> Path:
     add_troubles(report, study.skipped, study.problems)
     report.heading("At the true k")
     report.text("The cost ratio is the classes' sum of squares over that of the best clustering found.")
+    if study.tolerance is not None:
+        report.text(
+            "The distance is the share of the rows in which that clustering differs from the classes. No "
+            f"clustering within {percent(study.tolerance)} of its cost differs from it in more than the "
+            "radius, and one was found that differs in the share under rival."
+        )
     report.table(study.overview.rename(columns=MEASURES))
     if len(study.summary):
         report.heading("Which measure finds the true k?")

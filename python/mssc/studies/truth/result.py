@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..._scores import LOWER_IS_BETTER
-from ..._wording import count, listed, share
+from ..._wording import count, listed, percent, share
 from ..data import Data, describe
 from ..running import problems
+from .radius import RADIUS_COLUMNS
 
 TRUTH, OPTIMUM, ALL = "truth", "optimum", "all"
 REACH = 2  # how far from the number of classes k goes by default
@@ -41,6 +42,7 @@ class StudyTables:
     runs: pd.DataFrame = field(repr=False)
     labels: dict[str, dict[int, np.ndarray]] = field(repr=False)
     seed: int
+    tolerance: float | None = None
 
     @cached_property
     def best_k(self) -> pd.DataFrame:
@@ -82,12 +84,32 @@ class StudyTables:
         )
         both["cost_ratio"] = both["cost_of_classes"] / both["cost"].where(both["cost"] > 0)
         table = describe(self.datasets.values()).drop(columns="notes")
-        return table.join(both[["status", "gap", "cost_ratio", "ari", "ami"]])
+        table = table.join(both[["status", "gap", "cost_ratio", "ari", "ami"]])
+        if self.tolerance is None:
+            return table
+        return table.join(both[RADIUS_COLUMNS].astype(float)).eval("outside = distance > radius")
 
     @property
     def conclusion(self) -> str:
         """What the study found, in a few sentences."""
-        return " ".join([self._on_classes(), self._on_measures()]).strip()
+        return " ".join(filter(None, [self._on_classes(), self.conclusion_on_radii, self._on_measures()]))
+
+    @property
+    def conclusion_on_radii(self) -> str:
+        """Its part on stability. It is empty if that was not asked for."""
+        if self.tolerance is None:
+            return ""
+        table = self.overview.dropna(subset="distance")
+        outside = table[table["outside"]]
+        found = f"On {len(outside)} of {count(len(table), 'data set')}, the classes lie outside the radius."
+        if outside.empty:
+            return found
+        apart = (outside["distance"] - outside["radius"]).median()
+        median = " at the median" * (len(outside) > 1)
+        return (
+            f"{found} There every clustering within {percent(self.tolerance)} of the best cost is proven "
+            f"to differ from them, in at least {percent(apart)} of the rows{median}."
+        )
 
     def _on_classes(self) -> str:
         solved = self.overview.dropna(subset="ari")
