@@ -9,9 +9,14 @@ from scipy.linalg import null_space
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+import mssc
 from exact import Enumeration
 from families import FAMILIES, draw
+from mssc import _core
+from mssc._run.machine import one_blas_thread
+from mssc.checker import threads
 from mssc.checker.center import center_bound
+from mssc.checker.cholesky import factorizes
 from mssc.checker.groups import Groups, components, pool
 from mssc.checker.line import line_bound
 from mssc.checker.node import Node
@@ -149,6 +154,26 @@ def test_eigenvalue_sum_with_repeated_eigenvalues_at_any_scale(scale):
     assert -49 - 1e-10 < least_eigenvalues(scale * (3 * np.eye(64) - 1), 5) / scale <= -49
 
 
+@pytest.mark.parametrize("m", [1, 256, 257, 700])
+def test_the_factorization_finds_the_least_eigenvalue_alike_on_any_number_of_threads(m):
+    A = np.random.default_rng(m).normal(size=(m, m))
+    A += A.T
+    least, factors = np.linalg.eigvalsh(A)[0], []
+    A[np.triu_indices(m, 1)] = 1e9
+    for count in (1, 3):
+        token = threads.allowed.set(count)
+        factors.append(A - (least - 1e-9) * np.eye(m))
+        with one_blas_thread:
+            assert factorizes(factors[-1])
+            assert not factorizes(A - (least + 1e-9) * np.eye(m))
+        threads.allowed.reset(token)
+    assert np.array_equal(*factors)
+    for bad in (np.nan, np.inf, 1e300):
+        A = np.eye(m + 1)
+        A[m, 0] = bad
+        assert not factorizes(A)
+
+
 def test_a_wrong_eigensolver_cannot_raise_the_sum(monkeypatch):
     monkeypatch.setattr("mssc.checker.spectrum.eigh", lambda H, **_: (np.diag(H)[1:3], np.eye(4)[:, 1:3]))
     assert least_eigenvalues(np.diag([1.0, 2, 3, 4]), 2) <= 3
@@ -173,3 +198,37 @@ def test_pooling_is_accurate_and_rounds_down(family):
         cost, groups = Enumeration(case.X, 1, w).cost(labels), pool(case.X, w, labels)
         assert cost * (1 - 1e-12) <= groups.constant <= cost
         assert groups.cost == pytest.approx(cost, rel=1e-14, abs=0)
+
+
+def test_the_compiled_loops_check_their_own_input():
+    ones, groups, control = np.ones(3), np.arange(3), _core.Control()
+    for call in [
+        lambda: _core.find_groups(3, [0, 3]),
+        lambda: _core.find_groups(3, [-1, 0]),
+        lambda: _core.find_groups(3, [0]),
+        lambda: _core.pool(np.ones((3, 2)), ones, groups, 2),
+        lambda: _core.pool(np.ones((3, 2)), ones, groups[:2], 3),
+        lambda: _core.pool(np.ones((2, 3)), ones, groups, 3),
+        lambda: _core.check_runs(ones, ones, ones, 1, control),
+        lambda: _core.check_runs([1, 0, 2], ones, np.ones(4), 1, control),
+        lambda: _core.check_runs(ones, -ones, np.ones(4), 1, control),
+        lambda: _core.check_runs(ones, ones, [0, 1, np.nan, 2], 1, control),
+    ]:
+        with pytest.raises(ValueError, match="invalid certificate"):
+            call()
+
+
+@pytest.mark.parametrize("k", [2, 40, 5000])
+def test_one_raised_potential_on_a_long_line_is_found_on_any_number_of_threads(k):
+    """Under the solver's potentials every point ends a run whose excess is the greatest."""
+    rng = np.random.default_rng(k)
+    x, w = np.sort(rng.lognormal(size=40_000)), np.ones(40_000)
+    certificate = mssc.solve(x[:, None], k).certificate
+    x, w = np.ldexp(x, certificate.x_exponent), np.ldexp(w, certificate.weight_exponent)
+    f = np.array(certificate.tree.evidence[0].arrays["potentials"])
+    for j in rng.integers(1, len(f), 4):
+        raised = f + (np.arange(len(f)) == j) * (f[1] - f[0])
+        offsets, weights = x[j - 1 :: -1] - x[j - 1], w[j - 1 :: -1]
+        costs = (weights * offsets**2).cumsum() - (weights * offsets).cumsum() ** 2 / weights.cumsum()
+        (excess,) = {_core.check_runs(x, w, raised, count, _core.Control()) for count in (1, 3)}
+        assert excess == pytest.approx((raised[j] - f[j - 1 :: -1] - costs).max(), rel=1e-6)

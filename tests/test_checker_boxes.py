@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mssc import _core
-from mssc.checker import boxes
+from mssc.checker import threads
 from mssc.checker.boxes import Limits, Terms, greatest_gain
 
 NO_LINKS, NO_REGIONS = np.empty((0, 2), int), np.empty((0, 1, 2))
@@ -203,12 +203,12 @@ def test_no_subset_within_the_limits_gains_more(seed):
 
 @pytest.mark.parametrize("triples", [0, 100])
 def test_threads_do_not_change_the_answer(triples, monkeypatch):
-    monkeypatch.setattr(boxes, "_BRIEF", 0)
+    monkeypatch.setattr(threads, "_BRIEF", 0)
     terms, answers = random_terms(np.random.default_rng(1), 2000, 3, 5, triples), set()
     for count in (1, 2, 5):
-        token = boxes.threads.set(count)
+        token = threads.allowed.set(count)
         answers.add(greatest_gain(terms, even_boxes(3, 12)))
-        boxes.threads.reset(token)
+        threads.allowed.reset(token)
     assert len(answers) == 1
 
 

@@ -7,8 +7,6 @@
 namespace mssc::checker {
 namespace {
 
-constexpr std::size_t kMostEntries = 1 << 30;  // so that an int can count them
-
 void check(const Terms& terms) {
   const std::size_t m = terms.weights.size();
   require(m > 0 && terms.r > 0 && terms.y.size() == m * terms.r && terms.prices.size() == m,

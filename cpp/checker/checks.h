@@ -13,7 +13,8 @@ namespace mssc::checker {
 constexpr double kLargestDatum = 1e30;
 constexpr double kLargestMultiplier = 1e100;
 
-constexpr double kTiny = 0x1p-1000;  // more than a sum can lose to underflow
+constexpr std::size_t kMostEntries = 1 << 30;  // so that an int can count them
+constexpr double kTiny = 0x1p-1000;            // more than a sum can lose to underflow
 
 // The most relative error that so many roundings in a row can cause.
 constexpr double error_of(double roundings) { return 1.01 * roundings * 0x1p-53; }

@@ -186,7 +186,7 @@ def margins(X: _Reals, labels: _Ints, centers: _Reals) -> _Reals:
 def quantise(values: _Reals, weights: _Reals, centers: _Reals, labels: _Ints, costs: _Reals) -> None:
     """Cluster each row of `values`, and fill the last three. `weights` has a row for each, or one for all."""
 
-# The checker's calls, which cpp/checker/gains.h documents. They trust nothing, and raise ValueError.
+# The checker's calls, which the headers in cpp/checker/ document. They trust nothing, and raise ValueError.
 _Indices = NDArray[np.int64]
 _Terms = tuple[int, _Reals, _Reals, _Reals, _Indices]
 _Boxes = tuple[_Indices, _Reals, _Reals, _Reals]
@@ -201,3 +201,8 @@ def check_boxes(
 def check_limited_boxes(
     terms: _Terms, boxes: _Boxes, limits: _Limits, threads: int, control: Control
 ) -> float: ...
+def check_runs(x: _Reals, weights: _Reals, f: _Reals, threads: int, control: Control) -> float: ...
+def find_groups(n: int, pairs: _Indices) -> _Indices: ...
+def pool(
+    X: _Reals, weights: _Reals, group: _Indices, m: int
+) -> tuple[_Reals, _Reals, float, float, float]: ...

@@ -138,7 +138,9 @@ class _SplitState(State):
         cost = self._unscale(self._cost) if len(saved.labels) else 0.0
         if not math.isclose(cost, theirs.cost, rel_tol=_SAME_COST) or theirs.x_exponent != rows.exponent:
             raise ValueError("it is for other data, k, weights or constraints")
-        self._evidence = confirm_remainder(rows.columns.matrix[:, self._others], self.problem.given, saved)
+        self._evidence = confirm_remainder(
+            rows.columns.matrix[:, self._others], self.problem.given, saved, self.threads
+        )
 
     def run(self, keep_going: Callable[[], bool]) -> str:
         if not len(self._dense_columns):

@@ -1,4 +1,4 @@
-"""An independent check of a certificate, in numpy and scipy, and in cpp/checker/ for the trees of boxes.
+"""An independent check of a certificate, in numpy and scipy, and in cpp/checker/ for the long loops.
 
 It shares no code with the solver's bounds, on purpose. docs/certificates.md gives the mathematics.
 """
@@ -18,8 +18,8 @@ from .._input.problem import Instance, check_instance
 from .._input.sparse import Csr, is_sparse
 from .._run.machine import one_blas_thread
 from .._run.options import check_options
+from . import threads
 from .arrays import require
-from .boxes import threads
 from .problem import cost_of, scaled
 from .remainder import add_remainder, confirmed, split_columns
 from .rounding import UNDERFLOW, after_moving
@@ -123,9 +123,9 @@ def confirm(given: Instance, certificate: Certificate, n_threads: int) -> Certif
         return checked_claims(scaled(given, certificate.x_exponent, certificate.weight_exponent), certificate)
 
 
-def confirm_remainder(X: Csr, given: Instance, certificate: Certificate) -> Evidence:
+def confirm_remainder(X: Csr, given: Instance, certificate: Certificate, n_threads: int) -> Evidence:
     """The same for its evidence on the columns X, which were left sparse."""
-    with _checking(1):
+    with _checking(n_threads):
         return confirmed(X, given, certificate)
 
 
@@ -141,14 +141,14 @@ def _is_for(stated: Instance, certificate: Certificate) -> bool:
 @contextmanager
 def _checking(n_threads: int) -> Iterator[None]:
     """BLAS gets one thread, since its rounding depends on their number."""
-    token = threads.set(n_threads)
+    token = threads.allowed.set(n_threads)
     try:
         with one_blas_thread, np.errstate(all="raise", under="ignore"):
             yield
     except (FloatingPointError, OverflowError) as error:
         raise ValueError(f"invalid certificate: its numbers are out of range ({error})") from error
     finally:
-        threads.reset(token)
+        threads.allowed.reset(token)
 
 
 def _lower_bound(stated: Instance, certificate: Certificate) -> float:

@@ -1,20 +1,15 @@
 """Bounding what any cluster gains, from a tree of boxes. cpp/checker/ walks the tree."""
 
-from collections.abc import Callable
-from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._run.threads import on_own_thread
+from . import threads
 from .arrays import Ints, Reals, integers, require
 
-_BRIEF = 5e7  # boxes times coordinates of points: too little for threads, or to keep Ctrl-C waiting
 _NONE = np.zeros(0)
-
-threads = ContextVar("threads", default=1)
 
 
 class Terms(NamedTuple):
@@ -51,16 +46,11 @@ def greatest_gain(
     codes = integers(tree, "boxes", -1, r + len(terms.conflicts) + regions.size)
     own = r, terms.y, terms.weights, terms.prices, terms.conflicts
     boxes = codes, _NONE if limits is None else limits.splits, regions, rents
-    check: Callable[[int, _core.Control], float]
+    operations = len(codes) * terms.y.size
     if limits is None:
-        check = partial(_core.check_boxes, own, boxes, (terms.triples, terms.tolls))
-    else:
-        conditions = limits.absent, limits.loads, limits.ranges, limits.shifts, limits.multipliers
-        check = partial(_core.check_limited_boxes, own, boxes, conditions)
-    control = _core.Control()
-    if len(codes) * terms.y.size < _BRIEF:
-        return check(1, control)
-    return on_own_thread(partial(check, threads.get(), control), control.stop)
+        return threads.run(partial(_core.check_boxes, own, boxes, (terms.triples, terms.tolls)), operations)
+    conditions = limits.absent, limits.loads, limits.ranges, limits.shifts, limits.multipliers
+    return threads.run(partial(_core.check_limited_boxes, own, boxes, conditions), operations)
 
 
 def second_children(codes: Ints) -> Ints:

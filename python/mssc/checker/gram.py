@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from scipy.linalg.blas import dsyr2k, dsyrk
-from scipy.linalg.lapack import dpotrf
 from scipy.sparse import diags_array
 
 from .._input.sparse import Csr
+from . import threads
 from .arrays import Arrays, Reals, integers, reals, require
+from .cholesky import factorizes
 from .rounding import after_moving, gamma
 
 _VALUES_AT_ONCE = 2**21  # of a Gram matrix, while it is formed
@@ -75,17 +75,19 @@ def _proven_ceiling(M: Csr, u: Reals, v: Reals, V: Reals, ceiling: float, doubt:
     side = M.shape[0]
     step = max(1, _VALUES_AT_ONCE // side)
     matrix = np.zeros((side, side))
+    left, right = np.column_stack([V, u, v]), np.column_stack([V, v, u])
+
+    def form(start: int) -> None:
+        """Some rows, as far as the diagonal."""
+        stop = start + step
+        matrix[start:stop, :stop] = left[start:stop] @ right[:stop].T
+        matrix[start:stop, :stop] -= (M[start:stop] @ M[:stop].T).toarray()
+
     for attempt in range(_ATTEMPTS):
-        for start in range(0, side, step):  # the upper triangle of matrix.T, which is all that BLAS reads
-            stop = start + step
-            matrix[start:stop, :stop] = (-M[start:stop] @ M[:stop].T).toarray()
-        upper = dsyr2k(1.0, u[:, None], v[:, None], 1.0, matrix.T, overwrite_c=True)
-        if V.size:
-            upper = dsyrk(1.0, V, 1.0, upper, overwrite_c=True)
+        threads.each(form, range(0, side, step))
         t = ceiling + 4 * attempt**4 * doubt
-        upper[np.diag_indices(side)] += t
-        factoring = gamma(side + 2) * float(np.trace(upper))
-        factor, failed = dpotrf(upper, overwrite_a=True, clean=False)
-        if not failed and np.isfinite(factor.diagonal()).all():  # some LAPACKs let a NaN pass
+        matrix[np.diag_indices(side)] += t
+        factoring = gamma(side + 2) * float(np.trace(matrix))
+        if factorizes(matrix):
             return t + factoring
     return math.inf

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import _core
 from .arrays import Ints, Reals
 from .rounding import after_moving, gamma
 
@@ -20,34 +21,21 @@ class Groups:
 
 def components(n: int, pairs: Ints) -> Ints:
     """The group of each of n rows when pairs are joined. Groups are numbered by their lowest row."""
-    lowest = np.arange(n)
-    while len(pairs):
-        np.minimum.at(lowest, pairs.max(axis=1), pairs.min(axis=1))
-        while (lowest != (lower := lowest[lowest])).any():
-            lowest = lower
-        pairs = lowest[pairs]
-        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    return (lowest == np.arange(n)).cumsum()[lowest] - 1
+    return _core.find_groups(n, pairs)
 
 
 def pool(X: Reals, weights: Reals, group: Ints) -> Groups:
-    """Pool the rows by group. It works from differences, so that equal rows pool exactly."""
-    order = np.argsort(group, kind="stable")
-    X, weights, group = X[order], weights[order], group[order]
-    starts = np.flatnonzero(np.diff(group, prepend=-1))
-    if len(starts) == len(X):
+    """Pool the rows by group. Those of group -1 do not count."""
+    m = int(group.max()) + 1
+    if m == len(X) and (group == np.arange(m)).all():
         return Groups(X, weights)
-    totals = np.add.reduceat(weights, starts)
-    shares = (weights / totals[group])[:, None]
-    points = X[starts] + np.add.reduceat(shares * (X - X[starts][group]), starts)
-    # A second pass measures what the rounded centroids miss.
-    offsets = X - points[group]
-    missed = np.add.reduceat(shares * offsets, starts)
-    cost = scatter(offsets - missed[group], weights)
+    points, totals, about_points, cost, missed = _core.pool(X, weights, group, m)
+    if not np.isfinite([about_points, cost, missed, totals.max()]).all():
+        raise OverflowError("overflow in a cost")
     rounding = gamma(2 * len(X) + X.shape[1] + 8)
-    doubt = rounding * math.sqrt(scatter(offsets, weights))
+    doubt = rounding * math.sqrt(about_points)
     constant = after_moving(cost * (1 - rounding), doubt)
-    return Groups(points, totals, cost, constant, math.sqrt(scatter(missed, totals)) + 2 * doubt)
+    return Groups(points, totals, cost, constant, math.sqrt(missed) + 2 * doubt)
 
 
 def safe_costs(X: Reals, weights: Reals, group: Ints, groups: Groups) -> Reals:
@@ -62,4 +50,4 @@ def safe_costs(X: Reals, weights: Reals, group: Ints, groups: Groups) -> Reals:
 
 def scatter(offsets: Reals, weights: Reals) -> float:
     """The weighted sum of squares of the rows of `offsets`."""
-    return float((weights[:, None] * offsets * offsets).sum(axis=1).sum())
+    return float((weights[:, None] * offsets * offsets).sum())

@@ -10,6 +10,8 @@ from .arrays import Ints, Reals, integers, require
 from .groups import pool
 from .rounding import LARGEST, TINY
 
+_STACKED = 64  # rows
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -46,26 +48,32 @@ def cost_of(given: Instance, labels: Any) -> float:
         require(not len(broken), f"its labels break the constraint on rows {broken[:1].ravel().tolist()}")
     rows, present = given.present()
     own = labels if rows is None else labels[rows]
-    require(len(np.unique(own[own >= 0])) == given.k, "its labels leave a cluster empty")
+    require(np.count_nonzero(np.bincount(own + 1)[1:]) == given.k, "its labels leave a cluster empty")
     breach = present.limits.breach(own)
     require(breach is None, f"its labels {breach}")
-    paying = (given.weights > 0) & (labels >= 0)
-    if not paying.any():
-        return 0.0
-    clusters = np.unique(labels[paying], return_inverse=True)[1]
-    return pool(given.X[paying], given.weights[paying], clusters).cost
+    return pool(given.X, given.weights, labels).cost
 
 
 def scaled(given: Instance, x_exponent: int, weight_exponent: int) -> Problem:
     """Without absent rows, near the origin, and scaled by powers of two."""
     a, b = integers([x_exponent, weight_exponent], "the exponents", -4096, 4096).tolist()
     present = given.present()[1]
-    low, high = present.X.min(axis=0), present.X.max(axis=0)
+    low, high = _extremes(present.X)
     # Numbers within a factor of two subtract exactly. Other columns are near the origin already.
     origin = np.select([high / 2 <= low, high <= low / 2], [low, high])
-    X, weights = np.ldexp(present.X - origin, a), np.ldexp(present.weights, b)
-    require(max(np.abs(X).max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
+    X, weights = present.X - origin, np.ldexp(present.weights, b)
+    np.ldexp(X, a, out=X)
+    require(max(-X.min(), X.max(), weights.max()) <= LARGEST, "its exponents do not suit the data")
     links, limits = (present.must_link.astype(np.int64), present.cannot_link.astype(np.int64)), present.limits
     return Problem(
         X, np.maximum(weights, TINY), *links, given.k, limits.loads, limits.ranges, limits.outliers
     )
+
+
+def _extremes(X: Reals) -> tuple[Reals, Reals]:
+    """Of each column. numpy is slow on short rows, so it gets several side by side."""
+    d, even = X.shape[1], len(X) // _STACKED * _STACKED
+    if even > 4 * _STACKED:
+        stacked = X[:even].reshape(-1, _STACKED * d)
+        X = np.vstack([stacked.min(axis=0).reshape(-1, d), stacked.max(axis=0).reshape(-1, d), X[even:]])
+    return X.min(axis=0), X.max(axis=0)

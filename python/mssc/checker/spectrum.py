@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.linalg.lapack import dpotrf
 
 from .arrays import Arrays, Ints, Reals, require
+from .cholesky import factorizes
 from .groups import Groups, pool
 from .rounding import after_moving, gamma
 
@@ -17,7 +17,8 @@ def spectral_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float
     if k > min(m - 1, d):
         return 0.0
     mean = pool(groups.points, groups.weights, np.zeros(m, np.int64))
-    A = np.sqrt(groups.weights)[:, None] * (groups.points - mean.points)
+    A = groups.points - mean.points
+    A *= np.sqrt(groups.weights)[:, None]
     gram = A.T @ A if d <= m else A @ A.T
     total = float(np.trace(gram))
     rest = total - gamma(m + d + 4) * (1 + math.sqrt(k)) * total
@@ -47,8 +48,7 @@ def least_eigenvalues(H: Reals, count: int) -> float:
         M = H + V @ V.T
         M.flat[:: m + 1] -= t
         factoring = gamma(m + 2) * float(np.trace(M))
-        factor, failed = dpotrf(M.T, overwrite_a=True, clean=False)
-        if not failed and np.isfinite(factor.diagonal()).all():  # some LAPACKs let a NaN pass
+        if factorizes(M):
             forming = gamma(count + 8) * (norm + lift + abs(t))
             return math.ldexp(count * (t - factoring - forming) - lift, exponent)
         slack *= 8

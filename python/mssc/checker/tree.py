@@ -18,6 +18,7 @@ from .sdp import sdp_bound
 from .spectrum import spectral_bound
 
 _WHOLE_SHARE = 2**30
+_MERGES_AT_ONCE = 2**14  # so that their rows stay in the cache
 _NONE = np.zeros(0, np.int64)
 OVERSTATED = 1.01  # the solver's claims and this checker's figures differ by rounding only
 
@@ -134,7 +135,9 @@ def _merges(problem: Problem, tree: Tree) -> Ints:
     """Some best clustering keeps equal, unconstrained rows together, if at least k groups remain."""
     merges = table(tree.merges, "merges", len(problem.X), 2)
     require(not (len(merges) and _has_conditions(problem)), "it merges rows under limits or outliers")
-    require((problem.X[merges[:, 0]] == problem.X[merges[:, 1]]).all(), "it merges rows that differ")
+    for start in range(0, len(merges), _MERGES_AT_ONCE):
+        rows = problem.X.take(merges[start : start + _MERGES_AT_ONCE].T, axis=0)
+        require((rows[0] == rows[1]).all(), "it merges rows that differ")
     named = np.zeros(len(problem.X), bool)
     named[problem.must_link] = named[problem.cannot_link] = True
     require(not named[merges].any(), "it merges a row that a constraint names")
