@@ -72,7 +72,23 @@ class Planner {
       add(i, mover_.labels()[i], (shifts ? elsewhere : here) - at_home);
     }
     std::erase_if(offers_, [&](const Offer& offer) { return !(offer.price <= most); });
+    if (problem.conditions() == 0 && std::ssize(offers_) > kFewOffers) drop_dearest(most);
     std::ranges::stable_sort(offers_, {}, &Offer::rate);
+  }
+
+  // Where nearly every move is feasible, those with the lowest rates use up the budget. That saves a long
+  // sort.
+  void drop_dearest(double budget) {
+    std::map<int, double> prices;  // by the rate's exponent
+    for (const Offer& offer : offers_)
+      if (offer.rate > 0) prices[std::ilogb(offer.rate)] += offer.price;
+    for (const auto& [exponent, price] : prices) {
+      if ((budget -= price) >= 0) continue;
+      const double highest = std::ldexp(2.0, exponent);
+      std::erase_if(offers_,
+                    [&](const Offer& offer) { return offer.rate > highest && is_home(offer.move.point); });
+      return;
+    }
   }
 
   // Brings home the points that would not be sent away if all were at home now.

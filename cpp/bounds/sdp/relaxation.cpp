@@ -126,8 +126,10 @@ class NodeSolver : public Attempt {
   bool tailing_off() const {
     const int rounds = static_cast<int>(shortfalls_.size());
     // A root that stalls this far from its goal will not get there, and its last digits help no one.
+    // Nor does a charged cost have a goal that is worth a long wait.
     const bool far =
-        is_root_ && shortfalls_.back() > std::max(1.0 / problem_.points.n, surcharge_) * task_.total();
+        task_.charge ||
+        (is_root_ && shortfalls_.back() > std::max(1.0 / problem_.points.n, surcharge_) * task_.total());
     const int far_window = sdp::kFarWindow * (problem_.limits.empty() ? 1 : sdp::kCrowdedPatience);
     if (far && rounds >= 2 * far_window && left_after(std::max(far_window, rounds / 3)) > sdp::kFarStall)
       return true;
@@ -144,7 +146,7 @@ class NodeSolver : public Attempt {
   bool try_again(bool fractional) {
     const bool nearly_closed =
         is_root_ && shortfalls_.back() < sdp::kNearlyClosed * task_.total() / problem_.points.n;
-    if ((fractional && !nearly_closed) || ++restarts_ > sdp::kMostRestarts) return false;
+    if (task_.charge || (fractional && !nearly_closed) || ++restarts_ > sdp::kMostRestarts) return false;
     if (is_root_) set_surcharge(0);
     admm_.track_closely();
     shortfalls_.erase(shortfalls_.begin(), shortfalls_.end() - 1);
