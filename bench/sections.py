@@ -115,10 +115,13 @@ def _scripts(full: bool) -> dict[str, Section]:
         ),
         "latency": Script("Overhead and stopping", 20, "latency.py", "Target: a stop takes under a second."),
         "verify": Script(
-            "Checking certificates", 20, "verify.py DATA", "Target: a ratio of at most 5 on the paper's."
+            "Checking certificates", 150, "verify.py DATA", "In time: within twice the solve, or a second."
         ),
         "tight": Script(
-            "A gap of 1e-7", 40, "verify.py DATA --gap 1e-7", "Target: 88 of the 92, within a minute each."
+            "A gap of 1e-7",
+            40,
+            "verify.py DATA --only Paper --gap 1e-7",
+            "Target: 88 of the 92, within a minute each.",
         ),
         "constrained_cli": Script(
             "Constraints through the command",

@@ -57,8 +57,7 @@ def _give_up(progress: mssc.Progress) -> bool:
 
 def _check(instance: Instance, path: Path) -> Record:
     started = time.process_time()
-    with threadpool_limits(1):
-        gap = mssc.verify(instance.X, instance.k, mssc.Certificate.load(path)).gap
+    gap = mssc.verify(instance.X, instance.k, mssc.Certificate.load(path), n_threads=1).gap
     path.unlink()
     return {"verified_gap": gap, "verify_seconds": time.process_time() - started}
 

@@ -64,6 +64,12 @@ def cases(data: Path) -> Iterator[Case]:
     yield case(Instance("lognormal 1000000 x 1", rng.lognormal(size=(1_000_000, 1)), 16), 5)
     yield case(Instance("tf-idf 5000 x 10000", zipf_tfidf(0, 5000, 10_000), 10), 4)
     yield case(Instance("one-hot 50000 rows", one_hot_table(0, 50_000), 5), 4)
+    yield case(mixture(2000, 7, 5, spread=1.5), 5, "center")
+    yield case(Instance("lattice 20 x 20", np.indices((20, 20)).reshape(2, -1).T.astype(float), 47), 3)
+    yield case(Instance("corners of a 6-cube", np.indices((2,) * 6).reshape(6, -1).T.astype(float), 11), 3)
+    yield case(Instance("3000000 x 3, many equal", (2 * mixture(3_000_000, 3, 4, 5).X).round(), 4), 5)
+    yield case(Instance("Gaussian 5000000 x 1", rng.normal(size=(5_000_000, 1)), 256), 5)
+    yield case(Instance("Gaussian 1000000 x 20", rng.normal(size=(1_000_000, 20)), 1), 5)
 
 
 def kinds(certificate: mssc.Certificate) -> set[str]:

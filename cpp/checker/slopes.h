@@ -36,7 +36,7 @@ class SoftSlopes {
     const double shift = unpaid < toll / 2 ? positive(unpaid) : median(toll / 2, toll, paid);
     const double last_shift = lesser(shift, toll - shift);
     x0 = slope(t0 - (t0 == third ? last_shift : shift));
-    x1 = slope(t1 - ((t1 < t0) & (t1 <= t2) ? last_shift : shift));
+    x1 = slope(t1 - (((t1 < t0) & (t1 <= t2)) ? last_shift : shift));
     x2 = slope(t2 - (t2 < lesser(t0, t1) ? last_shift : shift));
   }
 

@@ -34,11 +34,12 @@ def on_own_thread(
 
     thread = threading.Thread(target=work, name="mssc-search")
     ended.acquire()
-    thread.start()
     try:
+        thread.start()
         while not ended.acquire(timeout=TICK):
             tick()
     finally:
         stop()
-        thread.join()
+        if thread.is_alive():  # a Ctrl-C may have come while it was starting
+            thread.join()
     return outcome.result()
