@@ -40,6 +40,17 @@ else()
   endif()
 endif()
 
+# Clang unrolls a short loop over lanes before its loop vectoriser sees it, and the core takes twice as long.
+# With this limit it unrolls only the few vector steps that are left afterwards.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  include(CheckCXXCompilerFlag)
+  set(late_unrolling "-mllvm -unroll-full-max-count=7")
+  check_cxx_compiler_flag("${late_unrolling}" MSSC_LATE_UNROLLING)
+  if(MSSC_LATE_UNROLLING)
+    add_compile_options("SHELL:${late_unrolling}")
+  endif()
+endif()
+
 # The core is compiled once for each instruction set, and python/mssc/_core.py loads the best.
 # No way of choosing within one library works with every compiler and system.
 if(NOT MSSC_INSTRUCTIONS)
