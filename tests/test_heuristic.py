@@ -67,3 +67,11 @@ def test_a_stopped_start_fills_every_cluster(n, d, k):
 def test_threads_do_not_change_the_labels_of_wide_data():
     X = np.random.default_rng(6).standard_t(3, (8000, 40))
     assert (first(X, 5, n_threads=1).labels == first(X, 5, n_threads=2).labels).all()
+
+
+def test_threads_do_not_change_the_answer_for_a_long_column():
+    x = np.random.default_rng(0).lognormal(size=100_000).round(6)
+    one, many = (mssc.solve(x, 6, n_threads=count) for count in (1, 5))
+    assert one.status == "optimal"
+    assert one.lower_bound == many.lower_bound
+    assert (one.labels == many.labels).all()

@@ -6,6 +6,6 @@
 namespace mssc {
 
 // The indices of finite values in ascending order, and of equal ones in their own.
-std::vector<int> ascending_order(std::span<const double> values);
+std::vector<int> ascending_order(std::span<const double> values, int threads = 1);
 
 }  // namespace mssc

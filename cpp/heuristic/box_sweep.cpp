@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "heuristic/nearest.h"
 #include "heuristic/tuning.h"
 
@@ -40,10 +41,10 @@ bool stopped_at(std::size_t step, const Control& control) { return step % 256 ==
 
 }  // namespace
 
-// For each point of a block, per unit of weight: the cost where it is, and at the best other cluster.
 struct BoxSweep::Scan {
-  double own[kLanes], other[kLanes], target[kLanes];
-  bool any;
+  int target[kLanes];  // for each point of a block: the best cluster if it is not there yet, or -1
+  bool any;            // without it, the targets are not set
+  double work;
 };
 
 BoxSweep::BoxSweep(const Clusters& clusters)
@@ -51,17 +52,18 @@ BoxSweep::BoxSweep(const Clusters& clusters)
       reach_(padded(clusters.blocks->count)),
       moved_before_(clusters.moved),
       flags_(reach_.size()),
-      near_(clusters.weight.size()),
-      far_(clusters.weight.size()) {}
+      distances_(2 * clusters.weight.size()) {}
 
-MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Scan& found) {
+// It writes only what belongs to its block. `distances` is room for those from each center to the box.
+MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, double* distances,
+                                Scan& found) {
   const Blocks& blocks = *clusters.blocks;
   const int k = clusters.k;
   int* label = &clusters.label[block * kLanes];
   const double* weight = clusters.weight.data();
   const auto changed = [&](int c) { return clusters.moved[c] | moved_before_[c]; };
-  double* near = near_.data();
-  double* far = far_.data();
+  double* near = distances;
+  double* far = distances + padded(k);
   if (blocks.d <= tuning::kBoxDimensions) {
     box_distances(blocks, block, columns_.data(), padded(k), near, far);
     // Points without a cluster yet start from a near center, which rules out most of the others.
@@ -71,7 +73,7 @@ MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Sc
     std::fill_n(near, padded(k), 0.0);
     std::fill_n(far, padded(k), 1e200);
   }
-  clusters.effort.work += work::kBlockScan + work::kBoxTest * padded(k);
+  found.work = work::kBlockScan + work::kBoxTest * padded(k);
 
   double w[kLanes], owner[kLanes];
   MSSC_LANES(i) {
@@ -102,6 +104,7 @@ MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Sc
   found.any = false;
   if (rivals <= 1 && owners == 1) return;
 
+  // Per unit of weight: the cost of each point where it is, and at the best other cluster.
   double own[kLanes] = {}, other[kLanes], target[kLanes] = {};
   MSSC_LANES(i) other[i] = kInfinity;
   int weighed = 0;
@@ -124,15 +127,12 @@ MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Sc
     }
     ++weighed;
   }
-  clusters.effort.work +=
-      work::kBlockScan + k + weighed * (work::kBlockVisit + work::kBlockCoordinate * blocks.d);
+  found.work += work::kBlockScan + k + weighed * (work::kBlockVisit + work::kBlockCoordinate * blocks.d);
   double farthest = 0;
   double gain = 0;
 #pragma omp simd reduction(max : farthest, gain)
   for (int i = 0; i < kLanes; ++i) {
-    found.own[i] = own[i];
-    found.other[i] = other[i];
-    found.target[i] = target[i];
+    found.target[i] = static_cast<int>(other[i] < own[i] ? target[i] : -1);
     farthest = greater(farthest, own[i]);
     gain = greater(gain, own[i] - other[i]);
   }
@@ -142,7 +142,8 @@ MSSC_KERNEL void BoxSweep::scan(Clusters& clusters, int block, bool hartigan, Sc
 
 void BoxSweep::copy_center(const Clusters& clusters, int cluster) {
   if (clusters.d > tuning::kBoxDimensions) return;
-  for (int t = 0; t < clusters.d; ++t) columns_[t * near_.size() + cluster] = clusters.center(cluster)[t];
+  for (int t = 0; t < clusters.d; ++t)
+    columns_[t * clusters.weight.size() + cluster] = clusters.center(cluster)[t];
 }
 
 void BoxSweep::list_unsettled(Clusters& clusters, bool hartigan) {
@@ -166,36 +167,63 @@ void BoxSweep::abandon(const Clusters& clusters, int cluster) {
   clusters.blocks->flag_near(clusters.center(cluster), reach_.data(), 1, flags_.data());
 }
 
-bool BoxSweep::assign(Clusters& clusters, const Control& control) {
-  list_unsettled(clusters, false);
-  Scan found;
-  for (std::size_t step = 0; step < unsettled_.size(); ++step) {
-    if (stopped_at(step, control)) return false;
-    const int b = unsettled_[step];
-    scan(clusters, b, false, found);
-    for (int i = 0; found.any && i < kLanes && b * kLanes + i < clusters.n; ++i)
-      if (found.other[i] < found.own[i]) clusters.relabel(b * kLanes + i, static_cast<int>(found.target[i]));
-    flags_[b] = 1;
+// Calls move(slot, target) for each point of the unsettled blocks that has a better cluster, in order.
+template <class Move>
+bool BoxSweep::sweep(Clusters& clusters, bool hartigan, const Control& control, const Move& move) {
+  const auto take = [&](int block, const Scan& found) {
+    clusters.effort.work += found.work;
+    for (int i = 0; found.any && i < kLanes && block * kLanes + i < clusters.n; ++i)
+      if (found.target[i] >= 0) move(block * kLanes + i, found.target[i]);
+  };
+  if (clusters.blocks->count < tuning::kSharedBlocks) {
+    Scan found;
+    for (std::size_t step = 0; step < unsettled_.size(); ++step) {
+      if (stopped_at(step, control)) return false;
+      scan(clusters, unsettled_[step], hartigan, distances_.data(), found);
+      take(unsettled_[step], found);
+    }
+    return true;
+  }
+  // The threads scan a batch, whose moves are then checked and made one by one. Its tasks lie all over the
+  // space, so that each center moves by small steps, and later batches see them.
+  constexpr int kTask = tuning::kBoxTask;
+  const int tasks = (static_cast<int>(unsettled_.size()) + kTask - 1) / kTask;
+  const int batches = std::max(std::clamp(tasks / tuning::kLeastBoxTasks, 1, tuning::kBoxBatches),
+                               tasks / tuning::kMostBoxTasks);
+  Scratch<Scan> found((tasks + batches - 1) / batches * kTask);
+  for (int batch = 0; batch < batches; ++batch) {
+    if (control.stopped()) return false;
+    const auto for_each_block = [&](int task, const auto& body) {
+      const std::size_t first = (task * batches + batch) * kTask;
+      for (std::size_t j = first; j < std::min(first + kTask, unsettled_.size()); ++j)
+        body(unsettled_[j], found[task * kTask + j - first]);
+    };
+    const int count = (tasks - batch + batches - 1) / batches;
+    parallel_for(count, count < tuning::kLeastBoxTasks ? 1 : clusters.effort.threads, [&](int task) {
+      Scratch<double> distances(distances_.size());
+      for_each_block(task,
+                     [&](int block, Scan& own) { scan(clusters, block, hartigan, distances.data(), own); });
+    });
+    for (int task = 0; task < count; ++task) for_each_block(task, take);
   }
   return true;
+}
+
+bool BoxSweep::assign(Clusters& clusters, const Control& control) {
+  list_unsettled(clusters, false);
+  for (int block : unsettled_) flags_[block] = 1;
+  return sweep(clusters, false, control, [&](int slot, int target) { clusters.relabel(slot, target); });
 }
 
 void BoxSweep::improve(Clusters& clusters, const Control& control) {
   list_unsettled(clusters, true);
   std::fill(clusters.moved.begin(), clusters.moved.end(), 0);
-  Scan found;
-  for (std::size_t step = 0; step < unsettled_.size() && !stopped_at(step, control); ++step) {
-    const int b = unsettled_[step];
-    scan(clusters, b, true, found);
-    for (int i = 0; found.any && i < kLanes && b * kLanes + i < clusters.n; ++i) {
-      const int slot = b * kLanes + i;
-      const int from = clusters.label[slot];
-      if (!(found.other[i] < found.own[i]) || !clusters.try_move(slot, static_cast<int>(found.target[i])))
-        continue;
-      copy_center(clusters, from);
-      copy_center(clusters, clusters.label[slot]);
-    }
-  }
+  sweep(clusters, true, control, [&](int slot, int target) {
+    const int from = clusters.label[slot];
+    if (!clusters.try_move(slot, target)) return;
+    copy_center(clusters, from);
+    copy_center(clusters, clusters.label[slot]);
+  });
 }
 
 }  // namespace mssc

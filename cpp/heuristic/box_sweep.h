@@ -25,7 +25,9 @@ class BoxSweep {
   struct Scan;
 
   void list_unsettled(Clusters& clusters, bool hartigan);
-  void scan(Clusters& clusters, int block, bool hartigan, Scan& found);
+  void scan(Clusters& clusters, int block, bool hartigan, double* distances, Scan& found);
+  template <class Move>
+  bool sweep(Clusters& clusters, bool hartigan, const Control& control, const Move& move);
   void copy_center(const Clusters& clusters, int cluster);
 
   Aligned<double> columns_;  // the centers again, d x padded(k)
@@ -33,7 +35,7 @@ class BoxSweep {
   std::vector<std::uint8_t> moved_before_;  // by cluster: in the last pass
   std::vector<std::uint8_t> flags_;         // by block: for the next pass
   std::vector<int> unsettled_;
-  Aligned<double> near_, far_;  // scratch: squared distances from each center to a box
+  Aligned<double> distances_;  // room for `scan`
 };
 
 }  // namespace mssc

@@ -191,7 +191,7 @@ Clustering Heuristic::swap_here(const Clustering& best, int trials, Random& rand
   // Without the boxes' help, each trial weighs every point against many centers.
   if (!blocks_ || points.d > tuning::kBoxDimensions)
     trials = std::min(trials, 4 + static_cast<int>(tuning::kMostSwapProducts / points.n / points.d / k));
-  LocalSearch origin = blank(k, Effort());
+  LocalSearch origin = blank(k, effort);
   origin.set_labels(best.labels);
   origin.descend(control_);
   effort.work += origin.take_work();

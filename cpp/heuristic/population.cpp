@@ -17,7 +17,7 @@ double pass_work(const Problem& problem) {
 
 int brood_size(const Heuristic& heuristic) {
   if (pass_work(heuristic.problem()) < tuning::kLoneTrial) return tuning::kBrood;
-  // A pass over blocks takes only one thread, and so does a flow.
+  // A flow takes only one thread, and a pass over blocks often has too little to share.
   return heuristic.in_blocks() || heuristic.bins() ? tuning::kChains : 1;
 }
 
@@ -90,7 +90,7 @@ void Population::evolve(double until, int patience, Random& random, Effort& effo
   while (effort.work < until && !idle_for(patience) && !control.stopped()) {
     std::vector<Trial> trials(brood);
     for (Trial& trial : trials) {
-      trial.effort.threads = brood == 1 ? effort.threads : 1;
+      trial.effort.threads = effort.threads;
       trial.from_seeds = trials_++ < tuning::kMembers || members_.empty();
       if (suggestions_.empty()) continue;
       trial.centers = std::move(suggestions_.front());

@@ -1,6 +1,7 @@
 // The parts of a kernel that measures kLanes rows against many centers.
 #pragma once
 
+#include "base/prefetch.h"
 #include "base/simd.h"
 
 namespace mssc {
@@ -11,11 +12,9 @@ constexpr double kFar = 1e300;  // finite, so that its last bits can hold an ind
 constexpr std::size_t kPrefetched = 64;  // values of a row; the processor follows a longer one by itself
 
 // The rows that are due lie scattered, and waiting for them takes longer than the arithmetic.
-MSSC_INLINE void prefetch([[maybe_unused]] const double* values, [[maybe_unused]] std::size_t count) {
-#ifdef __GNUC__
-  for (std::size_t t = 0; t < count; t += 8) __builtin_prefetch(values + t);
-  __builtin_prefetch(values + count - 1);
-#endif
+MSSC_INLINE void prefetch(const double* values, std::size_t count) {
+  for (std::size_t t = 0; t < count; t += 8) prefetch(values + t);
+  prefetch(values + count - 1);
 }
 
 // Copies kLanes rows so that each coordinate fills a vector.

@@ -27,6 +27,13 @@ constexpr double kTaskWork = 5e4;   // that a thread takes at once
 constexpr int kMostSums = 16;       // partial sums of the clusters, which threads form side by side
 constexpr int kRowsPerSum = 64;     // for each cluster, at least, so that those sums stay small
 
+// Passes over blocks.
+constexpr int kSharedBlocks = 2048;  // from so many, threads share a pass
+constexpr int kBoxTask = 32;         // blocks that a thread takes at once
+constexpr int kBoxBatches = 8;       // in a pass,
+constexpr int kLeastBoxTasks = 8;    // unless each would have fewer tasks than this,
+constexpr int kMostBoxTasks = 128;   // or more than this
+
 // Seeding.
 constexpr int kSeedCandidates = 3;    // for each center of k-means++
 constexpr int kSeedRounds = 6;        // passes that draw several seeds each

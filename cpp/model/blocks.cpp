@@ -65,7 +65,7 @@ void sort_spatially(const Points& points, std::span<Keyed> range, int threads, c
   if (range.size() <= kLanes || (range.size() > kLongRange && control.stopped())) return;
   const std::size_t middle = halve(points, range);
   parallel_for(2, range.size() > kLongRange ? threads : 1, [&](int side) {
-    sort_spatially(points, side ? range.subspan(middle) : range.first(middle), 1, control);
+    sort_spatially(points, side ? range.subspan(middle) : range.first(middle), threads, control);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "base/prefetch.h"
 #include "base/random.h"
 
 namespace mssc {
@@ -33,6 +34,47 @@ std::uint64_t hash_row(const double* x, int d) {
   for (int t = 0; t < d; ++t) hash += mix(t + std::bit_cast<std::uint64_t>(x[t] + 0.0));  // -0 becomes 0
   return hash;
 }
+
+// A hash table of rows, which are looked up in order. Waiting for memory would take most of the time. So it
+// asks for slots ahead, and an entry holds some bits of the hash above its row's number plus one.
+class SeenRows {
+ public:
+  explicit SeenRows(const Points& rows)
+      : rows_(rows),
+        table_(std::bit_ceil(2 * static_cast<std::size_t>(rows.n))),
+        row_bits_(std::bit_ceil(rows.n + 1u) - 1) {}
+
+  // The first row that was added and equals row i. If there is none, i is added.
+  int first_like(int i) {
+    while (hashed_ < rows_.n && hashed_ - i < kAhead) hash_next();
+    const std::uint64_t hash = hashes_[i % kAhead];
+    const std::uint32_t tag = static_cast<std::uint32_t>(hash >> 32) & ~row_bits_;
+    const double* x = rows_.row(i);
+    for (std::size_t slot = wrapped(hash);; slot = wrapped(slot + 1)) {
+      std::uint32_t& entry = table_[slot];
+      if (entry == 0) entry = tag | (i + 1);
+      const int row = static_cast<int>(entry & row_bits_) - 1;
+      if (row == i || ((entry & ~row_bits_) == tag && std::equal(x, x + rows_.d, rows_.row(row)))) return row;
+    }
+  }
+
+ private:
+  static constexpr int kAhead = 16;
+
+  std::size_t wrapped(std::uint64_t slot) const { return slot & (table_.size() - 1); }
+
+  void hash_next() {
+    const std::uint64_t hash = hash_row(rows_.row(hashed_), rows_.d);
+    hashes_[hashed_++ % kAhead] = hash;
+    prefetch(&table_[wrapped(hash)]);
+  }
+
+  const Points& rows_;
+  std::vector<std::uint32_t> table_;
+  std::uint32_t row_bits_;
+  std::uint64_t hashes_[kAhead] = {};
+  int hashed_ = 0;
+};
 
 }  // namespace
 
@@ -164,20 +206,12 @@ std::vector<Pair> find_duplicates(const Model& model, double bytes) {
   Labels groups = components(rows.n, constraints.must_link);
   const std::size_t most = renumber(groups, rows.n) - k;
 
-  std::vector<int> table(std::bit_ceil(2 * static_cast<std::size_t>(rows.n)), -1);
-  const std::size_t mask = table.size() - 1;
+  SeenRows seen(rows);
   std::vector<Pair> merges;
   for (int i = 0; i < rows.n && merges.size() < most; ++i) {
     if (rows.d == 1 && i == kLineSample + 2 * k && merges.size() < kLineSample / 8) return {};
     if (named[i]) continue;
-    const double* x = rows.row(i);
-    std::size_t slot = hash_row(x, rows.d) & mask;
-    while (table[slot] >= 0 && !std::equal(x, x + rows.d, rows.row(table[slot]))) slot = (slot + 1) & mask;
-    if (table[slot] < 0) {
-      table[slot] = i;
-    } else {
-      merges.push_back({table[slot], i});
-    }
+    if (const int first = seen.first_like(i); first != i) merges.push_back({first, i});
   }
   if (8.0 * (rows.n - merges.size()) * rows.d > bytes) merges.clear();
   return merges;

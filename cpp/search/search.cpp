@@ -243,13 +243,12 @@ std::optional<Ending> Search::solve_batch(Schedule& schedule) {
   const auto wanted = std::min(std::clamp<std::int64_t>(solved, 2, most), settings_.node_limit - solved);
   const std::vector<int> leaves = tree_.best_open(affordable < wanted ? affordable : wanted);
   const int count = static_cast<int>(leaves.size());
-  const int workers =
-      static_cast<int>(std::clamp<double>(limit / 2 / each, 1, std::min(count, threads_now())));
+  const int workers = static_cast<int>(std::clamp<double>(limit / 2 / each, 1, threads_now()));
   const auto best = tree_.best();
   std::vector<NodeResult> results(count);
   parallel_for(count, workers, [&](int i) {
     if (control_.stopped()) return;
-    results[i] = solve_node(leaves[i], schedule, best, workers > 1 ? 1 : threads_now(), count == 1);
+    results[i] = solve_node(leaves[i], schedule, best, threads_now(), count == 1);
   });
 
   std::optional<Ending> ending;
@@ -349,7 +348,9 @@ std::vector<Report> Search::run_jobs(int count, int at_once, const std::function
   const std::vector<int> left = cluster_ ? run_on(*cluster_, make, reports, control_) : singletons(count);
   parallel_for(static_cast<int>(left.size()), std::min(at_once, settings_.threads), [&](int i) {
     if (control_.stopped()) return;
-    Search search(make(left[i]), {}, nullptr, &control_);
+    Job job = make(left[i]);
+    job.settings.threads = settings_.threads;  // which help once no job is left to start
+    Search search(std::move(job), {}, nullptr, &control_);
     const Ending ending = search.run();
     reports[left[i]] = {ending, search.tree().progress(), search.labels(), search.proof()};
   });

@@ -160,8 +160,8 @@ Rung Ladder::climb(const Labels& labels) {
     if (control_.stopped()) return;
     std::vector<double> weights;
     for (int i : members[b]) weights.push_back(rows_.w[i] / (rung.blocks[i] < 0 ? plan.blocks : 1));
-    bounds[b] = prove(Gram::of_rows(rows_.x, members[b], weights), b, at_once > 1 ? 1 : settings_.threads,
-                      rung.ceilings[b], std::span(rung.vectors).subspan(first[b], first[b + 1] - first[b]));
+    bounds[b] = prove(Gram::of_rows(rows_.x, members[b], weights), b, settings_.threads, rung.ceilings[b],
+                      std::span(rung.vectors).subspan(first[b], first[b + 1] - first[b]));
   });
   // For fixed centers the cost is linear in the weights, so the blocks' bounds add up.
   rung.bound = std::accumulate(bounds.begin(), bounds.end(), 0.0) * (1 - rounding(plan.blocks));

@@ -65,8 +65,8 @@ TEST_CASE("merging joins the cheapest pairs") {
 
 TEST_CASE("a descent over weighted rows ends where no single move pays") {
   Random random(3);
-  for (int d : {2, 5, 12}) {
-    Problem problem = samples::problem_of(samples::mixture(2500, d, 4, 1, random), 7);
+  for (auto [n, d] : {std::pair(2500, 2), {2500, 5}, {2500, 12}, {33'000, 2}}) {
+    Problem problem = samples::problem_of(samples::mixture(n, d, 4, 1, random), 7);
     samples::vary_weights(problem.points, random);
     const Control control;
     const Clustering found = Heuristic(problem, control, 1).start(random);
@@ -90,8 +90,8 @@ TEST_CASE("far rows survive every coarse copy") {
 
 TEST_CASE("the threads change neither the search nor its work") {
   Random random(5);
-  for (auto [d, k] : {std::pair(2, 14), std::pair(24, 5)}) {
-    const Problem problem = samples::problem_of(samples::mixture(10'000, d, 9, 1, random), k);
+  for (auto [n, d, k] : {std::tuple(33'000, 2, 14), {10'000, 24, 5}}) {
+    const Problem problem = samples::problem_of(samples::mixture(n, d, 9, 1, random), k);
     const Control control;
     const auto run = [&](int threads) {
       const Heuristic heuristic(problem, control, threads);
@@ -100,7 +100,7 @@ TEST_CASE("the threads change neither the search nor its work") {
       incumbent.keep_searching(3e7);
       return std::pair(incumbent.best()->labels, incumbent.work());
     };
-    CHECK(run(1) == run(2));
+    CHECK(run(1) == run(5));
   }
 }
 

@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <numeric>
 #include <stdexcept>
 #include <thread>
 
 #include "base/parallel.h"
+#include "base/random.h"
+#include "base/sort.h"
 #include "base/threads/meter.h"
 
 using namespace mssc;
@@ -103,4 +106,15 @@ TEST_CASE("the meter runs each task once, on the calling thread") {
   CHECK(stop_metering() >= 0);
   CHECK(nested);
   CHECK(here == 50);
+}
+
+TEST_CASE("the shared sort is stable, also where near ties span several threads' ranges") {
+  Random random(1);
+  std::vector<double> values(150'000);
+  for (double& value : values)
+    value = random.below(3) ? 1 + 1e-13 * random.below(50) : random.below(999) - 500.0;
+  std::vector<int> expected(values.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::stable_sort(expected, {}, [&](int i) { return values[i]; });
+  CHECK(ascending_order(values, 3) == expected);
 }

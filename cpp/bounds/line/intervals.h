@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "model/problem.h"
 
@@ -54,14 +55,17 @@ class Intervals {
     double extent;
   };
 
-  explicit Intervals(const Points& points)
-      : order(ascending_order(points.x)), size_(points.n), count_(points.n) {
-    for (auto& sums : sums_) sums.resize(size_ + 1 + kLanes);
+  explicit Intervals(const Points& points, int team = 1)
+      : order(ascending_order(points.x, team)), threads(team), size_(points.n), count_(points.n) {
+    parallel_for(static_cast<int>(sums_.size()), threads_for(size_, threads),
+                 [&](int s) { sums_[s].resize(size_ + 1 + kLanes); });
     // In a loop of their own, these reads can wait for memory together.
-    for (int i = 0; i < size_; ++i) {
-      sums_[0][i + 1] = points.w[order[i]];
-      sums_[1][i + 1] = points.x[order[i]];
-    }
+    parallel_ranges(size_, kGrain, threads, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) {
+        sums_[0][i + 1] = points.w[order[i]];
+        sums_[1][i + 1] = points.x[order[i]];
+      }
+    });
     add_up(points.x[order[size_ / 2]]);
   }
 
@@ -74,6 +78,7 @@ class Intervals {
         copy.sums_[s].push_back(sums_[s][std::min(i * step, size_)]);
     copy.extent_ = extent_;
     copy.wide_ = wide_;
+    copy.threads = threads;
     return copy;
   }
 
@@ -98,8 +103,11 @@ class Intervals {
   }
 
   std::vector<int> order;  // the points, ascending
+  int threads = 1;
 
  private:
+  static constexpr int kGrain = 1 << 15;
+
   Intervals() = default;
   void add_up(double origin);
 

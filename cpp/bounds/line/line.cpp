@@ -11,7 +11,7 @@ namespace {
 Outcome solve(NodeTask& task) {
   const Points& points = task.problem().points;
   const int k = task.problem().k;
-  Intervals line(points);
+  Intervals line(points, task.threads);
   auto split = best_split(line, k, task.gap, task.control);
   if (split.labels.empty()) return {.gave_up = true};
   double bound = 0;

@@ -3,6 +3,8 @@
 namespace mssc {
 namespace {
 
+constexpr int kSharedEnds = 1024;  // from so many, threads share the search
+
 // The lanes are starts.
 template <bool kWide>
 MSSC_INLINE Run scan_starts(const Intervals& line, const double* before, Span starts, int end) {
@@ -79,8 +81,13 @@ MSSC_KERNEL void best_runs(const Intervals& line, const double* before, Span sta
   const Run best = best_run(line, before, {starts.first, std::min(starts.last, end - 1)}, end);
   values[end] = best.value;
   chosen[end] = best.start;
-  best_runs(line, before, {starts.first, best.start}, {ends.first, end - 1}, values, chosen);
-  best_runs(line, before, {best.start, starts.last}, {end + 1, ends.last}, values, chosen);
+  const auto search = [&](int side) {
+    if (side == 0) best_runs(line, before, {starts.first, best.start}, {ends.first, end - 1}, values, chosen);
+    if (side == 1) best_runs(line, before, {best.start, starts.last}, {end + 1, ends.last}, values, chosen);
+  };
+  if (count >= kSharedEnds) return parallel_for(2, line.threads, search);
+  search(0);
+  search(1);
 }
 
 }  // namespace mssc

@@ -50,8 +50,9 @@ Parts Solver::solve(Balanced table, double target) {
   const double gap =
       std::max(target - table.overfit,
                kLeastGapShare * std::clamp(table.overfit, target, std::max(target, kFirstTarget)));
-  const int at_once = std::clamp<double>(
-      kMemoryShare * settings_.memory_limit / bytes_for(largest, task_.problem().points.d), 1, count);
+  const int at_once =
+      std::clamp<double>(kMemoryShare * settings_.memory_limit / bytes_for(largest, task_.problem().points.d),
+                         1, settings_.threads);
   std::vector<Report> reports =
       task_.run_jobs(count, at_once, [&](int s) { return job_for(table.subsets[s], wide_, gap, limit); });
 
