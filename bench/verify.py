@@ -40,7 +40,7 @@ def cases(data: Path) -> Iterator[Case]:
 
     yield Case("Paper", list(suites.paper(data)), {"time_limit": 60})
     yield Case("With links", list(suites.constrained(data)), {"time_limit": 5})
-    yield case(known["segment", 5], 8)
+    yield case(known["segment", 5], 25)
     yield case(known["shuttle", 7], 6)
     yield case(known["diamonds, standardised", 5], 8, "center")
     yield case(known["flights, standardised", 6], 8, "center")

@@ -7,9 +7,11 @@ from itertools import product
 import numpy as np
 import pytest
 
+import mssc
 from mssc import _core
 from mssc.checker import threads
 from mssc.checker.boxes import Limits, Terms, greatest_gain
+from mssc.cli import main
 
 NO_LINKS, NO_REGIONS = np.empty((0, 2), int), np.empty((0, 1, 2))
 
@@ -285,3 +287,17 @@ def test_the_kernel_checks_its_own_input(limited):
         for value in values:
             with pytest.raises(ValueError, match="invalid certificate"):
                 run(**{name: value})
+
+
+def test_verify_takes_threads_as_solve_does(tmp_path, monkeypatch):
+    X = np.random.default_rng(0).random((300, 2))
+    certificate, seen, check = mssc.solve(X, 5, method="center").certificate, set(), _core.check_boxes
+    monkeypatch.setattr(threads, "_BRIEF", 0)
+    monkeypatch.setattr(_core, "check_boxes", lambda *given: seen.add(given[3]) or check(*given))
+    assert mssc.verify(X, 5, certificate, n_threads=1) == mssc.verify(X, 5, certificate, n_threads=3)
+    with pytest.raises(ValueError, match="n_threads"):
+        mssc.verify(X, 5, certificate, n_threads=0)
+    np.save(tmp_path / "X.npy", X)
+    certificate.save(tmp_path / "proof")
+    assert main(["verify", str(tmp_path / "X.npy"), str(tmp_path / "proof"), "--threads", "4"]) == 0
+    assert seen == {1, 3, 4}
