@@ -34,7 +34,7 @@ def cases(data: Path) -> Iterator[Case]:
     rng = np.random.default_rng(0)
 
     def case(instance: Instance, seconds: float, method: str = "auto", **limits: Any) -> Case:
-        name = ", ".join([instance.name, f"k={instance.k}", *limits])
+        name = ", ".join([instance.name, f"k={instance.k}", *limits, *{method} - {"auto"}])
         limited = replace(instance, constraints=instance.constraints | limits)
         return Case(name, [limited], {"time_limit": seconds, "method": method})
 
@@ -64,6 +64,7 @@ def cases(data: Path) -> Iterator[Case]:
     yield case(Instance("lognormal 1000000 x 1", rng.lognormal(size=(1_000_000, 1)), 16), 5)
     yield case(Instance("tf-idf 5000 x 10000", zipf_tfidf(0, 5000, 10_000), 10), 4)
     yield case(Instance("one-hot 50000 rows", one_hot_table(0, 50_000), 5), 4)
+    yield case(known["segment", 5], 10, "center")
     yield case(mixture(2000, 7, 5, spread=1.5), 5, "center")
     yield case(Instance("lattice 20 x 20", np.indices((20, 20)).reshape(2, -1).T.astype(float), 47), 3)
     yield case(Instance("corners of a 6-cube", np.indices((2,) * 6).reshape(6, -1).T.astype(float), 11), 3)
