@@ -179,6 +179,7 @@ def test_what_users_pass(solved, found):
         ({"tolerance": 5}, "0.01 is one percent"),
         ({"tolerance": math.nan}, "tolerance"),
         ({"X": 2 * SMALL}, "scaled in the same way"),
+        ({"X": 1e-170 * SMALL}, "underflows"),
         ({"X": SMALL[1:]}, "one label for each"),
         ({"result": mssc.ExactKMeans(3)}, "fit it first"),
         ({"result": np.arange(40) % 3 - 1}, "14 rows with -1"),
@@ -197,6 +198,13 @@ def test_large_data_gets_the_same_rival_on_any_threads_and_no_radius():
     assert_is_rival(X, found)
     assert (found.radius, found.status) == (None, "too_large") and np.array_equal(found.rival, again.rival)
     assert found.rival_objective > 1.009 * found.objective
+
+
+def test_a_rival_from_another_optimum_spends_the_tolerance_too():
+    X = np.random.default_rng(0).random((9000, 2))
+    found = mssc.stability(X, KMeans(60, init="random", max_iter=2, random_state=0).fit(X))
+    assert_is_rival(X, found)
+    assert found.moved > 0.4 and found.rival_objective > found.objective
 
 
 def test_rows_that_stay_sparse_get_a_rival():

@@ -98,7 +98,7 @@ class Planner {
       if (!is_home(offer.move.point)) room += offer.price;
     for (const auto& [rate, price, move] : offers_) {
       if (move.to == k_) continue;
-      if (price <= room)
+      if (price <= positive(room))
         room -= price;
       else if (!is_home(move.point) && mover_.attempt({{move.point, pass_.homes[move.point]}}))
         left_ += price;

@@ -1,6 +1,7 @@
 """A run of `mssc.stability`: the search for a rival, then the SDP under one charge after another."""
 
 import math
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from scipy.spatial.distance import pdist
 from .. import _core
 from .._certificate import StabilityClaim
 from .._input.constraints import must_link_groups
-from .._input.problem import Problem
+from .._input.problem import UNDERFLOW, Problem
 from .._input.sparse import clusters_are_points
 from .._input.split import ScaledRows
 from .._result import StabilityProgress
@@ -63,8 +64,9 @@ class Trust:
         self._obstacle = self._find_obstacle()
         self._search: _core.RivalSearch | None = self._new_search([], 1 if self._obstacle else _RIVAL_SHARE)
         self.cost = self._search.reference_cost()
-        if self.cost < LEAST_COST and not self._cost_is_zero(labels):
-            raise ValueError(TOO_WIDE)
+        vanishes = self.cost < LEAST_COST or self.unscale(self.cost) < sys.float_info.min
+        if vanishes and not self._cost_is_zero(labels):
+            raise ValueError(TOO_WIDE if self.cost < LEAST_COST else UNDERFLOW)
         self.rival = Rival(self.cost, self.reference, np.arange(problem.k + 1, dtype=np.int32), 0.0)
         self._tolerated = tolerated_cost(self.cost, tolerance, problem.points, problem.given, self._exponent)
 
