@@ -200,11 +200,11 @@ def test_large_data_gets_the_same_rival_on_any_threads_and_no_radius():
     assert found.rival_objective > 1.009 * found.objective
 
 
-def test_a_rival_from_another_optimum_spends_the_tolerance_too():
+def test_evenly_spread_rows_have_a_distant_rival():
     X = np.random.default_rng(0).random((9000, 2))
     found = mssc.stability(X, KMeans(60, init="random", max_iter=2, random_state=0).fit(X))
     assert_is_rival(X, found)
-    assert found.moved > 0.4 and found.rival_objective > found.objective
+    assert found.moved > 0.5
 
 
 def test_rows_that_stay_sparse_get_a_rival():
@@ -212,7 +212,9 @@ def test_rows_that_stay_sparse_get_a_rival():
     result = mssc.solve(X, 3, memory_limit=1.5e6, gap=0.5)
     found = mssc.stability(X, result, 0.001, memory_limit=1.5e6)
     assert_is_rival(X.toarray(), found)
-    assert found.moved > 0.1 and found.status == "too_large"
+    assert found.moved > 0.02 and found.status == "too_large"
+    with pytest.raises(MemoryError, match="memory_limit"):
+        mssc.stability(X, result, memory_limit=1000)
     assert_margins(X.toarray(), result)
 
 

@@ -26,8 +26,8 @@ std::unique_ptr<RivalSearch> dense_search(const py::tuple& given, int exponent, 
 std::unique_ptr<RivalSearch> sparse_search(const py::object& rows, const py::object& weights, int k,
                                            const py::dict& given, const py::object& labels,
                                            double tolerance) {
-  const auto make = [&](const Settings& settings, const Control& control) {
-    return stability::sparse_space(to_rows(rows, weights), k, settings, control);
+  const auto make = [&](const Settings&, const Control& control) {
+    return stability::sparse_space(to_rows(rows, weights), k, control);
   };
   return std::make_unique<RivalSearch>(make, read_settings(given),
                                        std::vector<Labels>{to_vector<int>(labels)}, tolerance);

@@ -45,7 +45,6 @@ class Space {
 // The weights of the `weightless` rows only stand in for zeros, and add nothing to a cost.
 std::unique_ptr<Space> dense_space(Model model, std::vector<int> weightless, const Settings& settings,
                                    const Control& control);
-std::unique_ptr<Space> sparse_space(sparse::Rows rows, int k, const Settings& settings,
-                                    const Control& control);
+std::unique_ptr<Space> sparse_space(sparse::Rows rows, int k, const Control& control);
 
 }  // namespace mssc::stability

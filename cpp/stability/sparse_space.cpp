@@ -53,9 +53,7 @@ class SparseSpace : public Space {
 
 }  // namespace
 
-std::unique_ptr<Space> sparse_space(sparse::Rows rows, int k, const Settings& settings,
-                                    const Control& control) {
-  if (sparse::Clusters::bytes(rows.n, rows.x.width, k) > settings.memory_limit) throw std::bad_alloc();
+std::unique_ptr<Space> sparse_space(sparse::Rows rows, int k, const Control& control) {
   return std::make_unique<SparseSpace>(std::move(rows), k, control);
 }
 

@@ -1,7 +1,6 @@
 """`mssc.stability`: how different a clustering of about the same cost can be."""
 
 import inspect
-import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,27 +12,23 @@ from numpy.typing import ArrayLike, NDArray
 from ._certificate import NO_TREE, Certificate, Remainder
 from ._input.arrays import check_pairs, check_weights
 from ._input.clustering import LIMITS, check_clustering
-from ._input.clusters import LEFT_OUT, sort_clusters
 from ._input.numbers import check_amount
 from ._input.points import Points
-from ._input.problem import Instance, Problem
+from ._input.problem import Problem
 from ._input.rows import Rows, hold_rows, matrix_of
+from ._input.solved import Solved, limits_in_use
 from ._input.sparse import Columns
 from ._input.split import ScaledRows
 from ._report.verdict import display_stability, verdict
-from ._result import Result, StabilityProgress
+from ._result import StabilityProgress
 from ._run.display import describe_stability
 from ._run.interrupts import early_result, interrupt_with
 from ._run.options import Options, check_hooks, check_options
 from ._run.sparse import stays_sparse
 from ._run.trust import Trust
 from ._run.watch import watching
-from ._wording import count, listed
 
 TOLERANCE = 0.01
-_SAME_COST = 1e-6  # relative; a fit's data may have been rounded to single precision since
-_ARGUMENTS = {"links": "must_link and cannot_link", "sizes": "size limits", "fairness": "groups and fairness"}
-_PLAIN = "or pass its labels to ask about another problem"
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,22 +125,17 @@ def stability(
     )
     options = replace(options, work_limit=0) if time_limit is None else options
     check_hooks(callback, None, None)
-    source = _Source.of(result)
+    source = Solved.of(result)
     stated = dict(
         zip(LIMITS, (size_min, size_max, groups, balanced, demand, fairness, outliers), strict=True)
     )
-    asked = source.limits | _given(stated)
+    asked = source.limits | limits_in_use(stated)
 
     rows = hold_rows(X)
     n = matrix_of(rows).shape[0]
     weights = check_weights(sample_weight, n)
     links = check_pairs(must_link, n, "must_link"), check_pairs(cannot_link, n, "cannot_link")
-    source.check_stated(asked, linked=any(map(len, links)))
-    if "outliers" not in asked and (marked := int((sort_clusters(source.labels, n)[0] == LEFT_OUT).sum())):
-        raise ValueError(
-            f"labels mark {count(marked, 'row')} with -1: set `outliers` to {marked} if they were left out, "
-            "or give them another label if they are a cluster"
-        )
+    source.check_stated(n, asked, linked=any(map(len, links)))
     labels, names = check_clustering(source.labels, weights, *links, asked)
     problem, sparse, columns = _state(rows, len(names), weights, links, asked, options)
     source.check_terms(problem.given)
@@ -203,64 +193,6 @@ def stability_as_solved(X: Any, result: Any, tolerance: float, options: Mapping[
     """With those of a solve's options that apply."""
     known = inspect.signature(stability).parameters.keys() - {"callback"}
     return stability(X, result, tolerance, **{name: options[name] for name in known & options.keys()})
-
-
-def _given(limits: dict[str, Any]) -> dict[str, Any]:
-    """Those that differ from their defaults."""
-    return {
-        name: value
-        for name, value in limits.items()
-        if name in LIMITS and (value if name in ("balanced", "outliers") else value is not None)
-    }
-
-
-@dataclass(frozen=True)
-class _Source:
-    """The given clustering, and what is known of the problem that it was solved for."""
-
-    labels: Any
-    limits: dict[str, Any] = field(default_factory=dict)
-    conditions: tuple[str, ...] = ()
-    terms_hash: str | None = None
-    cost: float | None = None
-
-    @classmethod
-    def of(cls, result: Any) -> "_Source":
-        if isinstance(result, Result):
-            return cls(result.labels, {}, result.conditions, result.certificate.terms_hash, result.objective)
-        if not hasattr(result, "fit"):
-            return cls(result)
-        if not hasattr(result, "labels_"):
-            raise ValueError(
-                f"this {type(result).__name__} has no labels_: fit it first, or for a pipeline pass its last "
-                "step, with X as that step saw it"
-            )
-        if not hasattr(result, "lower_bound_"):
-            return cls(result.labels_)
-        conditions, terms_hash = getattr(result, "_terms", ((), None))
-        return cls(result.labels_, _given(result.get_params()), conditions, terms_hash, result.inertia_)
-
-    def check_stated(self, asked: dict[str, Any], linked: bool) -> None:
-        stated = {*asked, *["links"] * linked}
-        stated |= {"sizes"} if stated & {"size_min", "size_max", "balanced"} else set()
-        stated -= set() if "groups" in stated else {"fairness"}
-        if missing := [name for name in self.conditions if name not in stated]:
-            arguments = listed([_ARGUMENTS.get(name, name) for name in missing])
-            raise ValueError(f"the result was solved with {arguments}: give the same here, {_PLAIN}")
-
-    def check_terms(self, given: Instance) -> None:
-        if self.terms_hash not in (None, given.hash(with_data=False)):
-            raise ValueError(
-                f"the result was solved with other sample_weight, links or limits: "
-                f"give the same here, {_PLAIN}"
-            )
-
-    def check_cost(self, cost: float) -> None:
-        if self.cost is not None and not math.isclose(cost, self.cost, rel_tol=_SAME_COST):
-            raise ValueError(
-                f"the result's labels cost {cost:.7g} here, and not {self.cost:.7g}: give the X and "
-                f"sample_weight that it was solved with, scaled in the same way, {_PLAIN}"
-            )
 
 
 def _state(

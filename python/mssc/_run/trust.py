@@ -127,6 +127,10 @@ class Trust:
             self._job(starts, share, heuristics=self._options.heuristics and not starts),
         )
         if self._sparse:
+            if (needed := _core.sparse_memory(*self._sparse.X.shape, problem.k)) > self._options.memory_limit:
+                raise MemoryError(
+                    f"the search for a rival needs {needed / 1e6:,.1f} MB, more than memory_limit"
+                )
             return _core.RivalSearch.sparse(
                 self._sparse.X, job[1], problem.k, job[5], self.reference, self._tolerance
             )
