@@ -61,8 +61,8 @@ class Solved:
             raise ValueError(f"the result was solved with {arguments}: give the same here, {_PLAIN}")
         if "outliers" not in asked and (marked := int((sort_clusters(self.labels, n)[0] == LEFT_OUT).sum())):
             raise ValueError(
-                f"labels mark {count(marked, 'row')} with -1: set `outliers` to {marked} if they were left out, "
-                "or give them another label if they are a cluster"
+                f"labels mark {count(marked, 'row')} with -1: set `outliers` to {marked} if they were left "
+                "out, or give them another label if they are a cluster"
             )
 
     def check_terms(self, given: Instance) -> None:

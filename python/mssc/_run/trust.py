@@ -127,7 +127,8 @@ class Trust:
             self._job(starts, share, heuristics=self._options.heuristics and not starts),
         )
         if self._sparse:
-            if (needed := _core.sparse_memory(*self._sparse.X.shape, problem.k)) > self._options.memory_limit:
+            n, d = self._sparse.X.shape
+            if (needed := _core.sparse_memory(n, d, problem.k)) > self._options.memory_limit:
                 raise MemoryError(
                     f"the search for a rival needs {needed / 1e6:,.1f} MB, more than memory_limit"
                 )
