@@ -290,3 +290,20 @@ def test_margins(d, k, settings, monkeypatch):
 def test_margins_keep_the_digits_of_timestamps():
     steps = np.array([0, 1, 2, 10, 11, 12])
     assert mssc.solve(steps + 2**60, 2).margins.tolist() == [120, 100, 80, 80, 100, 120]
+
+
+@pytest.mark.parametrize("form", [np.copy, sparse.csr_array])
+def test_a_large_solve_that_is_stopped_leaves_its_margins_for_later(form, monkeypatch):
+    monkeypatch.setattr("mssc._run.state._QUICK_MARGINS", 0)
+    X = form(SMALL)
+    read, pickled, late = (mssc.solve(X, 3, time_limit=0) for _ in range(3))
+    assert not isinstance(vars(read)["margins"], np.ndarray)
+    assert_margins(SMALL, read)
+    assert_margins(SMALL, pickle.loads(pickle.dumps(pickled)))
+    X *= 2
+    assert_margins(SMALL, read)
+    if form is np.copy:
+        with pytest.raises(ValueError, match="input has changed"):
+            assert_margins(SMALL, late)
+    else:  # a solve has its own copy of sparse rows
+        assert_margins(SMALL, late)

@@ -1,9 +1,10 @@
 """What a solve reports, while it runs and when it ends."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +73,16 @@ class StabilityProgress:
     runtime: float
 
 
+@dataclass(frozen=True)
+class Deferred:
+    """An array that is computed when it is first read, or pickled."""
+
+    compute: Callable[[], NDArray[np.float64]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (self.compute(),)
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """A clustering, and how far from optimal it can be.
@@ -117,6 +128,12 @@ class Result:
     breaks: NDArray[np.float64] | None = field(default=None, repr=False)
     feature_names: tuple[str, ...] | None = field(default=None, repr=False)
     margins: NDArray[np.float64] = field(default_factory=lambda: np.empty(0), repr=False)
+
+    def __getattribute__(self, name: str) -> Any:
+        value = object.__getattribute__(self, name)
+        if isinstance(value, Deferred):
+            value = vars(self)[name] = value.compute()
+        return value
 
     @property
     def sizes(self) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 """`Result.margins`, in one pass over the rows."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._input.points import Doubles
+from .._input.problem import Instance
 from .._input.sparse import Csr, squared_distances
 
 _BATCH_PRODUCTS = 2**25  # rows times the centers' coordinates, for one thread at a time
@@ -25,6 +27,13 @@ def dense_margins(X: Doubles, labels: NDArray[np.int32], centers: Doubles, threa
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(fill, range(0, len(X), step)))
     return margins
+
+
+def if_unchanged(given: Instance, problem_hash: str, margins: Callable[[], Doubles]) -> Doubles:
+    """For margins that were left for later, from rows that are still the caller's own."""
+    if given.hash() != problem_hash:
+        raise ValueError("the input has changed since the solve was stopped; read margins before changing it")
+    return margins()
 
 
 def sparse_margins(X: Csr, labels: NDArray[np.int32], centers: Doubles) -> Doubles:

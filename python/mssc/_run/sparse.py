@@ -7,6 +7,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from .search import Watched
 from .state import LEAST_COST, TOO_WIDE, State
 
 _BYTES_PER_ENTRY = 48  # of the scaled rows and the bounded columns, each here and in the core
+_PRODUCTS_PER_ENTRY = 40  # dense ones, that take as long as one entry's part in a distance
 _FIRST_SHARE = 0.4  # of the time, for the sparse search if a dense solve follows
 _DENSE_SHARE = 0.95  # of the time then left; the rest is for a descent from its clustering
 _DENSE_LOSS = 0.1  # the dense solve may add this share to what the sparse columns' bound falls short
@@ -91,7 +93,7 @@ class _DenseState(State):
         labels, centers = super()._clustering()
         return labels, self.columns.widen(centers) if len(labels) else centers
 
-    def _margins(self, labels: NDArray[np.int32], centers: Doubles) -> Doubles:
+    def _margins(self, labels: NDArray[np.int32], centers: Doubles) -> Callable[[], Doubles]:
         return super()._margins(labels, centers[:, self.columns.used])
 
     def certificate(self, labels: NDArray[np.int32] | None = None) -> Certificate:
@@ -275,10 +277,13 @@ class _SplitState(State):
         order = np.argsort(np.unique(labels, return_index=True)[1])
         return number_by_appearance(labels), rows.columns.widen(centers[order])
 
-    def _margins(self, labels: NDArray[np.int32], centers: Doubles) -> Doubles:
+    def _margin_work(self) -> float:
+        return float(_PRODUCTS_PER_ENTRY * (self._rows.X.nnz + sum(self._rows.X.shape)) * self.problem.k)
+
+    def _margins(self, labels: NDArray[np.int32], centers: Doubles) -> Callable[[], Doubles]:
         columns = self._rows.columns
         used = centers if len(columns.used) == columns.width else centers[:, columns.used]
-        return sparse_margins(columns.matrix, labels, used)
+        return partial(sparse_margins, columns.matrix, labels, used)
 
     def certificate(self, labels: NDArray[np.int32] | None = None) -> Certificate:
         labels = self._clustering()[0] if labels is None else labels.copy()

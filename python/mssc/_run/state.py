@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,15 +16,16 @@ from .. import _core
 from .._breaks import find_breaks
 from .._certificate import Certificate, Evidence, Part, Tree
 from .._input.problem import UNDERFLOW, Problem
-from .._result import HISTORY, InfeasibleError, Progress, Result, Status, relative_gap
+from .._result import HISTORY, Deferred, InfeasibleError, Progress, Result, Status, relative_gap
 from .._storage.spill import EvidenceStore
-from .margins import dense_margins
+from .margins import dense_margins, if_unchanged
 from .options import Options
 from .search import WatchedSearch
 
 _EVIDENCE_SHARE = 8  # one part in this many of the memory limit; evidence beyond it goes to disk
 _MOST_EVIDENCE = 2**28  # bytes, because a result keeps them after the solve
 _BYTES_PER_ROW = 200  # of working memory, roughly
+_QUICK_MARGINS = 3e9  # products, or about 0.2 s. A solve that is stopped leaves more for later
 LEAST_COST = 1e-250  # of the scaled problem; near underflow, the core cannot tell clusterings apart
 TOO_WIDE = (
     "the cost underflows beside the range of X or the largest sample_weight: "
@@ -177,7 +178,13 @@ class State:
         gap = relative_gap(now.objective, bound)
         short = Status.STALLED if reason in ("finished", "gave_up") else Status(reason)
         status = Status.OPTIMAL if gap <= self._options.gap else short
-        margins = self._margins(labels, centers)
+        margins: Any = self._margins(labels.copy(), centers)
+        hurried = reason in ("time_limit", "interrupted") and self._margin_work() > _QUICK_MARGINS
+        margins = (
+            Deferred(partial(if_unchanged, self.problem.given, self.problem_hash, margins))
+            if hurried
+            else margins()
+        )
         certificate, runtime = self.certificate(labels), self.runtime
         rows = self._history()
         rows[:, 2] = rows[:, 2].clip(
@@ -203,13 +210,19 @@ class State:
             margins,
         )
 
-    def _margins(self, labels: NDArray[np.int32], centers: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _margin_work(self) -> float:
+        n, d = self.problem.given.X.shape
+        return n * (d + 2) * self.problem.k if d > 1 else 200 * n
+
+    def _margins(
+        self, labels: NDArray[np.int32], centers: NDArray[np.float64]
+    ) -> Callable[[], NDArray[np.float64]]:
         problem = self.problem
         if problem.points.origin.any():  # `centers` have lost the digits that the rows kept
             own = labels if problem.kept is None else labels[problem.kept]
             present, k = problem.present, problem.k
             centers = _core.evaluate(present.X, present.weights, np.where(own < 0, k, own), k)[1]
-        return dense_margins(problem.given.X, labels, centers, self._options.threads)
+        return partial(dense_margins, problem.given.X, labels, centers.copy(), self._options.threads)
 
     def _breaks(self, labels: NDArray[np.int32], centers: NDArray[np.float64]) -> NDArray[np.float64] | None:
         if centers.shape[1] > 1:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -192,7 +193,8 @@ def _profile(best: Clusters) -> pd.DataFrame:
 
 def _save_report(path: Path, args: Namespace, problem: Problem, found: Any, trust: Any = None) -> None:
     data = problem.data
-    page = mssc.report(
+    render = partial(
+        mssc.report,
         data.X,
         found,
         table=problem.reading.described(),
@@ -200,10 +202,15 @@ def _save_report(path: Path, args: Namespace, problem: Problem, found: Any, trus
         feature_names=data.feature_names,
         scale=args.scale,
         notes=list(map(as_flags, problem.notes)),
-        stability=trust or args.stability,
         **problem.conditions,
         **options.given(args, _REPORT_SETTINGS),
     )
+    try:
+        page = render(stability=trust or args.stability)
+    except KeyboardInterrupt as interrupt:  # the page then says how far the search for a radius got
+        if not (so_far := getattr(interrupt, "result", None)):
+            raise
+        page = render(stability=so_far)
     write_whole(path, page.encode(errors="replace"))
 
 
