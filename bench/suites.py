@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.datasets import load_sample_image
+from sklearn.datasets import load_breast_cancer, load_digits, load_sample_image
 
 import mssc
 
@@ -96,6 +96,31 @@ def untuned(data: Path) -> Iterator[Instance]:
         X = _points(Path(data, path))
         yield Instance(Path(path).stem + ", standardised" * scaled, standardised(X) if scaled else X, k)
     yield Instance("flower.jpg", load_sample_image("flower.jpg").reshape(-1, 3).astype(float), 8)
+
+
+def midsize(data: Path) -> Iterator[Instance]:
+    """500 to 5,000 rows for the SDP alone. Only digits was used in tuning."""
+    rng = np.random.default_rng(15)
+    instances = [
+        Instance("digits", load_digits().data, 10),
+        Instance("breast cancer, standardised", standardised(load_breast_cancer().data), 4),
+    ]
+    for name, n, k, scaled in [
+        ("spam", 800, 5, True),
+        ("fashion", 1000, 10, False),
+        ("pendigits", 1500, 10, False),
+        ("satellite", 2000, 6, False),
+        ("facebook", 2500, 3, False),
+        ("frogs", 3000, 4, False),
+    ]:
+        X = rng.choice(np.load(Path(data, "real", name + ".npz"))["X"].astype(float), n, replace=False)
+        instances.append(Instance(f"{name}, {n} rows", standardised(X) if scaled else X, k))
+    instances += [mixture(700, 10, 12, 1.5), mixture(5000, 20, 8, 1.0), mixture(1200, 12, 5, 1.5)]
+    instances[-1].name = "heavy-tailed 1200 x 12"
+    instances[-1].X += rng.standard_t(3, (1200, 12))
+    for instance in instances:
+        instance.constraints["method"] = "sdp"
+        yield instance
 
 
 def mixture(n: int, d: int, k: int, spread: float = 3.0) -> Instance:
