@@ -108,7 +108,7 @@ void cut_kernels(int n, Rate machine) {
       states[1].set(i, j, 0.9f * z[i][j]);
     }
   CutPool<float> pool(problem);
-  pool.renew(cuts, cost, StiffDiagonal<float>(n));
+  pool.renew(cuts, cost, StiffDiagonal<float>(n), 1);
   int turn = 0;
   const double sweeping = least_seconds([&] {
     ++turn;

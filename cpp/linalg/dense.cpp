@@ -1,101 +1,114 @@
 #include "linalg/dense.h"
 
+#include "linalg/strip.h"
+
 namespace mssc {
 namespace {
 
-template <class Real>
-MSSC_INLINE void store_strip(const Real (&sums)[kStrip][kLanes], Real* out, int stride, bool add) {
-#pragma GCC unroll 8
-  for (int r = 0; r < kStrip; ++r, out += stride) MSSC_LANES(i) out[i] = sums[r][i] + (add ? out[i] : 0);
-}
+constexpr int kRun = 4;  // tiles that are used as they are, and then transposed while still in the cache
 
-// Adds a slab's share of the product. Each tile is fetched once, and used as it is and transposed.
-template <class Real>
-MSSC_KERNEL void add_slab(const Symmetric<Real>& a, const Dense<Real>& b, Real* product, int slab) {
-  const std::size_t stride = b.stride;
-  for (int band = a.slab_start(slab), end = a.slab_start(slab + 1); band < end; ++band)
-    for (int column = 0; column < b.stride; column += kLanes)
-      for (int row = 0; row < kLanes; row += kStrip) {
-        const Real* tiles = &a.data[a.tile_index(band, 0)];
-        Real sums[kStrip][kLanes] = {};
-        for (int t = 0; t <= band; ++t)
-          accumulate_strip(sums, tiles + t * a.kTile + row * kLanes, kLanes, 1, b[t * kLanes] + column,
-                           stride, kLanes);
-        store_strip(sums, product + (band * kLanes + row) * stride + column, b.stride, true);
-        for (int t = 0; t < band; ++t) {
-          Real across[kStrip][kLanes] = {};
-          accumulate_strip(across, tiles + t * a.kTile + row, 1, kLanes, b[band * kLanes] + column, stride,
-                           kLanes);
-          store_strip(across, product + (t * kLanes + row) * stride + column, b.stride, true);
-        }
-      }
-}
-
-template <class Real>
-MSSC_KERNEL void add_to(Real* __restrict sum, const Real* part, std::size_t size) {
-  for (std::size_t e = 0; e < size; ++e) sum[e] += part[e];
-}
-
-template <class Real>
-MSSC_KERNEL void dense_rows(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int begin,
-                            int end, bool transposed, bool add) {
-  for (int row = begin; row < end; row += kStrip)
-    for (int column = 0; column < b.stride; column += kLanes) {
-      Real sums[kStrip][kLanes] = {};
-      if (transposed) {
-        accumulate_strip(sums, a[0] + row, 1, a.stride, b[0] + column, b.stride, b.rows);
-      } else {
-        accumulate_strip(sums, a[row], a.stride, 1, b[0] + column, b.stride, b.rows);
-      }
-      store_strip(sums, product[row] + column, product.stride, add);
+// Adds a band's share of some columns of the product.
+template <class Strip, class Real>
+MSSC_KERNEL void add_band(const Symmetric<Real>& a, const Real* b, std::size_t stride, Real* product,
+                          int band) {
+  const Real* tiles = &a.data[a.tile_index(band, 0)];
+  const std::size_t ahead = a.data.size() - a.tile_index(band, 1) >= kRun * a.kTile ? kRun * a.kTile : 0;
+  const auto rows_of_b = [&](int tile) { return Operand<Real>{b + tile * kLanes * stride, stride, kLanes}; };
+  for (int first = 0; first <= band; first += kRun) {
+    for (int row = 0; row < kLanes; row += Strip::kRows) {
+      Strip strip;
+      for (int t = first; t < std::min(band + 1, first + kRun); ++t)
+        strip.add({tiles + t * a.kTile + row * kLanes, kLanes, 1}, rows_of_b(t), kLanes);
+      strip.store(product + (band * kLanes + row) * stride, stride, true);
     }
+    for (int t = first; t < std::min(band, first + kRun); ++t)
+      for (int row = 0; row < kLanes; row += Strip::kRows) {
+        prefetch(tiles + t * a.kTile + row * kLanes + ahead, Strip::kRows * kLanes);
+        Strip strip;
+        strip.add({tiles + t * a.kTile + row, 1, kLanes}, rows_of_b(band), kLanes);
+        strip.store(product + (t * kLanes + row) * stride, stride, true);
+      }
+  }
 }
 
-// The kernels overwrite every entry that matters, so a matrix of the right shape needs no clearing.
-template <class Real>
-void shape(Dense<Real>& matrix, int rows, int columns) {
-  if (matrix.rows != rows || matrix.stride != padded(columns)) matrix.reset(rows, columns);
-  matrix.columns = columns;
+// One tile's rows of some columns of the product.
+template <class Strip, class Real>
+MSSC_KERNEL void dense_band(Operand<Real> a, const Real* b, std::size_t stride, int depth, Real* product,
+                            bool add) {
+  for (int row = 0; row < kLanes; row += Strip::kRows) {
+    Strip strip;
+    strip.add({a.data + row * a.down, a.down, a.across}, {b, stride, kLanes}, depth);
+    strip.store(product + row * stride, stride, add);
+  }
 }
 
 }  // namespace
 
 template <class Real>
 void multiply(const Symmetric<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads) {
-  product.reset(a.n, b.columns);
+  product.reshape(a.n, b.columns);
   const int last = a.slabs() - 1;
-  const auto size = [&](int slab) {
-    return static_cast<std::size_t>(a.slab_start(slab + 1)) * kLanes * b.stride;
-  };
+  const std::size_t band_size = kLanes * b.stride;
   // The last slab reaches every row, and writes to the product itself.
-  std::vector<Aligned<Real>> parts(last);
-  for (int slab = 0; slab < last; ++slab) parts[slab].reserve(size(slab));
+  std::vector<std::size_t> starts{0};
+  for (int slab = 0; slab < last; ++slab)
+    starts.push_back(starts.back() + a.slab_start(slab + 1) * band_size);
+  Scratch<Real> parts(starts.back());
   parallel_for_fixed(a.slabs(), threads, [&](int slab) {
-    if (slab < last) parts[slab].resize(size(slab));
-    add_slab(a, b, slab < last ? parts[slab].data() : product[0], slab);
+    Real* part = slab < last ? parts.data() + starts[slab] : product[0];
+    std::fill_n(part, a.slab_start(slab + 1) * band_size, Real(0));
+    for (int band = a.slab_start(slab), end = a.slab_start(slab + 1); band < end; ++band)
+      for_strips<Real>(0, b.stride / kLanes, [&]<class Strip>(int tile, std::type_identity<Strip>) {
+        add_band<Strip>(a, b[0] + tile * kLanes, b.stride, part + tile * kLanes, band);
+      });
   });
-  for (const Aligned<Real>& part : parts) add_to(product[0], part.data(), part.size());
+  parallel_ranges(
+      static_cast<int>(a.slab_start(last) * band_size), 1 << 13, threads, [&](int begin, int end) {
+        Real* sums = product[0];
+        for (int slab = 0; slab < last; ++slab) {
+          const Real* part = &parts[starts[slab]];
+          const int reach = static_cast<int>(std::min<std::size_t>(end, starts[slab + 1] - starts[slab]));
+#pragma omp simd
+          for (int e = begin; e < reach; ++e) sums[e] += part[e];
+        }
+      });
 }
 
 template <class Real>
 void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads, bool add) {
-  shape(product, a.rows, b.columns);
-  parallel_ranges(a.rows, 8 * kStrip, threads_for(0.1 * a.rows * b.rows * b.stride, threads),
-                  [&](int begin, int end) { dense_rows(a, b, product, begin, end, false, add); });
+  product.reshape(a.rows, b.columns);
+  parallel_for_fixed(
+      blocks_for(a.rows), threads_for(0.1 * a.rows * b.rows * b.stride, threads), [&](int band) {
+        const Operand<Real> rows{a[band * kLanes], static_cast<std::size_t>(a.stride), 1};
+        for_strips<Real>(0, b.stride / kLanes, [&]<class Strip>(int tile, std::type_identity<Strip>) {
+          dense_band<Strip>(rows, b[0] + tile * kLanes, b.stride, b.rows,
+                            product[band * kLanes] + tile * kLanes, add);
+        });
+      });
 }
 
 template <class Real>
-void multiply_transposed(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads) {
-  shape(product, a.columns, b.columns);
-  parallel_ranges(a.columns, kStrip, threads_for(0.1 * a.columns * b.rows * b.stride, threads),
-                  [&](int begin, int end) { dense_rows(a, b, product, begin, end, true, false); });
+void multiply_transposed(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads,
+                         bool symmetric) {
+  product.reshape(a.columns, b.columns);
+  parallel_for(blocks_for(a.columns), threads_for(0.1 * a.columns * b.rows * b.stride, threads),
+               [&](int band) {
+                 const Operand<Real> rows{a[0] + band * kLanes, 1, static_cast<std::size_t>(a.stride)};
+                 for_strips<Real>(symmetric ? band : 0, b.stride / kLanes,
+                                  [&]<class Strip>(int tile, std::type_identity<Strip>) {
+                                    dense_band<Strip>(rows, b[0] + tile * kLanes, b.stride, b.rows,
+                                                      product[band * kLanes] + tile * kLanes, false);
+                                  });
+               });
+  for (int i = kLanes; symmetric && i < product.stride; ++i)
+    for (int j = 0; j < i / kLanes * kLanes; ++j) product[i][j] = product[j][i];
 }
 
 template void multiply(const Symmetric<float>&, const Dense<float>&, Dense<float>&, int);
 template void multiply(const Symmetric<double>&, const Dense<double>&, Dense<double>&, int);
 template void multiply(const Dense<float>&, const Dense<float>&, Dense<float>&, int, bool);
 template void multiply(const Dense<double>&, const Dense<double>&, Dense<double>&, int, bool);
-template void multiply_transposed(const Dense<float>&, const Dense<float>&, Dense<float>&, int);
-template void multiply_transposed(const Dense<double>&, const Dense<double>&, Dense<double>&, int);
+template void multiply_transposed(const Dense<float>&, const Dense<float>&, Dense<float>&, int, bool);
+template void multiply_transposed(const Dense<double>&, const Dense<double>&, Dense<double>&, int, bool);
 
 }  // namespace mssc

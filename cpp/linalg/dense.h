@@ -55,6 +55,11 @@ struct Dense {
     stride = padded(width);
     data.assign(static_cast<std::size_t>(padded(height)) * stride, 0);
   }
+  // For a caller that overwrites every entry that matters: a matrix of the right shape needs no clearing.
+  void reshape(int height, int width) {
+    if (rows != height || stride != padded(width)) reset(height, width);
+    columns = width;
+  }
   Real* operator[](int i) { return data.data() + static_cast<std::size_t>(i) * stride; }
   const Real* operator[](int i) const { return data.data() + static_cast<std::size_t>(i) * stride; }
 
@@ -62,31 +67,24 @@ struct Dense {
   Aligned<Real> data;
 };
 
+// Runs body(band) for each row of tiles, always on the same thread.
+template <class Real, class Body>
+void for_bands(const Symmetric<Real>& matrix, int threads, const Body& body) {
+  parallel_for_fixed(matrix.slabs(), threads, [&](int slab) {
+    for (int band = matrix.slab_start(slab), end = matrix.slab_start(slab + 1); band < end; ++band)
+      body(band);
+  });
+}
+
 // Runs body(i, first, index) for each row of each tile, padding included: the entries (i, first + lane) lie
 // at index + lane.
 template <class Real, class Body>
 void for_tile_rows(const Symmetric<Real>& matrix, int threads, const Body& body) {
-  parallel_for_fixed(matrix.slabs(), threads, [&](int slab) {
-    for (int band = matrix.slab_start(slab), end = matrix.slab_start(slab + 1); band < end; ++band)
-      for (int tile = 0; tile <= band; ++tile)
-        for (int row = 0; row < kLanes; ++row)
-          body(band * kLanes + row, tile * kLanes, matrix.tile_index(band, tile) + row * kLanes);
+  for_bands(matrix, threads, [&](int band) {
+    for (int tile = 0; tile <= band; ++tile)
+      for (int row = 0; row < kLanes; ++row)
+        body(band * kLanes + row, tile * kLanes, matrix.tile_index(band, tile) + row * kLanes);
   });
-}
-
-constexpr int kStrip = 8;  // rows of a product that are kept in registers
-
-// sums[r] += a(r, p) b[p] for p < depth, where a(r, p) = a[r * a_row + p * a_step].
-template <class Real>
-MSSC_INLINE void accumulate_strip(Real (&sums)[kStrip][kLanes], const Real* a, std::size_t a_row,
-                                  std::size_t a_step, const Real* b, std::size_t b_step, int depth) {
-  for (int p = 0; p < depth; ++p, a += a_step, b += b_step) {
-#pragma GCC unroll 8
-    for (int r = 0; r < kStrip; ++r) {
-      const Real factor = a[r * a_row];
-      MSSC_LANES(i) sums[r][i] += factor * b[i];
-    }
-  }
 }
 
 template <class Real>
@@ -97,9 +95,10 @@ template <class Real>
 void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads,
               bool add = false);
 
-// product = a' b.
+// product = a' b. If that is `symmetric`, half of it is copied from the other.
 template <class Real>
-void multiply_transposed(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads);
+void multiply_transposed(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads,
+                         bool symmetric = false);
 
 template <class Real>
 void transpose(const Dense<Real>& a, Dense<Real>& flipped) {

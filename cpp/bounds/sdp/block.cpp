@@ -2,56 +2,58 @@
 
 #include "bounds/sdp/light_rows.h"
 #include "linalg/simplex.h"
+#include "linalg/strip.h"
 
 namespace mssc {
 namespace {
 
-// One fused pass over a band of tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
-template <class Real>
-MSSC_KERNEL void update_band(const Dense<Real>& factor, const Dense<Real>& flipped,
-                             const Symmetric<Real>& cost, Real step, Iterate<Real>& at, int band) {
-  for (int tile = 0; tile <= band; ++tile)
-    for (int row = 0; row < kLanes; row += kStrip) {
-      Real z[kStrip][kLanes] = {};
-      accumulate_strip(z, factor[band * kLanes + row], factor.stride, 1, flipped[0] + tile * kLanes,
-                       flipped.stride, factor.columns);
-      const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
-      Real *state = &at.state.data[first], *reflected = &at.reflected.data[first];
-      const Real* price = &cost.data[first];
-#pragma GCC unroll 8
-      for (int r = 0; r < kStrip; ++r, state += kLanes, reflected += kLanes, price += kLanes) {
-        MSSC_LANES(i) {
-          const Real y = (state[i] + reflected[i]) / 2, residual = z[r][i] - y;
-          const Real next = state[i] + Real(sdp::kRelaxation) * residual,
-                     projected = positive(next - step * price[i]);
-          state[i] = next;
-          reflected[i] = 2 * projected - next;
-        }
+// One fused pass over some tiles: forms Z, moves the state towards it, and projects onto Y >= 0.
+template <class Strip, class Real>
+MSSC_KERNEL void update_tiles(const Dense<Real>& factor, const Dense<Real>& flipped,
+                              const Symmetric<Real>& cost, Real step, Iterate<Real>& at, int band, int tile) {
+  const std::size_t rank = factor.columns, stride = factor.stride;
+  const Real relaxation = Real(sdp::kRelaxation);
+  for (int row = 0; row < kLanes; row += Strip::kRows) {
+    const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
+    Real *state = &at.state.data[first], *reflected = &at.reflected.data[first];
+    const Real* price = &cost.data[first];
+    for (int t = 0; t < Strip::kWidth / kLanes; ++t)
+      for (const Real* values : {price, &std::as_const(*state), &std::as_const(*reflected)})
+        prefetch(values + t * cost.kTile, Strip::kRows * kLanes);
+    Strip strip;
+    strip.add({factor[band * kLanes + row], stride, 1},
+              {flipped[tile * factor.columns], kLanes, rank * kLanes}, factor.columns);
+    strip.for_each([&](int r, int t, const Real* z) {
+      MSSC_LANES(i) {
+        const int e = t * cost.kTile + r * kLanes + i;
+        const Real y = (state[e] + reflected[e]) / 2, next = state[e] + relaxation * (z[i] - y);
+        state[e] = next;
+        reflected[e] = 2 * positive(next - step * price[e]) - next;
       }
-    }
+    });
+  }
 }
 
-// Adds the terms to a band of the cost, and projects onto Y >= 0 again.
-template <class Real>
-MSSC_KERNEL void reprice_band(const CostTerms<Real>& terms, const Symmetric<Real>& cost, Real step,
-                              Symmetric<Real>& priced, Iterate<Real>& at, int band) {
-  for (int tile = 0; tile <= band; ++tile)
-    for (int row = 0; row < kLanes; row += kStrip) {
-      Real added[kStrip][kLanes] = {};
-      accumulate_strip(added, terms.left[band * kLanes + row], terms.left.stride, 1,
-                       terms.right[0] + tile * kLanes, terms.right.stride, terms.left.columns);
-      const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
-      const Real *state = &at.state.data[first], *plain = &cost.data[first];
-      Real *reflected = &at.reflected.data[first], *price = &priced.data[first];
-#pragma GCC unroll 8
-      for (int r = 0; r < kStrip; ++r) {
-        MSSC_LANES(i) {
-          const int e = r * kLanes + i;
-          price[e] = plain[e] + added[r][i];
-          reflected[e] = 2 * positive(state[e] - step * price[e]) - state[e];
-        }
+// Adds the terms to some tiles of the cost, and projects onto Y >= 0 again.
+template <class Strip, class Real>
+MSSC_KERNEL void reprice_tiles(const CostTerms<Real>& terms, const Symmetric<Real>& cost, Real step,
+                               Symmetric<Real>& priced, Iterate<Real>& at, int band, int tile) {
+  const std::size_t left = terms.left.stride, right = terms.right.stride;
+  for (int row = 0; row < kLanes; row += Strip::kRows) {
+    Strip strip;
+    strip.add({terms.left[band * kLanes + row], left, 1}, {terms.right[0] + tile * kLanes, right, kLanes},
+              terms.left.columns);
+    const std::size_t first = cost.tile_index(band, tile) + row * kLanes;
+    const Real *state = &at.state.data[first], *plain = &cost.data[first];
+    Real *reflected = &at.reflected.data[first], *price = &priced.data[first];
+    strip.for_each([&](int r, int t, const Real* added) {
+      MSSC_LANES(i) {
+        const int e = t * cost.kTile + r * kLanes + i;
+        price[e] = plain[e] + added[i];
+        reflected[e] = 2 * positive(state[e] - step * price[e]) - state[e];
       }
-    }
+    });
+  }
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ AdmmBlock<Real>::AdmmBlock(NodeTask& task, const BlockLayout& layout, int number
                    (1 + 1.0 / sdp::kRankPerSpare)),
       negated_dual_(cost_.n) {
   if (task.charge) set_surcharge(task.charge->labels, task.charge->amount);
-  pool_.renew(at_.cuts, cost_, diagonal_);
+  pool_.renew(at_.cuts, cost_, diagonal_, threads_);
 }
 
 template <class Real>
@@ -96,10 +98,18 @@ bool AdmmBlock<Real>::project_spectral() {
   primal_space_.keep(rounded(1 + held + spare_ + held / sdp::kRankPerSpare) - 1, threads_);
   std::vector<Real> scale{1};
   for (int j = 0; j < used; ++j) scale.push_back(static_cast<Real>(std::sqrt(x[j])));
-  factor_.reset(n, used + 1);
-  for (int i = 0; i < n; ++i)
-    for (int j = 0; j <= used; ++j) factor_[i][j] = primal_space_.basis()[i][j] * scale[j];
-  transpose(factor_, flipped_);
+  scale.resize(padded(used + 1));
+  factor_.reshape(n, used + 1);
+  flipped_.reshape(blocks_for(n) * (used + 1), kLanes);
+  parallel_for_fixed(blocks_for(n), threads_for(4.0 * n * used, threads_), [&](int band) {
+    for (int i = band * kLanes; i < (band + 1) * kLanes; ++i) {
+      const Real* vector = primal_space_.basis()[i];
+      Real *row = factor_[i], *column = flipped_[band * (used + 1)] + i % kLanes;
+      for (int first = 0; first <= used; first += kLanes)
+        MSSC_LANES(j) row[first + j] = vector[first + j] * scale[first + j];
+      for (int j = 0; j <= used; ++j) column[j * kLanes] = row[j];
+    }
+  });
   diagonal_.after_projection(at_.reflected, factor_, primal_space_.basis());
   return true;
 }
@@ -112,14 +122,14 @@ bool AdmmBlock<Real>::step() {
   if (!project_spectral()) return false;
   for (int i = 0; terms_ && i < std::ssize(terms_->boxes); ++i)
     pool_.confine(i, step * terms_->boxed[i] / diagonal_[i], terms_->boxes[i]);
-  parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
-    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
-      update_band(factor_, flipped_, seen_cost(), step, at_, band);
-      pool_.load(at_.state, step, band);
-    }
+  for_bands(cost_, threads_, [&](int band) {
+    for_strips<Real>(0, band + 1, [&]<class Strip>(int tile, std::type_identity<Strip>) {
+      update_tiles<Strip>(factor_, flipped_, seen_cost(), step, at_, band, tile);
+    });
+    pool_.load(at_.state, step, band);
   });
   // Terms that span the matrix leave the last sweep to `reprice`.
-  pool_.project(at_.reflected, sdp::kSweeps - (priced_.n > 0), cost_.slabs() > 1 ? threads_ : 1);
+  pool_.project(at_.reflected, sdp::kSweeps - (priced_.n > 0), threads_);
   work_ += 20.0 * cost_.n * light_rows_.size();
   work_ += primal_space_.step_work() + pool_.step_work() +
            cost_.data.size() * sizeof(Real) * (0.25 + 0.015 * rank());
@@ -146,18 +156,18 @@ void AdmmBlock<Real>::project_again() {
   const bool spans = terms.left.columns > 0;
   if (spans && priced_.n == 0) priced_ = cost_;
   for (int i = 0; i < std::ssize(terms.boxes); ++i) pool_.confine(i, 0, {0, kInfinity});
-  parallel_for_fixed(cost_.slabs(), threads_, [&](int slab) {
-    for (int band = cost_.slab_start(slab); band < cost_.slab_start(slab + 1); ++band) {
-      if (spans) reprice_band(terms, cost_, step, priced_, at_, band);
-      for (int i = band * kLanes; i < std::min(cost_.n, (band + 1) * kLanes); ++i) {
-        set_diagonal_cost(i);
-        at_.reflected.set(i, i, 2 * positive(at_.state(i, i) - step * cost_(i, i)) - at_.state(i, i));
-      }
-      pool_.load_cost(seen_cost(), band);
-      pool_.load(at_.state, step, band);
+  for_bands(cost_, threads_, [&](int band) {
+    for_strips<Real>(0, spans ? band + 1 : 0, [&]<class Strip>(int tile, std::type_identity<Strip>) {
+      reprice_tiles<Strip>(terms, cost_, step, priced_, at_, band, tile);
+    });
+    for (int i = band * kLanes; i < std::min(cost_.n, (band + 1) * kLanes); ++i) {
+      set_diagonal_cost(i);
+      at_.reflected.set(i, i, 2 * positive(at_.state(i, i) - step * cost_(i, i)) - at_.state(i, i));
     }
+    pool_.load_cost(seen_cost(), band);
+    pool_.load(at_.state, step, band);
   });
-  pool_.project(at_.reflected, 1, cost_.slabs() > 1 ? threads_ : 1);
+  pool_.project(at_.reflected, 1, threads_);
   work_ += pool_.step_work() / 2 + spans * 0.4 * cost_.data.size() * sizeof(Real);
 }
 
@@ -181,12 +191,12 @@ void AdmmBlock<Real>::set_stiffness(int i, double stiffness) {
 template <class Real>
 void AdmmBlock<Real>::renew_cuts(const Cuts& fresh) {
   for (int i = 0; i < cost_.n; ++i) set_stiffness(i, diagonal_.stable_stiffness(i));
-  pool_.renew(fresh, cost_, diagonal_);
+  pool_.renew(fresh, cost_, diagonal_, threads_);
   if (terms_) {
     project_again();
   } else {
-    for (int band = 0; band < blocks_for(cost_.n); ++band) pool_.load(at_.state, cost_step(), band);
-    pool_.project(at_.reflected, sdp::kSweeps, 1);
+    for_bands(cost_, threads_, [&](int band) { pool_.load(at_.state, cost_step(), band); });
+    pool_.project(at_.reflected, sdp::kSweeps, threads_);
   }
   dual_is_current_ = false;
   work_ += 10 * pool_.step_work();

@@ -75,7 +75,8 @@ class AdmmBlock {
   std::vector<int> light_rows_;
   Subspace<Real> primal_space_;
   CutPool<Real> pool_;
-  Dense<Real> factor_, flipped_;           // the weighted Z = factor factor'
+  Dense<Real> factor_;                     // the weighted Z = factor factor'
+  Dense<Real> flipped_;                    // the transposes of its bands, one below the other
   Aligned<Real> last_primal_, last_dual_;  // samples
   double active_share_ = sdp::kActiveShare;
   int spare_;  // eigenvectors tracked beyond the rank

@@ -8,19 +8,16 @@
 namespace mssc {
 namespace {
 
-constexpr int kGrain = 1 << 14;     // entries
+constexpr int kGrain = 1 << 14;     // terms
 constexpr std::size_t kChunk = 64;  // cuts that are swept in a fixed order
 constexpr int kShuffled = 16;  // chunks that trade places: they stay in the cache, and hold a band's cuts
 
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
 template <bool kBoxed, class Entry, class Box, class Row, class Real>
-MSSC_INLINE void ascend(Entry* entries, const Box* boxes, const std::uint32_t* terms, int spokes, int length,
+MSSC_INLINE void ascend(Entry* entries, const Box* box, const std::uint32_t* terms, int spokes, int length,
                         Real floor, Row& row) {
   Real inside = 0, outside = 0;
-  if constexpr (kBoxed) {
-    const Box& box = boxes[terms[0]];
-    outside = lesser(greater(entries[terms[0]].value + box.shift, box.low), box.high);
-  }
+  if constexpr (kBoxed) outside = lesser(greater(entries[terms[0]].value + box->shift, box->low), box->high);
   for (int t = kBoxed; t < length; ++t)
     (t >= 1 && t <= spokes ? inside : outside) += positive(entries[terms[t]].value);
   const Real change = greater((inside - outside + floor) * row.step, -row.multiplier);
@@ -34,8 +31,9 @@ MSSC_INLINE void ascend(Entry* entries, const Box* boxes, const std::uint32_t* t
 // Cuts at one apex share an entry, and then ascent in a fixed order is far slower than in a random one.
 // Returns the end of the terms.
 template <int kMembers, bool kBoxed, class Entry, class Box, class Row>
-MSSC_KERNEL const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, const std::uint32_t* terms,
-                                             std::span<Row> rows, Random& random) {
+MSSC_KERNEL const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, const int* apexes,
+                                             const std::uint32_t* terms, std::span<Row> rows,
+                                             Random& random) {
   constexpr int kLength = 1 + kMembers * (kMembers + 1) / 2;
   std::vector<int> chunks((rows.size() + kChunk - 1) / kChunk);
   std::iota(chunks.begin(), chunks.end(), 0);
@@ -43,7 +41,8 @@ MSSC_KERNEL const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, c
     std::swap(chunks[i], chunks[i - random.below(i % kShuffled + 1)]);
   for (int chunk : chunks)
     for (std::size_t c = chunk * kChunk, end = std::min(rows.size(), c + kChunk); c < end; ++c)
-      ascend<kBoxed>(entries, boxes, terms + c * kLength, kMembers, kLength, decltype(Row::step){0}, rows[c]);
+      ascend<kBoxed>(entries, kBoxed ? boxes + apexes[c] : nullptr, terms + c * kLength, kMembers, kLength,
+                     decltype(Row::step){0}, rows[c]);
   return terms + rows.size() * kLength;
 }
 
@@ -59,6 +58,36 @@ std::vector<int> sort_by_counting(std::vector<Item>& items, int bound, const Key
   items = std::move(sorted);
   return starts;
 }
+
+// A set of indices, which tells how many of them lie below any other.
+class RankedSet {
+ public:
+  explicit RankedSet(std::size_t bound) : words_(bound / 64 + 1) {}
+
+  void insert(std::uint32_t index) { words_[index / 64] |= 1ULL << index % 64; }
+
+  // Between the last `insert` and the first `rank`.
+  void count() {
+    std::uint32_t sum = 0;
+    for (std::uint64_t word : words_) before_.push_back(std::exchange(sum, sum + std::popcount(word)));
+  }
+
+  std::uint32_t rank(std::size_t index) const {
+    return before_[index / 64] + std::popcount(words_[index / 64] & ((1ULL << index % 64) - 1));
+  }
+
+  // In ascending order. Both ends are multiples of 64.
+  template <class Visit>
+  void for_each(std::size_t begin, std::size_t end, const Visit& visit) const {
+    for (; begin < end; begin += 64)
+      for (std::uint64_t word = words_[begin / 64]; word; word &= word - 1)
+        visit(static_cast<std::uint32_t>(begin + std::countr_zero(word)));
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::vector<std::uint32_t> before_;
+};
 
 // Indices of the distinct cuts. A collision of hashes only loses a cut.
 std::vector<int> distinct(const Cuts& cuts) {
@@ -79,13 +108,9 @@ std::vector<int> distinct(const Cuts& cuts) {
 
 template <class Real>
 CutPool<Real>::CutPool(const Problem& problem)
-    : problem_(problem),
-      floor_(static_cast<Real>(clique_floor(problem))),
-      entry_at_(Symmetric<Real>::tile_index(blocks_for(problem.points.n), 0), -1) {
+    : problem_(problem), floor_(static_cast<Real>(clique_floor(problem))) {
   for (double weight : problem.points.w) root_.push_back(static_cast<Real>(std::sqrt(weight)));
-  if (problem.limits.empty()) return;
-  boxes_.resize(root_.size());
-  diagonal_places_.resize(root_.size());
+  if (!problem.limits.empty()) boxes_.resize(root_.size());
 }
 
 // Within a shape the apexes take turns, so that a cut need not wait for the one before it.
@@ -106,50 +131,86 @@ void CutPool<Real>::arrange() {
 }
 
 template <class Real>
-void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost,
-                          const StiffDiagonal<Real>& diagonal) {
+void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal,
+                          int threads) {
   cuts_ = active();
   cuts_.append(fresh);
   arrange();
-  rows_.clear();
-  terms_.clear();
-  entries_.clear();
-  std::vector<Pair> pairs;
-  const auto entry_for = [&](int i, int j) {
-    int& at = entry_at_[cost.index(i, j)];
-    if (at < 0) {
-      at = static_cast<int>(entries_.size());
-      const Real root = scale_of(i, j), share = static_cast<Real>(i == j ? 1 / diagonal[i] : 0.5);
-      entries_.push_back({0, share / (root * root)});
-      pairs.push_back({i, j});
+  rows_.resize(cut_of_.size());
+  apexes_.resize(cut_of_.size());
+  std::array<std::size_t, kShapes + 1> first_term = {};
+  for (int s = 0; s < kShapes; ++s)
+    first_term[s + 1] = first_term[s] + (first_row_[s + 1] - first_row_[s]) * length_of(s);
+  terms_.resize(first_term[kShapes]);
+  // Runs body(row, its shape, its terms).
+  const auto for_rows = [&](int team, const auto& body) {
+    for (int s = 0; s < kShapes; ++s) {
+      const std::size_t length = length_of(s);
+      const int count = static_cast<int>(first_row_[s + 1] - first_row_[s]);
+      parallel_ranges(count, 1 + kGrain / length_of(s), team, [&](int begin, int end) {
+        for (int c = begin; c < end; ++c)
+          body(first_row_[s] + c, s, std::span(&terms_[first_term[s] + c * length], length));
+      });
     }
-    return at;
   };
-  for (int i = 0; i < std::ssize(boxes_); ++i) confine(entry_for(i, i), 0, {0, kInfinity});
-  for (int c : cut_of_) {
-    const Real multiplier = static_cast<Real>(cuts_.multipliers[c]);
+  for_rows(threads, [&](std::size_t row, int, std::span<std::uint32_t> terms) {
+    const Cut cut = cuts_[cut_of_[row]];
+    auto next = terms.begin();
+    cut.for_each_term([&](int i, int j, int) { *next++ = static_cast<std::uint32_t>(cost.index(i, j)); });
+    rows_[row].multiplier = static_cast<Real>(cuts_.multipliers[cut_of_[row]]);
+    apexes_[row] = cut.apex;
+  });
+  number_entries(cost, diagonal, threads);
+  for_rows(1, [&](std::size_t row, int spokes, std::span<std::uint32_t> terms) {
+    const Real multiplier = rows_[row].multiplier;
     Real mobility = 0;
-    cuts_[c].for_each_term([&](int i, int j, int sign) {
-      Entry& entry = entries_[terms_.emplace_back(entry_for(i, j))];
-      entry.value -= sign * multiplier * entry.mobility;
+    for (int t = 0; t < std::ssize(terms); ++t) {
+      Entry& entry = entries_[terms[t]];
+      entry.value += (t >= 1 && t <= spokes ? -multiplier : multiplier) * entry.mobility;
       mobility += entry.mobility;
-    });
-    rows_.push_back({multiplier, 1 / mobility});
-  }
+    }
+    rows_[row].step = 1 / mobility;
+  });
+  for (int i = 0; i < std::ssize(boxes_); ++i) confine(i, 0, {0, kInfinity});
+}
 
-  std::vector<std::uint32_t> order(pairs.size());
-  std::iota(order.begin(), order.end(), 0);
-  first_place_ =
-      sort_by_counting(order, blocks_for(cost.n), [&](std::uint32_t e) { return pairs[e].a / kLanes; });
-  places_.clear();
-  for (std::uint32_t e : order) {
-    const auto [i, j] = pairs[e];
-    const auto index = static_cast<std::uint32_t>(cost.index(i, j));
-    if (e < boxes_.size()) diagonal_places_[e] = static_cast<int>(places_.size());
-    places_.push_back(
-        {index, static_cast<std::uint32_t>(cost.mirror(i, j)), e, scale_of(i, j), cost.data[index]});
-    entry_at_[index] = -1;
-  }
+// Turns the terms from indices in the matrix into those of entries, which keep the matrix's order so that
+// `load` and `project` stream through both.
+template <class Real>
+void CutPool<Real>::number_entries(const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal,
+                                   int threads) {
+  RankedSet touched(cost.data.size());
+  for (std::uint32_t index : terms_) touched.insert(index);
+  diagonals_.resize(boxes_.size());
+  for (int i = 0; i < std::ssize(boxes_); ++i)
+    touched.insert(diagonals_[i] = static_cast<std::uint32_t>(cost.index(i, i)));
+  touched.count();
+  for (std::uint32_t& index : diagonals_) index = touched.rank(index);
+  parallel_ranges(static_cast<int>(terms_.size()), kGrain, threads, [&](int begin, int end) {
+    for (int t = begin; t < end; ++t) terms_[t] = touched.rank(terms_[t]);
+  });
+  first_entry_.clear();
+  for (int band = 0; band <= blocks_for(cost.n); ++band)
+    first_entry_.push_back(touched.rank(cost.tile_index(band, 0)));
+  const int count = first_entry_.back();
+  entries_.resize(count);
+  places_.index.resize(count);
+  for (Scratch<Real>* values : {&places_.scale, &places_.cost, &places_.state, &places_.base})
+    values->resize(count);
+  for_bands(cost, threads, [&](int band) {
+    const std::size_t first = cost.tile_index(band, 0);
+    int e = first_entry_[band];
+    touched.for_each(first, cost.tile_index(band + 1, 0), [&](std::uint32_t index) {
+      const int i = band * kLanes + index / kLanes % kLanes;
+      const int j = static_cast<int>((index - first) / cost.kTile * kLanes + index % kLanes);
+      const Real scale = scale_of(i, j), share = static_cast<Real>(i == j ? 1 / diagonal[i] : 0.5);
+      entries_[e] = {0, share / (scale * scale)};
+      places_.index[e] = index;
+      places_.scale[e] = scale;
+      places_.base[e++] = 0;
+    });
+    load_cost(cost, band);
+  });
 }
 
 template <class Real>
@@ -161,10 +222,8 @@ void CutPool<Real>::confine(int i, double shift, Range range) {
 template <class Real>
 void CutPool<Real>::scale(Real factor) {
   for (Row& row : rows_) row.multiplier *= factor;
-  for (Place& place : places_) {
-    Real& value = entries_[place.entry].value;
-    value = (value - std::exchange(place.base, 0)) * factor;
-  }
+  for (std::size_t e = 0; e < entries_.size(); ++e)
+    entries_[e].value = (entries_[e].value - std::exchange(places_.base[e], 0)) * factor;
 }
 
 template <class Real>
@@ -185,44 +244,57 @@ void CutPool<Real>::sweep() {
   Entry* entries = entries_.data();
   const Box* boxes = boxes_.data();
   const std::uint32_t* terms = terms_.data();
-  const int length = problem_.k * (problem_.k + 1) / 2;
+  const int length = length_of(0);
   for (Row& row : rows(0))
     ascend<false>(entries, boxes, std::exchange(terms, terms + length), 0, length, floor_, row);
-  terms = sweep_stars<1, kBoxed>(entries, boxes, terms, rows(1), random_);
-  terms = sweep_stars<2, kBoxed>(entries, boxes, terms, rows(2), random_);
-  terms = sweep_stars<3, kBoxed>(entries, boxes, terms, rows(3), random_);
-  sweep_stars<4, kBoxed>(entries, boxes, terms, rows(4), random_);
+  terms = sweep_stars<1, kBoxed>(entries, boxes, apexes_.data() + first_row_[1], terms, rows(1), random_);
+  terms = sweep_stars<2, kBoxed>(entries, boxes, apexes_.data() + first_row_[2], terms, rows(2), random_);
+  terms = sweep_stars<3, kBoxed>(entries, boxes, apexes_.data() + first_row_[3], terms, rows(3), random_);
+  sweep_stars<4, kBoxed>(entries, boxes, apexes_.data() + first_row_[4], terms, rows(4), random_);
 }
 
 template <class Real>
 void CutPool<Real>::load_cost(const Symmetric<Real>& cost, int band) {
-  for (int p = first_place_[band]; p < first_place_[band + 1]; ++p)
-    places_[p].cost = cost.data[places_[p].index];
+  for (int e = first_entry_[band]; e < first_entry_[band + 1]; ++e)
+    places_.cost[e] = cost.data[places_.index[e]];
 }
 
 template <class Real>
 void CutPool<Real>::load(const Symmetric<Real>& state, Real step, int band) {
-  const std::size_t boxed = boxes_.size();
-  for (int p = first_place_[band]; p < first_place_[band + 1]; ++p) {
-    Place& place = places_[p];
-    place.state = state.data[place.index];
-    // An entry this far below zero stays there, and a lower value would swamp the cuts' share. On the
-    // diagonal, that share may make up for any push of a limit.
-    const Real least = place.entry < boxed ? -Real(kInfinity) : Real(-4);
-    const Real base = greater(place.state - step * place.cost, least) / place.scale;
-    entries_[place.entry].value += base - std::exchange(place.base, base);
+  const int begin = first_entry_[band], end = first_entry_[band + 1];
+  const Real *cost = places_.cost.data(), *scale = places_.scale.data();
+  Real *states = places_.state.data(), *bases = places_.base.data();
+  Entry* entries = entries_.data();
+  const auto rebase = [&](int e, Real least) {
+    const Real base = greater(states[e] - step * cost[e], least) / scale[e];
+    entries[e].value += base - bases[e];
+    bases[e] = base;
+  };
+  for (int e = begin; e < end; ++e) states[e] = state.data[places_.index[e]];
+  // An entry this far below zero stays there, and a lower value would swamp the cuts' share. On the
+  // diagonal, that share may make up for any push of a limit.
+  auto up_to = [&, next = begin](int stop) mutable {
+    const int first = std::exchange(next, stop + 1);
+#pragma omp simd
+    for (int e = first; e < stop; ++e) rebase(e, Real(-4));
+  };
+  for (int i = band * kLanes; i < std::min<int>((band + 1) * kLanes, std::ssize(boxes_)); ++i) {
+    up_to(diagonals_[i]);
+    rebase(diagonals_[i], -Real(kInfinity));
   }
+  up_to(end);
 }
 
 template <class Real>
 void CutPool<Real>::project(Symmetric<Real>& reflected, int sweeps, int threads) {
   for (int pass = 0; pass < sweeps; ++pass) boxes_.empty() ? sweep<false>() : sweep<true>();
-  parallel_ranges(static_cast<int>(places_.size()), kGrain, threads, [&](int begin, int end) {
-    for (int e = begin; e < end; ++e) {
-      const Place& place = places_[e];
-      reflected.data[place.index] = reflected.data[place.mirror] =
-          2 * place.scale * positive(entries_[place.entry].value) - place.state;
-    }
+  for_bands(reflected, threads, [&](int band) {
+    Real* matrix = reflected.data.data();
+    for (int e = first_entry_[band]; e < first_entry_[band + 1]; ++e)
+      matrix[places_.index[e]] = 2 * places_.scale[e] * positive(entries_[e].value) - places_.state[e];
+    Real* corner = matrix + reflected.tile_index(band, band);
+    for (int i = 1; i < kLanes; ++i)
+      for (int j = 0; j < i; ++j) corner[j * kLanes + i] = corner[i * kLanes + j];
   });
 }
 

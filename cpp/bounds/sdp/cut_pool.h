@@ -18,7 +18,8 @@ class CutPool {
 
   // Drops the cuts that no longer bind, and adds those of `fresh` that are new. It must be called again
   // whenever the cost or the diagonal's stiffness changes.
-  void renew(const Cuts& fresh, const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal);
+  void renew(const Cuts& fresh, const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal,
+             int threads);
 
   // The cuts whose multipliers are positive, with those times `factor`.
   Cuts active(double factor = 1) const;
@@ -27,7 +28,7 @@ class CutPool {
   void scale(Real factor);
 
   int size() const { return static_cast<int>(rows_.size()); }
-  double step_work() const { return 5.0 * terms_.size() + 14.0 * places_.size(); }
+  double step_work() const { return 5.0 * terms_.size() + 14.0 * entries_.size(); }
 
   // What the clique cuts' right sides add to the bound.
   double constant() const {
@@ -46,8 +47,8 @@ class CutPool {
   void project(Symmetric<Real>& reflected, int sweeps, int threads);
 
   // Under limits, the weighted diagonal entry after the last `project`, before it is clipped.
-  Real diagonal(int i) const { return entries_[i].value * scale_of(i, i); }
-  void set_diagonal_cost(int i, Real cost) { places_[diagonal_places_[i]].cost = cost; }
+  Real diagonal(int i) const { return entries_[diagonals_[i]].value * scale_of(i, i); }
+  void set_diagonal_cost(int i, Real cost) { places_.cost[diagonals_[i]] = cost; }
 
   // Makes the cuts see that entry, plus `shift`, clipped to the range. The cuts at an apex and its limits
   // push the entry against each other, and would take many turns to agree.
@@ -66,17 +67,21 @@ class CutPool {
   };
 
  private:
-  struct Place {
-    std::uint32_t index, mirror, entry;
-    Real scale;  // from Z to the weighted matrix
-    Real cost;
-    Real state = 0;
-    Real base = 0;  // the value without the cuts' share
+  // For each entry, in the order of the matrix's memory.
+  struct Places {
+    Scratch<std::uint32_t> index;
+    Scratch<Real> scale;  // from Z to the weighted matrix
+    Scratch<Real> cost, state;
+    Scratch<Real> base;  // the value without the cuts' share
   };
   static constexpr int kShapes = kLargestStar + 1;  // cliques, then stars by their number of members
 
   Real scale_of(int i, int j) const { return greater(root_[i] * root_[j], Real(1e-15)); }
+  int length_of(int shape) const {
+    return shape == 0 ? problem_.k * (problem_.k + 1) / 2 : 1 + shape * (shape + 1) / 2;
+  }
   void arrange();
+  void number_entries(const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal, int threads);
   template <bool kBoxed>
   void sweep();
 
@@ -88,13 +93,15 @@ class CutPool {
   std::vector<int> cut_of_;  // for each row
   std::vector<Row> rows_;    // by shape, so that their loops unroll
   std::array<std::size_t, kShapes + 1> first_row_ = {};
-  std::vector<std::uint32_t> terms_;
-  std::vector<Entry> entries_;
-  std::vector<Place> places_;  // by band
-  std::vector<int> first_place_;
-  std::vector<Box> boxes_;  // under limits, for the diagonal entries, which then come first
-  std::vector<int> diagonal_places_;
-  std::vector<int> entry_at_;  // by index in the matrix; -1 between calls
+  Scratch<std::uint32_t> terms_;
+  Scratch<Entry> entries_;
+  Places places_;
+  std::vector<int> first_entry_;  // of each band
+
+  // Under limits
+  std::vector<Box> boxes_;
+  std::vector<std::uint32_t> diagonals_;  // each point's entry
+  std::vector<int> apexes_;               // of each row
 };
 
 }  // namespace mssc

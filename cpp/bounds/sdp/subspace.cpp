@@ -97,14 +97,14 @@ const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix,
     for (int i = 0; i < n; ++i) basis_[i][0] = fixed_[i];
   }
   multiply(matrix, basis_, image_, threads);
-  multiply_transposed(basis_, image_, vmv_, threads);
+  multiply_transposed(basis_, image_, vmv_, threads, true);
   find_residuals(matrix, whole ? n : active, threads);
   multiply(matrix, residual_, residual_image_, threads);
-  multiply_transposed(basis_, basis_, vv_, threads);
+  multiply_transposed(basis_, basis_, vv_, threads, true);
   multiply_transposed(basis_, residual_, vr_, threads);
-  multiply_transposed(residual_, residual_, rr_, threads);
+  multiply_transposed(residual_, residual_, rr_, threads, true);
   multiply_transposed(image_, residual_, vmr_, threads);
-  multiply_transposed(residual_, residual_image_, rmr_, threads);
+  multiply_transposed(residual_, residual_image_, rmr_, threads, true);
   fixed_value_ = vmv_[0][0];
   solve_small_problem();
   return values_;
