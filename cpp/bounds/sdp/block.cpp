@@ -87,12 +87,17 @@ template <class Real>
 bool AdmmBlock<Real>::project_spectral() {
   const int k = wanted_ + 1, n = cost_.n;
   diagonal_.before_projection(at_.reflected);
-  std::vector<double> x = primal_space_.refine(
-      at_.reflected, rounded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k))), threads_);
+  const int active = rounded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k)));
+  const bool full = steps_++ % sdp::kFullEvery == 0 || (crowded_ && !sdp::kCheapCrowded) ||
+                    active_share_ > sdp::kActiveShare;
+  const std::vector<double>& values =
+      primal_space_.refine(at_.reflected, active, threads_, full ? 0 : level_);
+  std::vector<double> x = values;
   if (static_cast<int>(x.size()) < k - 1) return false;
   project_on_simplex(x, k - 1, 1);
   const int used =
       static_cast<int>(std::count_if(x.begin(), x.end(), [](double value) { return value > 0; }));
+  level_ = used > 0 ? values[used - 1] : 0;
   recent_rank_ = std::max<double>(used, crowded_ * sdp::kRankMemory * recent_rank_);
   const int held = static_cast<int>(recent_rank_);
   primal_space_.keep(rounded(1 + held + spare_ + held / sdp::kRankPerSpare) - 1, threads_);
@@ -132,7 +137,7 @@ bool AdmmBlock<Real>::step() {
   pool_.project(at_.reflected, sdp::kSweeps - (priced_.n > 0), threads_);
   work_ += 20.0 * cost_.n * light_rows_.size();
   work_ += primal_space_.step_work() + pool_.step_work() +
-           cost_.data.size() * sizeof(Real) * (0.25 + 0.015 * rank());
+           cost_.data.size() * sizeof(Real) * (0.25 + 0.01 * rank());
   return true;
 }
 
@@ -199,7 +204,7 @@ void AdmmBlock<Real>::renew_cuts(const Cuts& fresh) {
     pool_.project(at_.reflected, sdp::kSweeps, threads_);
   }
   dual_is_current_ = false;
-  work_ += 10 * pool_.step_work();
+  work_ += 7 * pool_.step_work();
 }
 
 template <class Real>
@@ -260,6 +265,7 @@ void AdmmBlock<Real>::add_surcharge(Real sign) {
 template <class Real>
 void AdmmBlock<Real>::widen(const std::vector<double>& vectors) {
   primal_space_.extend(vectors);
+  level_ = 0;
   spare_ = std::min(spare_ + std::max(3, cost_.n / 150), std::max(sdp::kMostSpares, cost_.n / 28));
   dual_is_current_ = false;
 }

@@ -81,6 +81,8 @@ class AdmmBlock {
   double active_share_ = sdp::kActiveShare;
   int spare_;  // eigenvectors tracked beyond the rank
   double recent_rank_;
+  double level_ = 0;  // the least eigenvalue that the last projection used
+  int steps_ = 0;
   double work_ = 0;
 
   Symmetric<Real> negated_dual_;  // -G / rho

@@ -12,16 +12,22 @@ constexpr int kGrain = 1 << 14;     // terms
 constexpr std::size_t kChunk = 64;  // cuts that are swept in a fixed order
 constexpr int kShuffled = 16;  // chunks that trade places: they stay in the cache, and hold a band's cuts
 
+// Twice the positive part. A comparison would be compiled as a branch, which no processor can predict here.
+template <class Real>
+MSSC_INLINE Real twice_positive(Real value) {
+  return value + std::abs(value);
+}
+
 // A cut's terms are its apex's diagonal (if `spokes` > 0), its spokes, and then its pairs.
 template <bool kBoxed, class Entry, class Box, class Row, class Real>
 MSSC_INLINE void ascend(Entry* entries, const Box* box, const std::uint32_t* terms, int spokes, int length,
                         Real floor, Row& row) {
-  Real inside = 0, outside = 0;
-  if constexpr (kBoxed) outside = lesser(greater(entries[terms[0]].value + box->shift, box->low), box->high);
-  for (int t = kBoxed; t < length; ++t)
-    (t >= 1 && t <= spokes ? inside : outside) += positive(entries[terms[t]].value);
-  const Real change = greater((inside - outside + floor) * row.step, -row.multiplier);
-  row.multiplier += change;
+  Real excess = 2 * floor, outside = twice_positive(entries[terms[0]].value);
+  if constexpr (kBoxed)
+    outside = 2 * lesser(greater(entries[terms[0]].value + box->shift, box->low), box->high);
+  for (int t = 1; t < length; ++t) excess += (t <= spokes ? 1 : -1) * twice_positive(entries[terms[t]].value);
+  const Real multiplier = twice_positive(row.multiplier / 2 + (excess - outside) * (row.step / 4));
+  const Real change = multiplier - std::exchange(row.multiplier, multiplier);
   for (int t = 0; t < length; ++t) {
     Entry& entry = entries[terms[t]];
     entry.value += (t >= 1 && t <= spokes ? -change : change) * entry.mobility;

@@ -28,7 +28,7 @@ class CutPool {
   void scale(Real factor);
 
   int size() const { return static_cast<int>(rows_.size()); }
-  double step_work() const { return 5.0 * terms_.size() + 14.0 * entries_.size(); }
+  double step_work() const { return 5.0 * terms_.size() + 10.0 * entries_.size(); }
 
   // What the clique cuts' right sides add to the bound.
   double constant() const {

@@ -30,7 +30,7 @@ class NodeSolver : public Attempt {
     solution_.set(admm_.solution_factors(), task_.threads);
     seek_incumbent(round);
     shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
-    if (holds_incumbent_ && round >= next_report_) {
+    if (holds_incumbent_ && round >= next_report_ && !about_to_close()) {
       prover_.report(round >= sdp::kFirstProbe);
       next_report_ = round + 2 + round / 2;
     }
@@ -96,6 +96,15 @@ class NodeSolver : public Attempt {
     const auto recent = shortfalls_.end() - window;
     const double before = *std::min_element(shortfalls_.begin(), recent);
     return before > 0 ? *std::min_element(recent, shortfalls_.end()) / before : 1;
+  }
+
+  // Then the proof itself will soon be the report.
+  bool about_to_close() const {
+    const std::size_t rounds = shortfalls_.size();
+    if (rounds < 2) return false;
+    const double now = shortfalls_[rounds - 1] + task_.allowance(),
+                 before = shortfalls_[rounds - 2] + task_.allowance();
+    return now < before && now * std::pow(now / before, sdp::kReportLead) < task_.allowance();
   }
 
   // If the incumbent stays optimal under a small surcharge, the dual matrix for the true cost has a gap in

@@ -54,8 +54,19 @@ Subspace<Real>::Subspace(Dense<Real> start, Random random, bool rough, bool crow
   excluded_ = std::ranges::any_of(fixed_, [](Real entry) { return entry != 0; });
 }
 
+// By Pythagoras, which needs a basis that is nearly orthonormal.
 template <class Real>
-void Subspace<Real>::find_residuals(const Symmetric<Real>& matrix, int active, int threads) {
+bool Subspace<Real>::has_small_residuals(double level) const {
+  const std::vector<Real> images = column_squares(image_), within = column_squares(vmv_);
+  for (int j = 1; j < basis_.columns; ++j) {
+    const double most = sdp::kSmallResidual * greater<double>(vmv_[j][j], level);
+    if (!(std::abs(vv_[j][j] - 1) < sdp::kSmallResidual && images[j] - within[j] < most * most)) return false;
+  }
+  return true;
+}
+
+template <class Real>
+void Subspace<Real>::find_residuals(int active, int threads) {
   const int n = basis_.rows, width = basis_.columns;
   if (active == n) {
     residual_.reset(n, n);
@@ -78,15 +89,16 @@ void Subspace<Real>::find_residuals(const Symmetric<Real>& matrix, int active, i
   const double least = values_.empty() ? 0 : values_[std::min<std::size_t>(values_.size(), width - 1) - 1];
   for (int i = 0; i < n; ++i) {
     const Real scale =
-        static_cast<Real>(crowded_    ? 1 / greater(least - matrix(i, i), sdp::kCrowdedDistance)
-                          : least > 0 ? 1 / greater(1 - matrix(i, i) / least, sdp::kLeastDistance)
+        static_cast<Real>(crowded_    ? 1 / greater(least - diagonal_[i], sdp::kCrowdedDistance)
+                          : least > 0 ? 1 / greater(1 - diagonal_[i] / least, sdp::kLeastDistance)
                                       : 1);
     for (int j = 0; j < active; ++j) residual_[i][j] = scale * next_[i][worst[j]];
   }
 }
 
 template <class Real>
-const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix, int active, int threads) {
+const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix, int active, int threads,
+                                                  double level) {
   const int n = basis_.rows;
   active = std::min(active, basis_.columns - 1);
   // With little room left, the whole space costs no more, and the step is exact.
@@ -96,15 +108,22 @@ const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix,
     basis_.reset(n, 1);
     for (int i = 0; i < n; ++i) basis_[i][0] = fixed_[i];
   }
+  diagonal_.resize(n);
+  for (int i = 0; i < n; ++i) diagonal_[i] = matrix(i, i);
   multiply(matrix, basis_, image_, threads);
   multiply_transposed(basis_, image_, vmv_, threads, true);
-  find_residuals(matrix, whole ? n : active, threads);
-  multiply(matrix, residual_, residual_image_, threads);
   multiply_transposed(basis_, basis_, vv_, threads, true);
-  multiply_transposed(basis_, residual_, vr_, threads);
-  multiply_transposed(residual_, residual_, rr_, threads, true);
-  multiply_transposed(image_, residual_, vmr_, threads);
-  multiply_transposed(residual_, residual_image_, rmr_, threads, true);
+  level_ = !whole && level > 0 && has_small_residuals(level) ? level : 0;
+  if (level_ > 0) {
+    residual_.reset(n, 0);
+  } else {
+    find_residuals(whole ? n : active, threads);
+    multiply(matrix, residual_, residual_image_, threads);
+    multiply_transposed(basis_, residual_, vr_, threads);
+    multiply_transposed(residual_, residual_, rr_, threads, true);
+    multiply_transposed(image_, residual_, vmr_, threads);
+    multiply_transposed(residual_, residual_image_, rmr_, threads, true);
+  }
   fixed_value_ = vmv_[0][0];
   solve_small_problem();
   return values_;
@@ -159,6 +178,7 @@ void Subspace<Real>::keep(int count, int threads) {
     std::copy_n(&small_[(free - 1 - j) * free], free, &weights[j * size + excluded_]);
   trsm("LN", size, found, factor_.data(), width + residual_.columns, weights.data(), size);
   for (const Dense<Real>* source : {&basis_, &residual_}) {
+    if (source->columns == 0) continue;
     const int first = source == &basis_ ? 0 : width;
     mix_.reset(source->columns, count + 1);
     for (int a = 0; a < size; ++a)
@@ -166,12 +186,39 @@ void Subspace<Real>::keep(int count, int threads) {
         for (int j = 0; j < found; ++j) mix_[row][j + 1] = static_cast<Real>(weights[j * size + a]);
     multiply(*source, mix_, next_, threads, first > 0);
   }
+  if (level_ > 0) follow_residuals(found, threads);
   std::swap(basis_, next_);
   for (int i = 0; i < n; ++i) {
     basis_[i][0] = fixed_[i];
     for (int j = found + 1; j <= count; ++j)
       basis_[i][j] = static_cast<Real>((random_.uniform() - 0.5) / std::sqrt(n));
   }
+}
+
+// The preconditioned power method, on the Ritz vectors in `next_`. They stay orthonormal to first order.
+template <class Real>
+void Subspace<Real>::follow_residuals(int count, int threads) {
+  multiply(image_, mix_, residual_image_, threads);
+  const int n = basis_.rows, stride = next_.stride;
+  Aligned<Real> value(stride), along(stride), step(stride);  // `along`: an image's part on the fixed vector
+  for (int j = 1; j <= count; ++j) {
+    value[j] = static_cast<Real>(values_[j - 1]);
+    step[j] = static_cast<Real>(sdp::kResidualStep);
+    for (int a = 0; a < basis_.columns; ++a) along[j] += vmv_[0][a] * mix_[a][j];
+  }
+  const Real level = static_cast<Real>(level_), nearest = static_cast<Real>(sdp::kLeastDistance);
+  parallel_for_fixed(blocks_for(n), threads_for(4.0 * n * stride, threads), [&](int band) {
+    for (int i = band * kLanes; i < std::min(n, (band + 1) * kLanes); ++i) {
+      Real* vector = next_[i];
+      const Real *image = residual_image_[i], fixed = fixed_[i], diagonal = diagonal_[i];
+#pragma omp simd
+      for (int j = 0; j < stride; ++j) {
+        const Real residual = image[j] - value[j] * vector[j] - along[j] * fixed,
+                   top = greater(value[j], level);
+        vector[j] += step[j] * residual / greater(top - diagonal, nearest * top);
+      }
+    }
+  });
 }
 
 template <class Real>

@@ -19,7 +19,9 @@ class Subspace {
 
   // One Rayleigh-Ritz step, over the basis and its `active` largest residuals.
   // It returns the Ritz values, descending, or none if the matrix is not finite. `keep` must follow.
-  const std::vector<double>& refine(const Symmetric<Real>& matrix, int active, int threads);
+  // Given the `level` of the least eigenvalue that matters, and residuals that are small beside it, it spares
+  // their product: the step is over the basis alone, and `keep` moves each vector along its residual.
+  const std::vector<double>& refine(const Symmetric<Real>& matrix, int active, int threads, double level = 0);
 
   // Makes the top `count` Ritz vectors the new basis, with random ones if there are too few.
   void keep(int count, int threads);
@@ -34,20 +36,23 @@ class Subspace {
   // The operations of the last `refine` and `keep`: large products, tall ones and the small eigenproblem.
   double step_work() const {
     const double n = basis_.rows, lanes = image_.stride + residual_.stride, size = independent_.size();
-    return 0.021 * sizeof(Real) * n * lanes * (n + 2 * lanes) + size * size * (150 + 0.3 * size);
+    return 0.0125 * sizeof(Real) * n * lanes * (n + 2 * lanes) + size * size * (150 + 0.3 * size);
   }
 
  private:
-  void find_residuals(const Symmetric<Real>& matrix, int active, int threads);
+  bool has_small_residuals(double level) const;
+  void find_residuals(int active, int threads);
   void solve_small_problem();
+  void follow_residuals(int count, int threads);
 
   Dense<Real> basis_, image_, residual_, residual_image_, next_;
   Dense<Real> vv_, vr_, rr_, vmv_, vmr_, rmr_, mix_;  // inner products, of V, R and their images under M
-  std::vector<Real> fixed_;
+  std::vector<Real> fixed_, diagonal_;
   int excluded_ = 0;              // 1 if there is a fixed vector
   std::vector<int> independent_;  // columns of [V R]
   std::vector<double> factor_, small_, values_;
   double fixed_value_ = 0;
+  double level_ = 0;  // if the last step spared the residuals
   Random random_;
   double tolerance_;
   bool crowded_;

@@ -9,14 +9,14 @@ constexpr int kMostVectors =
 
 // ADMM
 constexpr double kFinestSingleGap = 2e-5;  // finer gaps need double precision
-constexpr double kRelaxation = 1.6;        // the length of a step; 1 is plain ADMM
+constexpr double kRelaxation = 1.75;       // the length of a step; 1 is plain ADMM
 constexpr double kFirstPenalty = 1.2;      // times what one more cluster would gain
 constexpr double kLeastPenalty = 0.35;     // of the first penalty: a smaller one loses the cuts
 constexpr double kMostPenalty = 1.6;       // a larger one swells the rank
 constexpr double kPenaltyBias = 0.7;       // of the penalty under which primal and dual travel equally far
 constexpr int kSweeps = 2;                 // over the cuts, in each iteration
-constexpr double kStiffness = 0.12;     // the extra penalty on a diagonal entry, times the point's leverage
-constexpr double kMostStiffness = 20;   // the most that this multiplies the penalty by
+constexpr double kStiffness = 0.18;     // the extra penalty on a diagonal entry, times the point's leverage
+constexpr double kMostStiffness = 40;   // the most that this multiplies the penalty by
 constexpr double kSlope = 1.5;          // of Z_ii in the matrix that is projected, over the leverage
 constexpr double kLightCluster = 0.07;  // of the average weight: below this, prices are solved for
 constexpr double kPriceStep = 0.4;      // the share of a row sum's error that this removes in an iteration
@@ -34,13 +34,17 @@ constexpr double kUndecided =
     0.1;  // a point that is both kept and left out by this much is branched on first
 
 // Eigenvectors
-constexpr double kActiveShare = 0.3;     // of the weak ones, that an iteration refines at first
+constexpr double kActiveShare = 0.3;  // of the weak ones, that an iteration refines at first
+constexpr int kFullEvery = 8;         // one iteration in this many searches among the residuals in any case
+constexpr double kSmallResidual = 0.25;  // of an eigenvalue: below this, a step along the residual will do
+constexpr double kResidualStep = 0.8;    // its length, where 1 is the power method
+constexpr int kCheapCrowded = 0;         // x
 constexpr int kFirstSpares = 3;          // tracked beyond the rank
-constexpr int kPointsPerSpare = 250;     // and one more for this many points
-constexpr int kRankPerSpare = 14;        // and for this many in the rank
+constexpr int kPointsPerSpare = 400;     // and one more for this many points
+constexpr int kRankPerSpare = 16;        // and for this many in the rank
 constexpr int kMostSpares = 24;          // what that may grow to on few points
 constexpr int kWholeTiles = 256;         // from this many points on, widths are rounded up to whole tiles
-constexpr double kLeastDistance = 0.25;  // of a diagonal entry from the eigenvalues, in the preconditioner
+constexpr double kLeastDistance = 0.1;   // of a diagonal entry from the eigenvalues, in the preconditioner
 constexpr double kRoughGap = 1e-3;       // from here up, single precision serves for estimates
 
 // Limits raise many diagonal entries to the eigenvalues' threshold, and their eigenvectors come and go
@@ -94,6 +98,7 @@ constexpr int kLargestClique = 16;   // beyond this a cut is too dense for what 
 constexpr int kQuickPoints = 2000;    // up to here a bound can still be made safe after a stop
 constexpr int kMostRefinements = 12;  // of the dual matrix's eigenvectors, before a factorisation
 constexpr int kFirstReport = 10;      // the round of the first quick bound, where rounds are short
+constexpr int kReportLead = 4;        // it is skipped if this many more rounds look enough for the proof
 constexpr int kFirstProbe = 5;        // the round before which few eigenvectors are missed
 constexpr double kReportSlack = 0.1;  // the share of the shortfall that a quick bound gives up
 constexpr int kRetries = 2;           // of a root's last bound, after probes
