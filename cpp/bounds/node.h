@@ -32,6 +32,7 @@ struct NodeTask {
   double budget_left = kInfinity;                     // of the whole search
   std::function<void(double)> spend = [](double) {};  // hears of all work, and may stop the search
   double proven = 0;
+  bool may_branch = false;         // whether the node's children would be searched
   const Charge* charge = nullptr;  // for the SDP alone. Every cost and bound here then includes it
   std::function<void(const Labels&)> overhear = [](const Labels&) {};  // gets all that `propose` does
 

@@ -284,6 +284,7 @@ Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
   NodeTask task{node,      root_, known, control_, settings_.gap, depth, threads, Random(~settings_.seed, id),
                 warm.get()};
   task.publish = std::bind_front(&Search::publish, this, id);
+  task.may_branch = settings_.node_limit != 1;
   if (alone) task.solve_lp = solve_lp_;
   if (depth == 0) {
     task.run_jobs = std::bind_front(&Search::run_jobs, this);

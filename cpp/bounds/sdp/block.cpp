@@ -88,8 +88,7 @@ bool AdmmBlock<Real>::project_spectral() {
   const int k = wanted_ + 1, n = cost_.n;
   diagonal_.before_projection(at_.reflected);
   const int active = rounded(k + 3 + static_cast<int>(active_share_ * positive(rank() - k)));
-  const bool full = steps_++ % sdp::kFullEvery == 0 || (crowded_ && !sdp::kCheapCrowded) ||
-                    active_share_ > sdp::kActiveShare;
+  const bool full = steps_++ % sdp::kFullEvery == 0 || crowded_ || active_share_ > sdp::kActiveShare;
   const std::vector<double>& values =
       primal_space_.refine(at_.reflected, active, threads_, full ? 0 : level_);
   std::vector<double> x = values;

@@ -131,6 +131,16 @@ class NodeSolver : public Attempt {
                         share * task_.upper() / (problem_.k - admm_.layout().whole));
   }
 
+  bool stalls_far_off(int rounds) const {
+    const int shortest = sdp::kFarWindow * (problem_.limits.empty() ? 1 : sdp::kCrowdedPatience);
+    if (rounds < 2 * shortest) return false;
+    const int window = std::max(shortest, rounds / 3);
+    const double left = left_after(window), gain = (1 - left) * shortfalls_.back() / window;
+    // On many points even a slow root gains more than its children would.
+    return left > sdp::kFarStall &&
+           !(task_.may_branch && gain > sdp::kBranchGain * task_.total() / problem_.points.n);
+  }
+
   // Whether branching is now the faster way. The root is patient, the more so the less one pair matters.
   bool tailing_off() const {
     const int rounds = static_cast<int>(shortfalls_.size());
@@ -139,9 +149,7 @@ class NodeSolver : public Attempt {
     const bool far =
         task_.charge ||
         (is_root_ && shortfalls_.back() > std::max(1.0 / problem_.points.n, surcharge_) * task_.total());
-    const int far_window = sdp::kFarWindow * (problem_.limits.empty() ? 1 : sdp::kCrowdedPatience);
-    if (far && rounds >= 2 * far_window && left_after(std::max(far_window, rounds / 3)) > sdp::kFarStall)
-      return true;
+    if (far && stalls_far_off(rounds)) return true;
     const int window = std::max(is_root_ ? sdp::kRootWindow + problem_.points.n / sdp::kPointsPerRound
                                 : holds_incumbent_ ? sdp::kIncumbentWindow
                                                    : sdp::kWindow,

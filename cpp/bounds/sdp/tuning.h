@@ -9,14 +9,14 @@ constexpr int kMostVectors =
 
 // ADMM
 constexpr double kFinestSingleGap = 2e-5;  // finer gaps need double precision
-constexpr double kRelaxation = 1.75;       // the length of a step; 1 is plain ADMM
+constexpr double kRelaxation = 1.6;        // the length of a step; 1 is plain ADMM
 constexpr double kFirstPenalty = 1.2;      // times what one more cluster would gain
 constexpr double kLeastPenalty = 0.35;     // of the first penalty: a smaller one loses the cuts
 constexpr double kMostPenalty = 1.6;       // a larger one swells the rank
 constexpr double kPenaltyBias = 0.7;       // of the penalty under which primal and dual travel equally far
 constexpr int kSweeps = 2;                 // over the cuts, in each iteration
-constexpr double kStiffness = 0.18;     // the extra penalty on a diagonal entry, times the point's leverage
-constexpr double kMostStiffness = 40;   // the most that this multiplies the penalty by
+constexpr double kStiffness = 0.12;     // the extra penalty on a diagonal entry, times the point's leverage
+constexpr double kMostStiffness = 20;   // the most that this multiplies the penalty by
 constexpr double kSlope = 1.5;          // of Z_ii in the matrix that is projected, over the leverage
 constexpr double kLightCluster = 0.07;  // of the average weight: below this, prices are solved for
 constexpr double kPriceStep = 0.4;      // the share of a row sum's error that this removes in an iteration
@@ -38,13 +38,12 @@ constexpr double kActiveShare = 0.3;  // of the weak ones, that an iteration ref
 constexpr int kFullEvery = 8;         // one iteration in this many searches among the residuals in any case
 constexpr double kSmallResidual = 0.25;  // of an eigenvalue: below this, a step along the residual will do
 constexpr double kResidualStep = 0.8;    // its length, where 1 is the power method
-constexpr int kCheapCrowded = 0;         // x
 constexpr int kFirstSpares = 3;          // tracked beyond the rank
-constexpr int kPointsPerSpare = 400;     // and one more for this many points
-constexpr int kRankPerSpare = 16;        // and for this many in the rank
+constexpr int kPointsPerSpare = 250;     // and one more for this many points
+constexpr int kRankPerSpare = 14;        // and for this many in the rank
 constexpr int kMostSpares = 24;          // what that may grow to on few points
 constexpr int kWholeTiles = 256;         // from this many points on, widths are rounded up to whole tiles
-constexpr double kLeastDistance = 0.1;   // of a diagonal entry from the eigenvalues, in the preconditioner
+constexpr double kLeastDistance = 0.25;  // of a diagonal entry from the eigenvalues, in the preconditioner
 constexpr double kRoughGap = 1e-3;       // from here up, single precision serves for estimates
 
 // Limits raise many diagonal entries to the eigenvalues' threshold, and their eigenvectors come and go
@@ -76,6 +75,7 @@ constexpr int kRootWindow = 10;           // at a root
 constexpr int kPointsPerRound = 40;       // where this many points add a round
 constexpr int kFarWindow = 4;             // at a root that is more than a point's cost short
 constexpr double kFarStall = 0.87;        // and the share there
+constexpr double kBranchGain = 0.03;      // of a point's cost: what branching gains for the work of a round
 constexpr double kNearlyClosed = 0.2;     // of a point's cost: a root this near does not branch at once
 constexpr int kMostRestarts = 2;          // after a stall, where branching would not help
 
