@@ -1,12 +1,12 @@
 // Threads for compilers without OpenMP. Each thread that leads loops has a pool, which ends with it.
 #ifndef _OPENMP
 
+#include <functional>
 #include <memory>
 #include <system_error>
 
-#if __has_include(<pthread.h>) && !defined(_WIN32)
+#ifndef _WIN32
 #include <pthread.h>
-#define MSSC_CAN_FORK
 #endif
 
 #include "base/parallel.h"
@@ -15,6 +15,36 @@
 
 namespace mssc {
 namespace {
+
+// False if the system refuses.
+bool start_detached(std::function<void()> work) {
+#ifdef _WIN32
+  try {
+    std::thread(std::move(work)).detach();
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+#else
+  // On macOS a std::thread has half a megabyte, which a deep search of boxes could overrun.
+  constexpr std::size_t kStackBytes = 8 << 20;
+  using Work = std::function<void()>;
+  const auto run = [](void* given) -> void* {
+    (*std::unique_ptr<Work>(static_cast<Work*>(given)))();
+    return nullptr;
+  };
+  auto owned = std::make_unique<Work>(std::move(work));
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  const bool started = pthread_create(&thread, &attributes, run, owned.get()) == 0;
+  pthread_attr_destroy(&attributes);
+  if (started) static_cast<void>(owned.release());
+  return started;
+#endif
+}
 
 // What a leader shares with its workers. It waits only for those that came in while the room was open,
 // so a worker that is slow to wake delays nothing.
@@ -59,13 +89,10 @@ class Pool {
   }
 
  private:
+  // If the system refuses a thread, fewer give the same results.
   void grow(int threads) {
-    try {
-      for (; size_ < threads && !refused_; ++size_)
-        std::thread(&Room::attend, room_, size_, room_->opened.count()).detach();
-    } catch (const std::system_error&) {
-      refused_ = true;  // fewer threads give the same results
-    }
+    for (; size_ < threads && !refused_; ++size_)
+      refused_ = !start_detached(std::bind_front(&Room::attend, room_, size_, room_->opened.count()));
   }
 
   std::shared_ptr<Room> room_ = std::make_shared<Room>();
@@ -75,7 +102,7 @@ class Pool {
 
 thread_local std::unique_ptr<Pool> pool;
 
-#ifdef MSSC_CAN_FORK
+#ifndef _WIN32
 // A child has none of the workers, and one of them may have held a lock. So it must not touch their pool.
 [[maybe_unused]] const int kForgetsOnFork =
     pthread_atfork(nullptr, nullptr, [] { static_cast<void>(pool.release()); });
