@@ -8,6 +8,7 @@ namespace mssc {
 namespace {
 
 constexpr std::size_t kLongRange = 4096;  // points whose sorting is worth a thread, and a look at the clock
+constexpr int kGrain = 1 << 16;           // points that a thread takes at once, in a plain pass
 
 struct Keyed {
   float key;
@@ -96,8 +97,10 @@ MSSC_KERNEL void flag_boxes(const Blocks& blocks, const double* center, const do
 }  // namespace
 
 std::vector<int> spatial_order(const Points& points, int threads, const Control& control) {
-  std::vector<Keyed> keyed(points.n);
-  for (int i = 0; i < points.n; ++i) keyed[i].point = i;
+  Scratch<Keyed> keyed(points.n);
+  parallel_ranges(points.n, kGrain, threads, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) keyed[i].point = i;
+  });
   sort_spatially(points, keyed, threads, control);
   std::vector<int> order(points.n);
   for (int i = 0; i < points.n; ++i) order[i] = keyed[i].point;
@@ -108,14 +111,17 @@ Blocks::Blocks(const Points& points, int threads, const Control& control)
     : n(points.n),
       d(points.d),
       count(blocks_for(n)),
-      point_at(points.order.empty() ? spatial_order(points, threads, control) : points.order),
-      slot_of(n),
-      x(static_cast<std::size_t>(slots()) * d),
-      w(slots()),
-      low(static_cast<std::size_t>(padded(count)) * d),
-      high(low) {
-  point_at.resize(slots(), point_at.back());
+      point_at(points.order.empty() ? spatial_order(points, threads, control) : points.order) {
   const std::size_t stride = padded(count);
+  // Side by side, because page faults make this as slow as filling them.
+  parallel_for(2, threads_for(n, threads), [&](int half) {
+    if (half == 0) return x.resize(static_cast<std::size_t>(slots()) * d);
+    point_at.resize(slots(), point_at.back());
+    slot_of.resize(n);
+    w.resize(slots());
+    low.resize(stride * d);
+    high.resize(stride * d);
+  });
   parallel_ranges(slots(), 256 * kLanes, threads, [&](int begin, int end) {
     for (int slot = begin; slot < end; ++slot) {
       const int i = point_at[slot];
