@@ -20,7 +20,7 @@ if(MSVC)
   else()
     # The simd directives must stay ignored: /openmp rejects them, and /openmp:experimental gives their loops
     # fast-math, which breaks the rounding margins.
-    add_compile_options(/fp:precise /Zc:preprocessor /wd4068)
+    add_compile_options(/fp:precise /Zc:preprocessor /wd4068 /MP)
   endif()
 else()
   # These let loops with square roots and selects vectorise. No result changes, as it would with fast-math.
@@ -97,9 +97,14 @@ foreach(set IN LISTS MSSC_INSTRUCTIONS)
   if(NOT set MATCHES "^(baseline|avx2|avx512)$")
     message(FATAL_ERROR "MSSC_INSTRUCTIONS may hold baseline, avx2 and avx512, but not '${set}'")
   endif()
-  add_library(mssc_${set} STATIC ${sources})
+  add_library(mssc_${set} STATIC EXCLUDE_FROM_ALL ${sources})
   target_compile_options(mssc_${set} PRIVATE ${flags_${set}})
   target_link_libraries(mssc_${set} PRIVATE mssc_threads)
+  # This saves a third of an install. Other builds go without, and so notice a missing include.
+  if(SKBUILD)
+    target_precompile_headers(mssc_${set} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <functional> <map>
+                              <memory> <numeric> <optional> <span> <string> <variant> <vector>)
+  endif()
 endforeach()
 
 if(MSSC_PYTHON)

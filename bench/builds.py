@@ -37,7 +37,7 @@ def build(name: str, work: Path, instructions: str) -> Path:
     settings = {
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_CXX_COMPILER": compiler,
-        "CMAKE_REQUIRE_FIND_PACKAGE_OpenMP": "ON",
+        "CMAKE_REQUIRE_FIND_PACKAGE_OpenMP": "ON",  # or its lack would go unnoticed
         "MSSC_INSTRUCTIONS": instructions,
         "MSSC_OPENMP": openmp,
         "MSSC_STRICT": "ON",
@@ -49,7 +49,7 @@ def build(name: str, work: Path, instructions: str) -> Path:
     shutil.copytree(ROOT / "python", packages, ignore=shutil.ignore_patterns("*.so"))
     tools = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     for arguments in (
-        ["-S", ROOT, "-B", objects, "-G", "Ninja", "--log-level=WARNING", *defines],
+        ["-S", ROOT, "-B", objects, "-G", "Ninja", "--log-level=WARNING", "--no-warn-unused-cli", *defines],
         ["--build", objects, "--parallel", str(os.cpu_count()), "--", "--quiet"],
         ["--install", objects, "--prefix", packages],
     ):

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import scipy
 
+from mssc import _core
+
 
 def main() -> None:
     build = Path(sys.argv[1]).resolve()
     (openblas,) = Path(scipy.__path__[0] + ".libs").glob("libscipy_openblas*")
     options = ["-DCMAKE_BUILD_TYPE=Release", "-DMSSC_PYTHON=OFF", f"-DMSSC_OPENBLAS={openblas}"]
+    options.append(f"-DMSSC_INSTRUCTIONS={_core.__name__.split('_')[-1]}")  # the set that solves use here
     for arguments in (
         ["-S", Path(__file__).resolve().parent.parent, "-B", build, *options],
         ["--build", build, "--target", "mssc_kernels", "--parallel", "2"],

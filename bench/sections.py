@@ -171,6 +171,12 @@ def _scripts(full: bool) -> dict[str, Section]:
             f"landscape.py DATA --out WORK/landscape --time-limit {exact}",
             "See [the landscape](landscape.md). Target: 10 minutes.",
         ),
+        "builds": Script(
+            "Compilers, with OpenMP and without",
+            400,
+            "builds.py DATA WORK/builds",
+            "The solves of the section on threads, on two threads. A pool stands in for OpenMP.",
+        ),
         "kernels": Script(
             "Kernels", 45, "kernels.py WORK/kernels", "Over 100% of the bandwidth means it ran in cache."
         ),
