@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ._input.limits import asked_limits
 from ._input.problem import Problem
 from ._input.sparse import is_sparse
 from ._result import Progress, Result, final_progress
@@ -93,15 +94,7 @@ def solve(
     check_hooks(callback, checkpoint, executor)
     if all(setting is None for setting in (time_limit, node_limit, checkpoint, executor)):
         options = replace(options, work_limit=0)
-    limits = dict(
-        size_min=size_min,
-        size_max=size_max,
-        balanced=balanced,
-        demand=demand,
-        groups=groups,
-        fairness=fairness,
-        outliers=outliers,
-    )
+    limits = asked_limits(size_min, size_max, balanced, demand, groups, fairness, outliers)
     if is_sparse(X):
         state = sparse_state(X, k, sample_weight, must_link, cannot_link, limits, options, started)
     else:

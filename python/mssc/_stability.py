@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._certificate import NO_TREE, Certificate, Remainder
 from ._input.arrays import check_pairs, check_weights
 from ._input.clustering import check_clustering
+from ._input.limits import asked_limits
 from ._input.numbers import check_amount
 from ._input.points import Points
 from ._input.problem import Problem
@@ -126,10 +127,8 @@ def stability(
     options = replace(options, work_limit=0) if time_limit is None else options
     check_hooks(callback, None, None)
     source = Solved.of(result)
-    sizes = {"size_min": size_min, "size_max": size_max, "balanced": balanced, "demand": demand}
-    asked = source.limits | limits_in_use(
-        sizes | {"groups": groups, "fairness": fairness, "outliers": outliers}
-    )
+    limits = asked_limits(size_min, size_max, balanced, demand, groups, fairness, outliers)
+    asked = source.limits | limits_in_use(limits)
 
     rows = hold_rows(X)
     n = matrix_of(rows).shape[0]

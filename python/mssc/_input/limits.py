@@ -61,6 +61,13 @@ class _Column:
     high: Doubles
 
 
+def asked_limits(
+    size_min: Any, size_max: Any, balanced: Any, demand: Any, groups: Any, fairness: Any, outliers: Any
+) -> dict[str, Any]:
+    """A public call's arguments as one value, for `check_limits`."""
+    return dict(locals())
+
+
 def check_limits(
     weights: Doubles,
     k: int,

@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ class Instance:
         stand_in = max(_STAND_IN * self.weights[positive].min(), sys.float_info.min)
         return None, replace(self, weights=np.where(positive, self.weights, stand_in))
 
+    @cached_property
     def stand_in_cost(self) -> float:
         """The most that the weights of `present` add to the cost of any clustering."""
         if self.weights.all() or not self.limits.names:
@@ -132,7 +134,7 @@ class Problem:
 
     def safe_bound(self, bound: float, objective: float) -> float:
         """What holds of `bound` for the caller's own digits. Both arguments are in the input's units."""
-        bound = min(max(0.0, bound - self.given.stand_in_cost()), objective)
+        bound = min(max(0.0, bound - self.given.stand_in_cost), objective)
         if self.points.errors is None or (objective == 0 and not self.points.merged):
             return bound
         moved = self.points.displacement(self.given.weights)
@@ -173,12 +175,7 @@ class Problem:
         with np.errstate(over="ignore"):
             scaled = np.ldexp(self.given.X[absent], self.x_exponent), np.ldexp(centers, self.x_exponent)
         full[absent] = nearest_centers(*scaled)[0]
-        inside = full >= 0
-        renumbered = number_by_appearance(full[inside])
-        old_number = np.empty(self.k, np.int32)
-        old_number[renumbered] = full[inside]
-        full[inside] = renumbered
-        return full, placed[old_number]
+        return renumber_clusters(full, placed)
 
     def hash(self) -> str:
         return self.given.hash()
@@ -187,6 +184,18 @@ class Problem:
         """The limits and outliers, as `_core.Conditions`."""
         limits = self.present.limits
         return len(limits.names), limits.loads, limits.ranges, limits.outliers, 0.0, ()
+
+
+def renumber_clusters(
+    labels: NDArray[np.int32], centers: NDArray[np.float64]
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """In order of first appearance. The labels change in place, and -1 stays."""
+    inside = labels >= 0
+    renumbered = number_by_appearance(labels[inside])
+    old_number = np.empty(len(centers), np.int32)
+    old_number[renumbered] = labels[inside]
+    labels[inside] = renumbered
+    return labels, centers[old_number]
 
 
 def check_instance(

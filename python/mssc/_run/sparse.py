@@ -17,7 +17,7 @@ from .. import _core
 from .._certificate import NO_TREE, Certificate, Evidence, Remainder
 from .._input.arrays import number_by_appearance
 from .._input.points import Doubles
-from .._input.problem import Instance, Problem, check_instance
+from .._input.problem import Instance, Problem, check_instance, renumber_clusters
 from .._input.sparse import Columns, check_sparse, clusters_are_points, nearest_to_sparse
 from .._input.split import ScaledRows, dense_bytes, is_better_dense
 from .._result import Progress, relative_gap
@@ -274,8 +274,8 @@ class _SplitState(State):
         labels = np.empty(len(rows.kept), np.int32)
         labels[rows.kept] = self._labels
         labels[~rows.kept] = nearest_to_sparse(rows.columns.matrix[~rows.kept], centers)[0]
-        order = np.argsort(np.unique(labels, return_index=True)[1])
-        return number_by_appearance(labels), rows.columns.widen(centers[order])
+        labels, centers = renumber_clusters(labels, centers)
+        return labels, rows.columns.widen(centers)
 
     def _margin_work(self) -> float:
         return float(_PRODUCTS_PER_ENTRY * (self._rows.X.nnz + sum(self._rows.X.shape)) * self.problem.k)

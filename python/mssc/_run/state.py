@@ -136,7 +136,7 @@ class State:
     def _objective(self) -> float:
         """Without the weights that stand in for zeros."""
         given, objective = self.problem.given, self.progress().objective
-        if objective == math.inf or not given.stand_in_cost():
+        if objective == math.inf or not given.stand_in_cost:
             return objective
         labels = np.where(given.weights > 0, self._core.labels(), given.k)
         return _core.evaluate(given.X, given.weights, labels, given.k)[0]

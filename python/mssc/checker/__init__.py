@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._certificate import Certificate, Evidence
+from .._input.limits import asked_limits
 from .._input.points import Points, hold_points
 from .._input.problem import Instance, check_instance
 from .._input.sparse import Csr, is_sparse
@@ -83,15 +84,7 @@ def verify(
     if certificate.remainder or is_sparse(X):
         X, others = split_columns(X, certificate)
     points = hold_points(X)
-    limits = dict(
-        size_min=size_min,
-        size_max=size_max,
-        balanced=balanced,
-        demand=demand,
-        groups=groups,
-        fairness=fairness,
-        outliers=outliers,
-    )
+    limits = asked_limits(size_min, size_max, balanced, demand, groups, fairness, outliers)
     stated = check_instance(points.values, k, sample_weight, must_link, cannot_link, limits)
     require(certificate.k == stated.k, f"it is for k={certificate.k}, not k={stated.k}")
     with _checking(n_threads):
@@ -154,7 +147,7 @@ def _checking(n_threads: int) -> Iterator[None]:
 def _lower_bound(stated: Instance, certificate: Certificate) -> float:
     a, b = certificate.x_exponent, certificate.weight_exponent
     bound = math.ldexp(max(0.0, proven_bound(scaled(stated, a, b), certificate) - UNDERFLOW), -int(2 * a + b))
-    if added := stated.stand_in_cost():
+    if added := stated.stand_in_cost:
         bound = max(0.0, math.nextafter(bound - added, 0.0))
     # Scaling back is exact, except into the subnormals, where it may round up.
     return bound if bound > sys.float_info.min else math.nextafter(bound, 0.0)

@@ -23,7 +23,7 @@ def tolerated_cost(cost: float, tolerance: float, points: Points, given: Instanc
     rounding = 1 + gamma(8 * sum(given.X.shape) + 64)
     moved = math.ldexp(points.displacement(given.weights) * math.sqrt(1 + exponent % 2), exponent // 2)
     root = math.sqrt(1 + tolerance) * (math.sqrt(cost + UNDERFLOW) + moved) + moved
-    return (root * root + math.ldexp(given.stand_in_cost(), exponent) + UNDERFLOW) * rounding
+    return (root * root + math.ldexp(given.stand_in_cost, exponent) + UNDERFLOW) * rounding
 
 
 def lost_overlap(k: int, charge: float, bound: float, tolerated: float) -> float:
