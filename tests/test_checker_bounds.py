@@ -232,3 +232,21 @@ def test_one_raised_potential_on_a_long_line_is_found_on_any_number_of_threads(k
         costs = (weights * offsets**2).cumsum() - (weights * offsets).cumsum() ** 2 / weights.cumsum()
         (excess,) = {_core.check_runs(x, w, raised, count, _core.Control()) for count in (1, 3)}
         assert excess == pytest.approx((raised[j] - f[j - 1 :: -1] - costs).max(), rel=1e-6)
+
+
+def test_a_hint_cannot_raise_the_sum():
+    rng = np.random.default_rng(0)
+    H = np.diag([1.0, 2, 3, 4])
+    for _ in range(200):
+        hint = rng.normal(size=(4, rng.integers(4))), rng.normal(2, 2)
+        assert least_eigenvalues(H, 2, hint) <= 3
+    assert least_eigenvalues(H, 2, (np.eye(4)[:, :1], 2.5)) == pytest.approx(3)
+
+
+@pytest.mark.parametrize("outliers", [0, 3])
+def test_a_large_sdp_is_checked_without_an_eigenproblem(outliers, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1100, 6)) + 3 * rng.normal(size=(3, 6))[np.arange(1100) % 3]
+    result = mssc.solve(X, 3, outliers=outliers, method="sdp", gap=1e-3)
+    monkeypatch.delattr("mssc.checker.spectrum.eigh")
+    assert mssc.verify(X, 3, result.certificate, outliers=outliers).gap == pytest.approx(result.gap, abs=1e-8)

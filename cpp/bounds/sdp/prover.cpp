@@ -96,7 +96,7 @@ bool Prover<Real>::prove(DualPoint& dual, double wanted, const Control& control,
   const double n = task_.problem().points.n;
   work_ += dual.blocks.size() * n * n * (20 + 0.6 * task_.problem().points.d + 0.025 * n);
   const auto bound = safe_bound(task_.problem(), dual, wanted, task_.threads, control, factors);
-  if (bound) task_.prove(*bound, std::move(dual).evidence());
+  if (bound) task_.prove(*bound, std::move(dual).evidence(wanted));
   return bound.has_value();
 }
 

@@ -9,6 +9,9 @@
 namespace mssc {
 namespace {
 
+// From about 1,000 points on, the checker's search for eigenvectors would take longer than the solve.
+constexpr std::size_t kHintedEntries = 1 << 19;
+
 // Whether every clustering obeys cut c, and its multiplier has the right sign.
 bool is_valid(const Cuts& cuts, int c, const Problem& problem, bool whole) {
   const auto [apex, members] = cuts[c];
@@ -122,6 +125,16 @@ bool build_matrix(const Problem& problem, const DualPoint& point, const BlockLay
   return finite;
 }
 
+// B = lift lift' raises the least eigenvalues to the largest of them.
+std::vector<double> lift_of(const DualBlock& dual) {
+  std::vector<double> lift = dual.vectors;
+  const std::size_t n = lift.size() / dual.values.size();
+  for (std::size_t j = 0; j < dual.values.size(); ++j)
+    for (std::size_t i = 0; i < n; ++i)
+      lift[j * n + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
+  return lift;
+}
+
 // If B >= 0 and G + B - tI >= 0 on the complement of q, then G's r least eigenvalues there add up to at
 // least r t - tr B. Adding a q' + q a' changes nothing on the complement, and lets one Cholesky
 // factorisation test the whole matrix. Without a fixed vector, q is 0.
@@ -154,11 +167,7 @@ std::optional<double> block_bound(const Problem& problem, const DualPoint& point
   }
   const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0);
   const double norm = std::sqrt(squares) * point.unit;
-  // B = lift lift' raises the least eigenvalues to the largest of them.
-  std::vector<double> lift = dual.vectors;
-  for (int j = 0; j < rank; ++j)
-    for (int i = 0; i < n; ++i)
-      lift[j * stride + i] *= std::sqrt(positive(dual.values.back() - dual.values[j]));
+  const std::vector<double> lift = lift_of(dual);
   const double lifted = std::inner_product(lift.begin(), lift.end(), lift.begin(), 0.0);
   double cliques = 0;
   for (int c = 0; c < dual.cuts.size(); ++c)
@@ -244,7 +253,7 @@ std::optional<double> safe_bound(const Problem& problem, const DualPoint& dual, 
   return std::isfinite(sum) ? std::optional(sum) : std::nullopt;
 }
 
-Evidence DualPoint::evidence() && {
+Evidence DualPoint::evidence(double wanted) && {
   Cuts& cuts = blocks[0].cuts;
   std::vector<float>& ceiling = blocks[0].ceiling;
   std::vector<int> counts{cuts.size()};
@@ -256,6 +265,10 @@ Evidence DualPoint::evidence() && {
   std::vector<int> sizes(cuts.size());
   for (int c = 0; c < cuts.size(); ++c) sizes[c] = static_cast<int>(cuts[c].members.size());
   Evidence result{"sdp"};
+  if (blocks.size() == 1 && ceiling.size() > kHintedEntries) {
+    result.arrays["lift"] = lift_of(blocks[0]);
+    result.arrays["aim"] = std::vector<double>{wanted};
+  }
   result.arrays["ceiling"] = std::move(ceiling);
   result.arrays["unit"] = std::vector<double>{unit};
   result.arrays["apexes"] = std::move(cuts.apexes);

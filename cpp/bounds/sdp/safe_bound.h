@@ -30,7 +30,7 @@ struct DualPoint {
   RowMultipliers rows = {};
   const Charge* charge = nullptr;  // part of the cost that is bounded
 
-  Evidence evidence() &&;
+  Evidence evidence(double wanted) &&;  // once `safe_bound` has granted that
 };
 
 // The wanted bound less a margin for rounding, or nothing if the dual point is malformed or too weak.

@@ -42,7 +42,8 @@ def sdp_bound(node: Node, arrays: Arrays, charges: Reals | None = None) -> float
         if charges is not None:
             G += charges
         cuts, clique_multipliers = next(all_cuts)
-        G += cuts / scale
+        cuts /= scale
+        G += cuts
         del cuts, scale
         if "prices" in arrays:
             G += _dense_rows(node, arrays, prices, block_of, block)
@@ -55,11 +56,20 @@ def sdp_bound(node: Node, arrays: Arrays, charges: Reals | None = None) -> float
         del ceiling
         if whole:
             terms.append(clique_multipliers / _heaviest_cluster(node) * (1 - gamma(8)))
-            terms.append(_spectral_minimum(G, roots / math.sqrt(math.fsum(weights.tolist())), k))
+            q = roots / math.sqrt(math.fsum(weights.tolist()))
+            terms.append(_spectral_minimum(G, q, k, _hint(arrays, k - 1, m, sum(terms) + q @ G @ q)))
         else:
-            terms.append(least_eigenvalues(G, count))
+            terms.append(least_eigenvalues(G, count, _hint(arrays, count, m, sum(terms))))
     require(np.isfinite(np.abs(terms).sum()), "its numbers are out of range")
     return math.fsum(terms)
+
+
+def _hint(arrays: Arrays, rank: int, m: int, rest: float) -> tuple[Reals, float] | None:
+    """The solver's V, and the t at which the eigenvalues make up what the rest lacks of its aim."""
+    if "lift" not in arrays or not rank:
+        return None
+    V = reals(arrays["lift"], "lift", size=rank * m).reshape(rank, m).T
+    return V, float(reals(arrays.get("aim"), "aim", size=1)[0] - rest + np.square(V).sum()) / rank
 
 
 def _signed(value: object, name: str, size: int) -> Reals:
@@ -140,12 +150,13 @@ def _cut_matrix(apexes: Ints, sizes: Ints, members: Ints, mu: Reals, m: int) -> 
     require(v.nnz == len(signs), "a cut names a point twice")
     weighted = csr_array((signs * mu[cut], (point, cut)), shape=(m, len(mu)))
     rounding = gamma(np.bincount(point, minlength=m).max() + 12)
-    total: Reals = (-0.5 * (weighted @ v) - rounding * (abs(weighted) @ abs(v))).toarray()
+    product = -0.5 * (weighted @ v) - rounding * (abs(weighted) @ abs(v))
+    total: Reals = product.minimum(product.T).toarray()
     np.fill_diagonal(total, -(1 + rounding) * np.bincount(apexes[stars], mu[stars], m))
-    return np.minimum(total, total.T)
+    return total
 
 
-def _spectral_minimum(G: Reals, q: Reals, k: int) -> float:
+def _spectral_minimum(G: Reals, q: Reals, k: int, hint: tuple[Reals, float] | None) -> float:
     """A lower bound on <G, Y> over the projections Y of rank k with Yq = q.
 
     For any a, <G, Y> = <G - qa' - aq', Y> + 2a'q. This a makes q the lowest eigenvector of that matrix.
@@ -153,6 +164,8 @@ def _spectral_minimum(G: Reals, q: Reals, k: int) -> float:
     size = float(norm(G.ravel(), check_finite=False))
     a = G @ q
     a += (size - q @ a) / 2 * q
-    turn = np.outer(q, a)
-    G -= turn + turn.T
-    return least_eigenvalues(G, k) + 2 * math.fsum((a * q).tolist()) - gamma(64 * (k + 1)) * size
+    G -= np.column_stack([q, a]) @ np.vstack([a, q])
+    if hint:
+        V, t = hint
+        hint = np.column_stack([V, q * math.sqrt(max(0.0, t + size * (1 + gamma(8 * len(q)))))]), t
+    return least_eigenvalues(G, k, hint) + 2 * math.fsum((a * q).tolist()) - gamma(64 * (k + 1)) * size

@@ -27,11 +27,11 @@ def spectral_bound(groups: Groups, links: Ints, k: int, arrays: Arrays) -> float
     return after_moving(rest, mean.drift + gamma(4) * math.sqrt(total))
 
 
-def least_eigenvalues(H: Reals, count: int) -> float:
+def least_eigenvalues(H: Reals, count: int, hint: tuple[Reals, float] | None = None) -> float:
     """A lower bound on the sum of the `count` least eigenvalues of a symmetric matrix.
 
-    If H + VV' - tI is positive semidefinite, the sum is at least count * t - |V|^2. The eigensolver only
-    suggests V and t. The proof is a Cholesky factorization, whose backward error is known.
+    If H + VV' - tI is positive semidefinite, the sum is at least count * t - |V|^2. The hint, or else the
+    eigensolver, only suggests V and t. The proof is a Cholesky factorization, whose backward error is known.
     """
     m, largest = len(H), float(np.abs(H).max())
     require(math.isfinite(largest), "its numbers are out of range")
@@ -39,17 +39,24 @@ def least_eigenvalues(H: Reals, count: int) -> float:
         return 0.0
     exponent = math.frexp(largest)[1]
     H = np.ldexp(H, -exponent)
-    values, vectors = eigh(H, subset_by_index=(0, count - 1), check_finite=False)
-    V = vectors * np.sqrt(values[-1] - values)
-    lift, norm = math.fsum((V * V).ravel().tolist()), float(np.linalg.norm(H))
-    slack = gamma(m + 8) * norm
-    while True:
-        t = float(values[-1]) - slack
-        M = H + V @ V.T
+    norm = float(np.linalg.norm(H))
+
+    def proven(V: Reals, t: float) -> float | None:
+        M = V @ V.T
+        M += H
         M.flat[:: m + 1] -= t
         factoring = gamma(m + 2) * float(np.trace(M))
-        if factorizes(M):
-            forming = gamma(count + 8) * (norm + lift + abs(t))
-            return math.ldexp(count * (t - factoring - forming) - lift, exponent)
+        if not factorizes(M):
+            return None
+        lift = math.fsum((V * V).ravel().tolist())
+        forming = gamma(V.shape[1] + 8) * (norm + lift + abs(t))
+        return math.ldexp(count * (t - factoring - forming) - lift, exponent)
+
+    if hint and (bound := proven(hint[0] * 2 ** (-exponent / 2), math.ldexp(hint[1], -exponent))) is not None:
+        return bound
+    values, vectors = eigh(H, subset_by_index=(0, count - 1), check_finite=False)
+    slack = gamma(m + 8) * norm
+    while (bound := proven(vectors * np.sqrt(values[-1] - values), float(values[-1]) - slack)) is None:
         slack *= 8
         require(slack < 64 * norm, "its eigenvalues could not be computed")
+    return bound
