@@ -60,4 +60,21 @@ bool Limits::arrange(std::vector<int>& labels, int k) const {
   return true;
 }
 
+void Limits::order_by_appearance(std::vector<int>& labels, int k) const {
+  std::vector<std::vector<int>> unused = kinds(k);
+  std::vector<int> kind_of(k), number(k, -1);
+  for (int kind = 0; kind < std::ssize(unused); ++kind) {
+    for (int c : unused[kind]) kind_of[c] = kind;
+    std::ranges::reverse(unused[kind]);
+  }
+  number.push_back(k);
+  for (int& label : labels) {
+    if (number[label] < 0) {
+      number[label] = unused[kind_of[label]].back();
+      unused[kind_of[label]].pop_back();
+    }
+    label = number[label];
+  }
+}
+
 }  // namespace mssc

@@ -38,6 +38,9 @@ struct Limits {
   // Renumbers the clusters so that each meets its limits. False, with no change, if no numbering does.
   bool arrange(std::vector<int>& labels, int k) const;
 
+  // Renumbers the clusters of each kind in order of first appearance.
+  void order_by_appearance(std::vector<int>& labels, int k) const;
+
   int count = 0;
   std::vector<double> loads = {};  // n x count
   std::vector<Range> ranges = {};  // k x count

@@ -194,7 +194,7 @@ std::optional<Ending> Search::find_incumbent() {
   return {};
 }
 
-// These two give feasible labels, empty ones if there are none, and nothing after a stop.
+// These two give feasible labels, empty ones if there are none, and nothing if a stop leaves that open.
 std::optional<Labels> Search::color_root() {
   Coloring coloring = color(root_.problem, control_);
   for (int group : coloring.conflict) conflict.push_back(root_.first_row[group]);
@@ -203,6 +203,7 @@ std::optional<Labels> Search::color_root() {
 }
 
 // Either the exhaustive search or the heuristic's luck may come first, so they take ever longer turns.
+// After a stop, the search gets one last turn.
 std::optional<Labels> Search::pack_root(Random& random) {
   if (root_.contradictory()) return Labels();
   for (double turn = kFirstPacking; !control_.stopped(); turn = std::min(2 * turn, budget_.left())) {
@@ -406,20 +407,7 @@ Labels Search::of_rows(const Labels& labels) const {
 
 Labels Search::labels() const {
   Labels labels = of_rows(tree_.best()->labels);
-  std::vector<std::vector<int>> unused = root_.problem.limits.kinds(model_.k);
-  std::vector<int> kind_of(model_.k), number(model_.k, -1);
-  for (int kind = 0; kind < std::ssize(unused); ++kind) {
-    for (int c : unused[kind]) kind_of[c] = kind;
-    std::ranges::reverse(unused[kind]);
-  }
-  number.push_back(model_.k);
-  for (int& label : labels) {
-    if (number[label] < 0) {
-      number[label] = unused[kind_of[label]].back();
-      unused[kind_of[label]].pop_back();
-    }
-    label = number[label];
-  }
+  root_.problem.limits.order_by_appearance(labels, model_.k);
   return labels;
 }
 
