@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_sample_image
 
 import suites
 from report import all_of, at_least, at_most, figures, geometric_mean, number, row, table
@@ -14,6 +14,7 @@ from timing import Record, beside_kmeans, solve
 SIZE = {"name": "Data", "n": "n", "d": "d", "k": "k"}
 PROOF = {"method": "Method", "gap": "Gap", "nodes": "Nodes", "seconds": "Seconds", "added_mb": "MB"}
 KMEANS = {"kmeans_seconds": "KMeans (s)"}
+_COLOUR_TARGETS = {16: 0.05, 64: 0.25}  # gaps in percent, by k
 
 
 def proven(runs: pd.DataFrame) -> pd.Series:
@@ -104,6 +105,33 @@ def report_planar(runs: pd.DataFrame) -> None:
     table(
         shown, name="Data", k="k", excess="Cost over best known", **columns, published_seconds="Published (s)"
     )
+
+
+def seeds(options: Namespace) -> Iterator[Record]:
+    """The section `planar` has the seed 0."""
+    for instance in suites.planar(options.data):
+        for seed in (1, 2):
+            yield solve(instance, options.planar_limit, random_state=seed) | {"seed": seed}
+
+
+def report_seeds(runs: pd.DataFrame) -> None:
+    print("The TSPLIB cities again, with two more seeds.")
+    _right_answers(runs)
+    print("\nThe slowest:")
+    table(runs.nlargest(10, "seconds"), **SIZE, seed="Seed", **PROOF)
+
+
+def colours(options: Namespace) -> Iterator[Record]:
+    X = load_sample_image("china.jpg").reshape(-1, 3) / 255
+    return (solve(suites.Instance("china.jpg", X, k), 60) for k in _COLOUR_TARGETS)
+
+
+def report_colours(runs: pd.DataFrame) -> None:
+    print("The pixels of scikit-learn's china.jpg, with a limit of a minute.")
+    figures()
+    for k, gap in zip(runs["k"], runs["gap"], strict=True):
+        at_most(f"Gap for k={k}, in percent", 100 * gap, _COLOUR_TARGETS[k])
+    table(runs, **SIZE, cost="Cost", **PROOF)
 
 
 def constrained(options: Namespace) -> Iterator[Record]:

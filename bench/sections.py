@@ -53,6 +53,10 @@ def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
         "planar": Measured(
             "Planar data, k up to 100", 90 + 5 * planar_limit, proofs.planar, proofs.report_planar
         ),
+        "seeds": Measured(
+            "Planar data, two more seeds", 60 + 4 * planar_limit, proofs.seeds, proofs.report_seeds
+        ),
+        "colours": Measured("The colours of a photograph", 125, proofs.colours, proofs.report_colours),
         "constrained": Measured("Constraints", 10, proofs.constrained, proofs.report_constrained),
         "balanced": Measured("Equal sizes", 600, limited.balanced, limited.report_balanced),
         "limited": Measured(
