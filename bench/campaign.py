@@ -175,6 +175,8 @@ def _false_claims(case: Case, limits: dict[str, Any], result: mssc.Result) -> It
     tree, unit = certificate.tree, Fraction(2) ** (2 * certificate.x_exponent + certificate.weight_exponent)
     decided: dict[int, Any] = {0: (case.must_link + tree.merges.tolist(), case.cannot_link, [], [])}
     for t, (parent, a, b) in enumerate(tree.branches.tolist()):
+        if parent not in decided or (tree.questions is not None and tree.questions[t] == 2):
+            continue  # the enumeration knows no boxes, so below one only the tree's bound is checked
         together, apart, kept, out = decided[parent]
         if tree.questions is not None and tree.questions[t]:
             children = (together, apart, kept, [*out, a]), (together, apart, [*kept, a], out)
@@ -182,7 +184,7 @@ def _false_claims(case: Case, limits: dict[str, Any], result: mssc.Result) -> It
             children = ([*together, (a, b)], apart, [*kept, a], out), (together, [*apart, (a, b)], kept, out)
         decided[2 * t + 1], decided[2 * t + 2] = children
     for node, evidence in tree.evidence.items():
-        optimum = exact.optimum(*decided[node])
+        optimum = exact.optimum(*decided[node]) if node in decided else math.inf
         if optimum < math.inf and evidence.bound > Fraction(optimum) * unit:
             yield f"the {evidence.kind} bound of node {node} exceeds its optimum"
 

@@ -97,7 +97,16 @@ def test_a_failed_save_leaves_the_old_file(branched, tmp_path):
 
 @pytest.mark.parametrize(
     ("version", "name"),
-    [(1, "sdp"), (1, "center"), (1, "dp"), (1, "subsets"), (2, "triples"), (3, "sizes"), (3, "fair")],
+    [
+        (1, "sdp"),
+        (1, "center"),
+        (1, "dp"),
+        (1, "subsets"),
+        (2, "triples"),
+        (3, "sizes"),
+        (3, "fair"),
+        (3, "boxes"),
+    ],
 )
 def test_files_of_every_version_verify_and_resume(version, name, tmp_path):
     """Never regenerate these files: users have ones like them."""

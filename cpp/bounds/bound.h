@@ -29,6 +29,9 @@ struct Attempt {
   // Reports all that it has, for when there will be no more rounds.
   virtual void conclude() {}
 
+  // Whether it is on its way to a higher bound, although it may not prove one for many rounds.
+  virtual bool is_gaining() const { return false; }
+
   // So far, without the heuristic's.
   virtual double work() const { return 0; }
 };
@@ -79,6 +82,7 @@ struct Worth {
   // Where they take turns: the work that it gets ahead, and its share after that. With no share it waits for
   // the place of a bound that serves only the root.
   double lead = 0, share = 0;
+  double extra_bytes = 0;  // that an attempt may take beyond `Bound::bytes`, since there is room
 };
 
 struct Bound {

@@ -35,6 +35,8 @@ struct NodeTask {
   bool may_branch = false;         // whether the node's children would be searched
   const Charge* charge = nullptr;  // for the SDP alone. Every cost and bound here then includes it
   std::function<void(const Labels&)> overhear = [](const Labels&) {};  // gets all that `propose` does
+  std::vector<CenterCount> counts = {};                                // that the branches above have decided
+  double blur = 0;  // with those: the most by which rounding can misplace a mean along a unit axis
 
   const Problem& problem() const { return node.problem; }
 

@@ -11,11 +11,12 @@ constexpr int kLargePoints = 2000;       // above this, the root's bounds take t
 constexpr double kLeastGain = 0.002;     // of what the node lacks
 constexpr double kGainingWeight = 0.25;  // of work that led to a gain, against 1 for work that has not yet
 constexpr double kNearGap = 2e-3;  // from here only a proof is missing, which may come in one long step,
-constexpr double kNearIdleWeight = 0.35;  // so that a bound's work without gain counts less
-constexpr double kSearchPatience = 8e9;   // after so much work without gain, the heuristic's counts twice
-constexpr double kLeastTurn = 5e8;        // of work: for a step of a bound, and for the heuristic's search
-constexpr double kTurnGrowth = 2;         // a step may take so many times its bound's longest
-constexpr double kMostWork = 2e12;        // after which a bound whose steps never fit is dropped
+constexpr double kNearIdleWeight = 0.35;   // so that a bound's work without gain counts less
+constexpr double kSearchPatience = 8e9;    // after so much work without gain, the heuristic's counts twice
+constexpr double kLeastTurn = 5e8;         // of work: for a step of a bound, and for the heuristic's search
+constexpr double kTurnGrowth = 2;          // a step may take so many times its bound's longest
+constexpr double kGainingTurnGrowth = 10;  // or so many, if it is on its way to a higher bound
+constexpr double kMostWork = 2e12;         // after which a bound whose steps never fit is dropped
 
 }  // namespace
 
@@ -28,7 +29,8 @@ struct Schedule::Runner {
   }
 
   double turn() const {
-    return std::max({kLeastTurn, worth.lead - since_gain, retry, kTurnGrowth * longest});
+    const double growth = attempt && attempt->is_gaining() ? kGainingTurnGrowth : kTurnGrowth;
+    return std::max({kLeastTurn, worth.lead - since_gain, retry, growth * longest});
   }
 
   // One step, which it charges to itself and to the task.
@@ -42,7 +44,8 @@ struct Schedule::Runner {
     last = all_work() - before;
     spent += last;
     longest = std::max(longest, last);
-    since_gain = task.goal() - task.proven < (1 - kLeastGain) * lacking ? 0 : since_gain + last;
+    const bool gained = task.goal() - task.proven < (1 - kLeastGain) * lacking;
+    since_gain = gained || (attempt && attempt->is_gaining()) ? 0 : since_gain + last;
     return outcome;
   }
 
@@ -71,7 +74,7 @@ Schedule::Schedule(const Survey& survey, std::initializer_list<Stage> stages) {
       continue;
     }
     entries_.insert(entries_.begin(), {bound, bound->prepare(survey), worth});
-    node_bytes_ = std::max(node_bytes_, bytes);
+    node_bytes_ = std::max(node_bytes_, bytes + worth.extra_bytes);
     alone &= bound->stage != Stage::kNodes;
   }
 }

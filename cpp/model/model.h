@@ -7,6 +7,19 @@
 
 namespace mssc {
 
+struct Corners {
+  std::vector<double> low, high;
+};
+
+// A limit on the number of clusters whose means lie in a box. A mean's coordinates are its offset from the
+// weighted mean of all rows, times each axis. Low faces are outside, and high ones inside.
+struct CenterCount {
+  std::vector<double> axes;  // r x d
+  Corners box;               // with infinite faces where it is open
+  int most;
+  bool more = false;  // then the number is above `most` instead
+};
+
 struct Constraints {
   bool leave_out() const { return outliers > 0 || price > 0; }
   Conditions conditions() const {
@@ -20,6 +33,8 @@ struct Constraints {
   double price = 0;                           // or, in a subset, what leaving out a whole row costs,
   std::vector<double> extent = {};            // and how many whole rows each one is
   std::vector<int> kept = {}, left_out = {};  // rows, as branches have decided
+  // Also from branches, the root's first. A bound may ignore them, and no heuristic needs to meet them.
+  std::vector<CenterCount> counts = {};
 };
 
 struct Model {
@@ -28,14 +43,22 @@ struct Model {
   Constraints constraints = {};
 };
 
-// In each question's `answer`, `group_of` has for each row the point that `labels` speaks of.
+// A clustering, to which questions are put.
+struct Witness {
+  int label(int row) const { return labels[group_of[row]]; }
+
+  const Problem& problem;
+  const Labels& labels;    // of the problem's points
+  const Labels& group_of;  // for each row, its point
+  Centers offsets = {};    // of the clusters' means from that of all points, once a question has needed them
+};
 
 // Do two rows share a cluster? Not if they are left out.
 struct SameCluster {
   Pair rows;
 
-  bool answer(const Labels& labels, const Labels& group_of, int k) const {
-    return labels[group_of[rows.a]] == labels[group_of[rows.b]] && labels[group_of[rows.a]] < k;
+  bool answer(const Witness& by) const {
+    return by.label(rows.a) == by.label(rows.b) && by.label(rows.a) < by.problem.k;
   }
   void impose(bool yes, Constraints& on) const {
     (yes ? on.must_link : on.cannot_link).push_back(rows);
@@ -48,14 +71,24 @@ struct SameCluster {
 struct LeftOut {
   int row;
 
-  bool answer(const Labels& labels, const Labels& group_of, int k) const {
-    return labels[group_of[row]] == k;
-  }
+  bool answer(const Witness& by) const { return by.label(row) == by.problem.k; }
   void impose(bool yes, Constraints& on) const { (yes ? on.left_out : on.kept).push_back(row); }
   LeftOut renumbered(const std::vector<int>& row_of) const { return {row_of[row]}; }
 };
 
+// Does a box hold the means of at most so many clusters?
+struct FewCenters {
+  CenterCount count;
+
+  // Rounding may misplace a mean that is next to a face, so the bounds of both children allow for that.
+  bool answer(Witness& by) const;
+  void impose(bool yes, Constraints& on) const {
+    on.counts.insert(on.counts.begin(), count)->more = !yes;  // paths are read from the leaf up
+  }
+  FewCenters renumbered(const std::vector<int>&) const { return *this; }
+};
+
 // Every clustering answers yes or no, so the two decisions together lose none.
-using Question = std::variant<SameCluster, LeftOut>;
+using Question = std::variant<SameCluster, LeftOut, FewCenters>;
 
 }  // namespace mssc

@@ -44,16 +44,34 @@ void for_each_setting(Settings& settings, const Visit& visit) {
 
 using BranchRow = std::array<int, 4>;  // the node, two arguments, and the kind of question
 
-inline BranchRow to_row(const Branch& branch) {
+// A box adds a slab for each axis: the axis, and then its low and its high face.
+inline BranchRow to_row(const Branch& branch, py::list& slabs) {
   const int kind = static_cast<int>(branch.question.index());
   if (const auto* pair = std::get_if<SameCluster>(&branch.question))
     return {branch.node, pair->rows.a, pair->rows.b, kind};
-  return {branch.node, std::get<LeftOut>(branch.question).row, 0, kind};
+  if (const auto* out = std::get_if<LeftOut>(&branch.question)) return {branch.node, out->row, 0, kind};
+  const auto& [axes, box, most, more] = std::get<FewCenters>(branch.question).count;
+  const std::size_t r = box.low.size(), d = axes.size() / r;
+  for (std::size_t t = 0; t < r; ++t) {
+    std::vector<double> slab(axes.data() + t * d, axes.data() + (t + 1) * d);
+    slab.insert(slab.end(), {box.low[t], box.high[t]});
+    slabs.append(to_array<double>(slab));
+  }
+  return {branch.node, most, static_cast<int>(r), kind};
 }
 
-inline Branch from_row(const BranchRow& row) {
+inline Branch from_row(const BranchRow& row, py::iterator& slabs) {
   const auto [node, a, b, kind] = row;
-  return {node, kind == 0 ? Question(SameCluster{{a, b}}) : LeftOut{a}};
+  if (kind == 0) return {node, SameCluster{{a, b}}};
+  if (kind == 1) return {node, LeftOut{a}};
+  CenterCount count{{}, {}, a};
+  for (int t = 0; t < b; ++t, ++slabs) {
+    const std::vector<double> slab = to_vector<double>(*slabs);
+    count.axes.insert(count.axes.end(), slab.begin(), slab.end() - 2);
+    count.box.low.push_back(slab.end()[-2]);
+    count.box.high.push_back(slab.back());
+  }
+  return {node, FewCenters{std::move(count)}};
 }
 
 // All of the constraints but the links.
@@ -105,8 +123,8 @@ class Depot {
   py::tuple to_python(const Proof& proof) {
     drain(proof);
     std::vector<BranchRow> branches;
-    for (const Branch& branch : proof.branches) branches.push_back(to_row(branch));
-    py::list claims, parts;
+    py::list claims, parts, slabs;
+    for (const Branch& branch : proof.branches) branches.push_back(to_row(branch, slabs));
     for (const auto& [node, bound, evidence] : proof.claims) {
       if (evidence->parts.empty())
         claims.append(py::make_tuple(node, bound, evidence->kind, held_[evidence]));
@@ -114,12 +132,14 @@ class Depot {
         parts.append(py::make_tuple(to_array<int>(part->points), to_array<int>(part->shares), part->price,
                                     to_python(part->proof)));
     }
-    return py::make_tuple(to_array<int>(proof.merges), to_array<int>(branches), claims, parts);
+    return py::make_tuple(to_array<int>(proof.merges), to_array<int>(branches), claims, parts, slabs);
   }
 
   Proof from_python(const py::tuple& given) {
     Proof proof{to_vector<int, Pair>(given[0]), {}, {}};
-    for (const BranchRow& row : to_vector<int, BranchRow>(given[1])) proof.branches.push_back(from_row(row));
+    py::iterator slabs = py::iter(given[4]);
+    for (const BranchRow& row : to_vector<int, BranchRow>(given[1]))
+      proof.branches.push_back(from_row(row, slabs));
     for (const auto& [node, bound, kind, arrays] :
          given[2].cast<std::vector<std::tuple<int, double, std::string, py::object>>>()) {
       proof.claims.push_back({node, bound, std::make_shared<Evidence>(Evidence{kind})});

@@ -63,6 +63,15 @@ Question any_question(const Problem& problem) {
   return SameCluster{pair};
 }
 
+// A group's centroid, the mean of all rows and a cluster's mean of the groups are each sums of up to n
+// rounded shares of the rows, and a coordinate is a sum of d products. This is over twice what all that can
+// lose.
+double blur(const Points& rows) {
+  double largest = 0;
+  for (double value : rows.x) largest = std::max(largest, std::abs(value));
+  return rounding(32 * (rows.n + rows.d + 8.0)) * largest * std::sqrt(rows.d);
+}
+
 // k + 1 points that must be kept, and kept apart.
 std::vector<int> kept_clique(const Problem& problem) {
   std::vector<int> clique = find_clique(problem);
@@ -286,6 +295,8 @@ Search::NodeResult Search::solve_node(int id, const Schedule& schedule,
                 warm.get()};
   task.publish = std::bind_front(&Search::publish, this, id);
   task.may_branch = settings_.node_limit != 1;
+  task.counts = std::move(decisions.counts);
+  if (!task.counts.empty()) task.blur = blur(rows());
   if (alone) task.solve_lp = solve_lp_;
   if (depth == 0) {
     task.run_jobs = std::bind_front(&Search::run_jobs, this);

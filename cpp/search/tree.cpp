@@ -19,6 +19,7 @@ void Tree::adopt(std::shared_ptr<const Clustering> found, double objective) {
   if (!(objective < progress_.objective)) return;
   if (!root_.problem.allows(found->labels)) throw std::logic_error("a bug in mssc broke a constraint");
   best_ = std::move(found);
+  witness_.emplace(Witness{root_.problem, best_->labels, root_.group_of});
   progress_.objective = objective;
   check_and_record();
 }
@@ -49,9 +50,7 @@ void Tree::check_and_record() {
   if (best_->labels.empty()) return;
   int leaf = 0;
   while (const int first = nodes_[leaf].first_child) {
-    const auto answer = [&](const auto& question) {
-      return question.answer(best_->labels, root_.group_of, root_.problem.k);
-    };
+    const auto answer = [&](const auto& question) { return question.answer(*witness_); };
     leaf = std::visit(answer, branches_[first / 2].question) ? first : first + 1;
   }
   const double error = rounding(4.0 * (root_.group_of.size() + root_.problem.points.d + 8));

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "bounds/node.h"
@@ -85,6 +86,7 @@ class Tree {
   int handed_out_ = 0;
   double warm_bytes_ = 0;
   std::shared_ptr<const Clustering> best_ = std::make_shared<const Clustering>();
+  std::optional<Witness> witness_;  // of `best_`
   Progress progress_;
   std::vector<HistoryRow> history_;
 };

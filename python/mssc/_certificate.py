@@ -14,13 +14,8 @@ from ._storage.spill import Arrays, Keep
 _FORMAT = "mssc-certificate"
 _VERSION = 3  # each version only adds to the one before, so one reader serves all
 _CONDITIONS = ("sizes", "demand", "fairness", "outliers")
-_FEATURES = {
-    "shares",
-    "questions",
-    "remainder",
-    "stability",
-    *_CONDITIONS,
-}  # what a file may list under "needs"
+# What a file may list under "needs".
+_FEATURES = {"shares", "questions", "slabs", "remainder", "stability", *_CONDITIONS}
 _SCALARS = {"k": int, "problem_hash": str, "x_exponent": int, "weight_exponent": int}
 _OPTIONAL = {"terms_hash": str, "cost": float, "source": dict}
 
@@ -41,7 +36,10 @@ class Tree:
     merges: NDArray[np.int32]  # (m, 2) equal rows that are treated as must-links
     branches: NDArray[np.int32]  # row t, (node, a, b), makes nodes 2t + 1 (together) and 2t + 2 (apart)
     evidence: dict[int, Evidence]  # by node; the root is 0
-    questions: NDArray[np.int32] | None = None  # 1 for a branch that asks instead whether row a is left out
+    # A branch may ask instead whether row a is left out (1), or whether at most a clusters have their mean in
+    # the box that the next b slabs make (2).
+    questions: NDArray[np.int32] | None = None
+    slabs: NDArray[np.float64] | None = None  # each row is an axis, then a low and a high face
 
 
 NO_TREE = Tree(np.empty((0, 2), np.int32), np.empty((0, 3), np.int32), {})
@@ -104,6 +102,7 @@ class Certificate:
         index = {"format": _FORMAT, "version": _VERSION} | {name: getattr(self, name) for name in _SCALARS}
         needs = ["shares"] * any(part.shares is not None for part in self.parts)
         needs += ["questions"] * any(tree.questions is not None for tree in trees)
+        needs += ["slabs"] * any(tree.slabs is not None for tree in trees)
         if rest := self.remainder:
             needs.append("remainder")
             own = rest.evidence
@@ -139,6 +138,8 @@ class Certificate:
             yield f"{number}/branches", tree.branches
             if tree.questions is not None:
                 yield f"{number}/questions", tree.questions
+            if tree.slabs is not None:
+                yield f"{number}/slabs", tree.slabs
             yield f"{number}/bounds", np.array([evidence.bound for evidence in tree.evidence.values()], float)
             for node, evidence in tree.evidence.items():
                 yield from ((f"{number}/{node}/{name}", array) for name, array in evidence.arrays.items())
@@ -217,6 +218,7 @@ def _read_tree(archive: Archive, number: int, entries: list[dict[str, Any]], kee
         archive.integers(f"{number}/branches", 3),
         evidence,
         questions,
+        archive.array(f"{number}/slabs") if f"{number}/slabs.npy" in archive.NameToInfo else None,
     )
 
 

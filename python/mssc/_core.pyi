@@ -18,10 +18,14 @@ _LpSolver = Callable[[_Reals, _Ints, _Ints, _Reals, _Reals, _Reals], tuple[_Real
 
 _Arrays = Mapping[str, NDArray[Any]]
 
-# Merges, branches (node, a, b, question), claims (node, bound, kind, arrays) and parts (rows, shares, price,
-# proof), as in a Certificate.
+# Merges, branches (node, a, b, question), claims (node, bound, kind, arrays), parts (rows, shares, price,
+# proof) and slabs, as in a Certificate.
 Proof = tuple[
-    _Ints, _Ints, Sequence[tuple[int, float, str, _Arrays]], Sequence[tuple[_Ints, Any, float, Proof]]
+    _Ints,
+    _Ints,
+    Sequence[tuple[int, float, str, _Arrays]],
+    Sequence[tuple[_Ints, Any, float, Proof]],
+    Sequence[_Reals],
 ]
 
 # The number of limits, their loads and ranges as in `Limits`, and the rows to leave out. A subset has instead

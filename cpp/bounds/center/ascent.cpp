@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "bounds/center/smoothed_outliers.h"
+#include "bounds/center/smoothed_rents.h"
 #include "bounds/center/smoothed_tolls.h"
 #include "linalg/lbfgs.h"
 #include "linalg/simplex.h"
@@ -25,7 +26,7 @@ struct Footprint {
 // The negated bound, as a function of x with  price = start + x * sqrt(scale * upper):
 //   -sum price + max_y [ y . smoothed gains - |y - shares|^2 * stiffness / 2 ] + proximal term,
 // where y >= 0 adds up to k. Each hinge max(0, t) is rounded off over a width of its own.
-// The tolls' variables come after the prices' in x; see SmoothedTolls.
+// The tolls' variables come after the prices' in x, and then the rents'.
 // Only changes from the start are summed, for which single precision is enough at any gap.
 class SmoothedBound {
  public:
@@ -42,6 +43,7 @@ class SmoothedBound {
         cap_(slots_),
         change_(slots_),
         footprints_(columns_),
+        rents_(dual, kRentPace, stiffness_, relative_width_, upper),
         offsets_(columns_),
         gains_(columns_),
         shares_(columns_) {
@@ -62,7 +64,7 @@ class SmoothedBound {
         offsets_[j] = footprints_[j].gain - gain_change(footprints_[j], 1);
       }
     });
-    deduct_tolls([&](int j) -> double& { return offsets_[j]; });
+    deduct_charges([&](int j) -> double& { return offsets_[j]; });
     top_ = *std::max_element(offsets_.begin(), offsets_.end());
     for (const Footprint& footprint : footprints_) entries_ += footprint.terms.size();
     threads_ = threads_for(4 * entries_, threads);
@@ -81,6 +83,8 @@ class SmoothedBound {
       if (begin == 0) tolls_->sum_losses();  // which is serial, so the other threads work meanwhile
       for (int j = begin; j < end; ++j) gains_[j] = offsets_[j] - top_ + gain_change(footprints_[j], 1);
     });
+    const int first_rent = slots_ + tolls_->variables();
+    value += rents_.charge(x.data() + first_rent, gains_, gradient.data() + first_rent);
     for (int j = 0; j < columns_; ++j) {
       gains_[j] = (gains_[j] - upper_ * tolls_->loss(j)) / stiffness_;
       shares_[j] = dual_.pool[j].share + gains_[j];
@@ -95,6 +99,7 @@ class SmoothedBound {
                     [&](int begin, int end) { set_gradient(x.data(), gradient.data(), begin, end); });
     if (outliers_) outliers_->add_gradient(1 / upper_, gradient.data());
     tolls_->add_gradient(shares_, gradient.data(), gradient.data() + slots_);
+    rents_.add_gradient(shares_, gradient.data() + first_rent);
     return value / upper_;
   }
 
@@ -116,10 +121,11 @@ class SmoothedBound {
     });
     if (outliers_) outliers_->commit();
     tolls_->commit();
-    deduct_tolls([&](int j) -> double& { return dual_.pool[j].gain; });
+    rents_.commit();
+    deduct_charges([&](int j) -> double& { return dual_.pool[j].gain; });
   }
 
-  int variables() const { return slots_ + tolls_->variables(); }
+  int variables() const { return slots_ + tolls_->variables() + rents_.variables(); }
   double work() const {
     return evaluations_ * (entries_ + 4.0 * slots_ + 8 * tolls_->entries()) +
            (outliers_ ? outliers_->work() : 0);
@@ -141,9 +147,10 @@ class SmoothedBound {
     outliers_.emplace(dual_, std::move(unit), relative_width_);
   }
 
-  // Takes each column's exact loss to the triples off gain(column).
+  // Takes each column's rent and its exact loss to the triples off gain(column).
   template <class Gain>
-  void deduct_tolls(const Gain& gain) const {
+  void deduct_charges(const Gain& gain) const {
+    for (int j = 0; j < columns_; ++j) gain(j) -= rent_at(dual_.regions, dual_.pool[j].center.data());
     if (dual_.triples.empty()) return;
     const Tolls tolls(dual_.triples, dual_.blocks, dual_.price);
     for_columns([&](int begin, int end) {
@@ -279,6 +286,7 @@ class SmoothedBound {
   Aligned<float> stride_, cap_, change_;  // of a price, in widths: for one unit of x, at most, and now
   Aligned<double> dragged_;
   std::vector<Footprint> footprints_;
+  SmoothedRents rents_;
   std::optional<SmoothedTolls> tolls_;
   std::optional<SmoothedOutliers> outliers_;
   std::vector<double> offsets_, gains_, shares_;

@@ -30,6 +30,7 @@ struct Lists {
 struct Context {
   const Dual& dual;
   const BoxGoal& goal;
+  const Corners& root;
   Lists lists;
   double price_sum;
   double position_error;  // of any coordinate, for a checker that rotates the points itself
@@ -40,12 +41,11 @@ struct Context {
 // A depth-first search of one box. It shares no incumbent with other parts, so that threads change nothing.
 class Part {
  public:
-  Part(Context& context, std::vector<double> low, std::vector<double> high)
+  Part(Context& context, Corners box)
       : best(context.goal.known),
         context_(context),
         d_(context.dual.blocks.d),
-        low_(std::move(low)),
-        high_(std::move(high)),
+        box_(std::move(box)),
         conflicts_(context.dual) {}
 
   void run() {
@@ -60,7 +60,7 @@ class Part {
     const auto stack = std::make_unique_for_overwrite<double[]>((room + 1) * Terms::block_size(d_) + 8);
     std::vector<double> nothing(d_);
     double* aligned = stack.get() + (64 - reinterpret_cast<std::uintptr_t>(stack.get()) % 64) / 8 % 8;
-    visit(context_.lists, {0, 0, nothing.data()}, low_.data(), aligned, 0);
+    visit(context_.lists, {0, 0, nothing.data()}, box_.low.data(), aligned, 0);
     settle_work();
     levels = static_cast<int>(scratch_.size());
     marks_.reset();
@@ -149,8 +149,8 @@ class Part {
     double* memory = scratch_[depth].data();
     std::fill_n(memory, 6 * d_, 0.0);
     double *center = memory + d_, *up = memory + 2 * d_, *down = memory + 3 * d_;
-    const Box box{low_.data(), high_.data(), memory};
-    for (int t = 0; t < d_; ++t) box.middle[t] = (low_[t] + high_[t]) / 2;
+    const Box box{box_.low.data(), box_.high.data(), memory};
+    for (int t = 0; t < d_; ++t) box.middle[t] = (box_.low[t] + box_.high[t]) / 2;
     Quadratic sure{value_at(settled, origin, box.middle), settled.weight, memory + 4 * d_},
         chords{0, 0, memory + 5 * d_};
     for (int t = 0; t < d_; ++t)
@@ -160,13 +160,19 @@ class Part {
     if (lists.triples.blocks)
       kept += kTripleBlock * blocks_for(classify(lists.triples, d_, box, sure, chords, triple_marks_));
     lists.conflicts = lists.conflicts && conflicts_.add_chords(box, chords, up, down);
-    const double bound = maximize(box, sure, chords, center);
+    const Regions& regions = context_.dual.regions;
+    const BoxRent rent(regions, box_, context_.root);
+    const double bound = maximize(box, sure, chords, center) - rent.least;
     if (!(bound > threshold())) return close(bound);
 
     // A long list in a wide box is only there to be halved, and the sure terms' gain will do.
     const bool wide = lists.points.blocks > kLongList && chords.weight > 0.3 * sure.weight;
-    const bool test_mean = !wide && d_ > 2 && sure.weight > 0 && context_.dual.triples.empty();
+    const bool test_mean =
+        !wide && d_ > 2 && sure.weight > 0 && context_.dual.triples.empty() && !rent.at_face;
     double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0);
+    for (int t = 0; t < d_ && rent.at_face; ++t)  // a box lacks its low faces
+      center[t] = std::max(center[t], std::nextafter(box.low[t], box.high[t]));
+    gain -= rent_at(regions, center);
     if (!wide) gain += probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
     if (lists.triples.blocks) gain += probe(lists.triples, d_, center, triple_marks_);
     // Far outliers leave nearly all points in one part, many levels down. The cells start from there.
@@ -176,7 +182,8 @@ class Part {
     if (bound <= threshold() || depth == kDeepest) return close(bound);
     if (test_mean && misses_mean(box, sure, up, down)) return close(0);
 
-    const int side = longest_side(box.low, box.high, d_);
+    const bool at_face = rent.face >= 0 && rent.doubt > kRentShare * (bound - gain);
+    const int side = at_face ? rent.face / 2 % d_ : longest_side(box.low, box.high, d_);
     const double excess = side == kLeaf ? 0 : bound - threshold();
     const int conflict = lists.conflicts ? conflicts_.worth_splitting(bound - gain, excess) : -1;
     if (side == kLeaf && conflict < 0) return close(bound);
@@ -185,15 +192,16 @@ class Part {
       settled = sure;
       origin = box.middle;
     }
-    boxes.push_back(conflict >= 0 ? d_ + conflict : side);
+    const int first_face = d_ + static_cast<int>(context_.dual.exclusion.graph.pairs().size());
+    boxes.push_back(conflict >= 0 ? d_ + conflict : at_face ? first_face + rent.face : side);
     for (int half = 0; half < 2; ++half) {
       if (conflict >= 0) {
         conflicts_.exclude(conflict, half, true);
         visit(lists, settled, origin, stack, depth + 1);
         conflicts_.exclude(conflict, half, false);
       } else {
-        double& face = half ? low_[side] : high_[side];
-        const double before = std::exchange(face, box.middle[side]);
+        double& face = half ? box_.low[side] : box_.high[side];
+        const double before = std::exchange(face, at_face ? rent.place : box.middle[side]);
         visit(lists, settled, origin, stack, depth + 1);
         face = before;
       }
@@ -202,7 +210,7 @@ class Part {
 
   Context& context_;
   int d_;
-  std::vector<double> low_, high_;
+  Corners box_;
   double cell_best_ = 0;
   int cell_depth_ = context_.cell_depth;
   ConflictTerms conflicts_;
@@ -235,6 +243,7 @@ bool is_valid(const Dual& dual) {
   const auto proper = [](double value) { return value >= 0 && value < kInfinity; };
   for (int slot = 0; slot < dual.blocks.slots(); ++slot)
     if (slot < dual.blocks.n ? !proper(dual.price[slot]) : dual.price[slot] != 0) return false;
+  if (!rents_are_finite(dual.regions)) return false;
   std::vector<bool> taken(dual.blocks.n);
   for (int i : dual.exclusion.points) taken[i] = true;
   for (const auto& [points, toll] : dual.triples)
@@ -261,13 +270,14 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   const int cell_depth = std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - plan.levels);
   Context context{dual,
                   goal,
+                  plan.root,
                   lists,
                   dual.price_sum(),
                   rounding(64.0 * d) * extent,
                   cell_depth,
                   {goal.work_limit, kMostBoxes, control}};
   std::deque<Part> parts;
-  for (const auto& [low, high] : plan.parts) parts.emplace_back(context, low, high);
+  for (const Corners& box : plan.parts) parts.emplace_back(context, box);
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
   if (context.budget.failed) return {};
 
@@ -290,6 +300,14 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
   const double toll_sum = dual.toll_sum(), error = rounding(4 * steps) * (context.price_sum + toll_sum);
   proof.bound = context.price_sum - toll_sum - k * ceiling - (k + 1) * error - kUnderflow;
+  if (!dual.regions.empty()) {
+    double size = context.price_sum + toll_sum + ceiling;
+    for (const Region& region : dual.regions) {
+      proof.bound -= region.count.most(region.rent);
+      size += std::abs(region.rent);
+    }
+    proof.bound -= rounding(2.0 * dual.regions.size() + 8) * 2 * k * size;
+  }
   if (const double correction = dual.correction(); correction != 0)
     proof.bound += correction - rounding(2) * (std::abs(proof.bound) + std::abs(correction));
   return proof;

@@ -4,15 +4,12 @@
 #include <atomic>
 
 #include "model/blocks.h"
+#include "model/model.h"
 
 namespace mssc {
 
 constexpr int kLeaf = -1;
 constexpr int kDeepest = 2000;
-
-struct Corners {
-  std::vector<double> low, high;
-};
 
 // The longest side that floating point can still halve, or kLeaf.
 inline int longest_side(const double* low, const double* high, int d) {

@@ -1,7 +1,7 @@
 // Where the center bound pays.
 #include <algorithm>
 
-#include "bounds/bound.h"
+#include "bounds/center/relaxation.h"
 #include "bounds/center/tuning.h"
 
 namespace mssc {
@@ -29,12 +29,11 @@ Worth worth(const Survey& survey, bool alone) {
       dimension > kMostDimensions ? 0 : kPlanarShare * std::pow(kShareDecay, positive(dimension - 2));
   const double patience =
       survey.problem.limits.empty() || survey.settings.method != "auto" ? 1 : kLimitedPatience;
-  return {patience * work_limit(survey, alone), share * (kLead + kLeadPerPoint * n), share};
+  return {patience * work_limit(survey, alone), share * (kLead + kLeadPerPoint * n), share,
+          cut_bytes(survey)};
 }
 
 }  // namespace
-
-Attempter prepare_ascent(const Survey& survey);
 
 const Bound kCenterBound{.name = "center",
                          .stage = Stage::kNodes,

@@ -3,12 +3,13 @@
 // Outliers add their correction to the sum of the prices. limited/loads.h has the gain under limits.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 
 #include "bounds/center/exclusion.h"
 #include "bounds/center/limited/loads.h"
-#include "bounds/center/limited/regions.h"
+#include "bounds/center/regions.h"
 #include "bounds/center/triples.h"
 #include "bounds/center/tuning.h"
 
@@ -44,6 +45,11 @@ struct Dual {
         scale(blocks.slots()),
         left_out(framed.outliers.empty() ? 0 : blocks.slots()) {
     if (!framed.limits.empty()) loads.emplace(framed, blocks);
+  }
+
+  // Whether one point for each block is enough to stand for the problem.
+  bool has_coarse_copy() const {
+    return blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * problem.k);
   }
 
   double price_sum() const;
@@ -97,10 +103,10 @@ struct Dual {
   Aligned<double> left_out;  // by slot, under outliers: an open point's share that is in no cluster
   std::vector<Triple> triples;
   std::vector<Column> pool;
+  Regions regions;
 
   // Under limits.
   std::optional<Loads> loads;
-  Regions regions;
   double softness = 1, precision = 0;          // with which a center's gain is found; see Finish
   mutable std::atomic<std::int64_t> work = 0;  // multiplications, of all mean shifts
 };

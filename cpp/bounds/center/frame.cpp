@@ -24,11 +24,43 @@ Frame::Frame(const Points& points, const Spectrum& spectrum, double allowance)
     const double norm = std::sqrt(dot(j, j)) + kUnderflow;
     for (int t = 0; t < d_; ++t) axis(j)[t] /= norm;
   }
-  for (int j = 0; j < rank_; ++j) {  // Gershgorin's circles
+  axes_.resize(static_cast<std::size_t>(rank_) * d_);
+  measure_stretch();
+}
+
+// By Gershgorin's circles.
+void Frame::measure_stretch() {
+  stretch_ = 1;
+  for (auto axis = axes_.begin(); axis != axes_.end(); axis += d_) {
     double radius = rounding((d_ + 2.0) * rank_);
-    for (int i = 0; i < rank_; ++i) radius += std::abs(dot(i, j));
+    for (auto other = axes_.begin(); other != axes_.end(); other += d_)
+      radius += std::abs(std::inner_product(other, other + d_, axis, 0.0));
     stretch_ = std::max(stretch_, radius);
   }
+}
+
+Frame Frame::with_axes(std::vector<double> axes) const {
+  Frame other = *this;
+  if (origin_.empty()) return other;
+  other.rank_ = static_cast<int>(axes.size() / d_);
+  other.axes_ = std::move(axes);
+  other.measure_stretch();
+  return other;
+}
+
+FewCenters Frame::question(RegionSplit split) const { return {{axes_, std::move(split.box), split.most}}; }
+
+// A box with at most so many means shrinks, and one with more grows.
+Regions Frame::regions(const std::vector<CenterCount>& counts, double blur, int k) const {
+  Regions all;
+  for (const auto& [axes, box, most, more] : counts) {
+    if (rank_ == 0 || axes != axes_) return {};
+    Region& region = all.emplace_back(RegionSplit{box, most}.child(more, k));
+    const double growth = (more ? blur : -blur) * std::sqrt(stretch_);
+    for (double& face : region.box.low) face -= growth;
+    for (double& face : region.box.high) face += growth;
+  }
+  return all;
 }
 
 Points Frame::project(const Points& points) const {

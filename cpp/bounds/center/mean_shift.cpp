@@ -67,6 +67,7 @@ void MeanShift::collect(Column& column) {
   const double* center = column.center.data();
   list_blocks(center);
   sum_terms(dual_, near_, column, lanes_.data(), pull_.data());
+  column.gain -= rent_at(dual_.regions, center);
   if (!dual_.triples.empty()) {
     field_.tolls.list_near(center, near_);
     column.gain -= field_.tolls.deduct(center, near_, column.weight, pull_.data());

@@ -32,7 +32,8 @@ void add_caps(const Dual& dual, const std::vector<double>& size, double step, Li
 bool ascend_by_lp(Dual& dual, double radius, const LpSolver& solve_lp) {
   const Blocks& blocks = dual.blocks;
   const int n = blocks.n;
-  if (!solve_lp || dual.loads || !dual.triples.empty() || 1.0 * n * dual.pool.size() > kLargestProgram)
+  if (!solve_lp || dual.loads || !dual.triples.empty() || !dual.regions.empty() ||
+      1.0 * n * dual.pool.size() > kLargestProgram)
     return false;
   double step = 0, top = 0;
   for (int s = 0; s < n; ++s) step += radius * dual.scale[s] / n;

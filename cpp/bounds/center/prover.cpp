@@ -37,10 +37,12 @@ Evidence CenterProver::evidence(BoxProof& proof) const {
   Evidence result{"center", {{"basis", frame_.basis()}, {"conflicts", conflicts}}};
   result.arrays["multipliers"] = dual_.prices_by_point();
   result.arrays["boxes"] = std::move(proof.boxes);
-  if (dual_.loads) {
+  if (dual_.loads || !dual_.regions.empty()) {
     std::vector<double> rents;
     for (const Region& region : dual_.regions) rents.push_back(region.rent);
     result.arrays["rents"] = std::move(rents);
+  }
+  if (dual_.loads) {
     result.arrays["splits"] = std::move(proof.splits);
     result.arrays["shifts"] = std::move(proof.shifts);
     result.arrays["load_prices"] = std::move(proof.load_prices);

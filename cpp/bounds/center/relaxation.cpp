@@ -1,4 +1,6 @@
 // The set-partitioning bound, by a dual ascent over centers. docs/bounds.md has the method and a glossary.
+#include "bounds/center/relaxation.h"
+
 #include <algorithm>
 
 #include "bounds/center/ascent.h"
@@ -9,6 +11,7 @@
 #include "bounds/center/mean_shift.h"
 #include "bounds/center/pool.h"
 #include "bounds/center/prover.h"
+#include "bounds/center/region_choice.h"
 #include "bounds/center/separation.h"
 #include "bounds/center/solution.h"
 #include "bounds/center/trend.h"
@@ -34,19 +37,26 @@ enum class Phase {
 // The ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
 class Ascent : public Attempt {
  public:
-  Ascent(NodeTask& task, Problem framed, const Frame* frame, const Seats* seats = nullptr)
-      : task_(task), framed_(std::move(framed)), dual_(framed_, task.threads), trend_(task), k_(framed_.k) {
-    if (frame) prover_.emplace(task, dual_, *frame);
+  Ascent(NodeTask& task, Problem framed, std::optional<Frame> frame, bool cuts, const Seats* seats = nullptr)
+      : task_(task),
+        framed_(std::move(framed)),
+        frame_(std::move(frame)),
+        dual_(framed_, task.threads),
+        trend_(task),
+        k_(framed_.k),
+        cuts_allowed_(cuts) {
+    if (frame_) prover_.emplace(task, dual_, *frame_);
     if (parent_) {
       parent_->hand_to(dual_, task.inherited_groups(), task.node.constant - parent_->constant);
       inexactness_ = dual_.loads ? std::min(parent_->inexactness, kFirstInexactness) : parent_->inexactness;
-      if (!parent_->triples.empty()) tactics_ = &kCutting;
+      if (!parent_->triples.empty()) tactics_ = cutting();
       next_proof_ = tactics_->first_warm_proof;
-    } else if (k_ > 1 && dual_.blocks.count > std::max(kCoarseBlocks, kCoarseBlocksPerCluster * k_)) {
+    } else if (k_ > 1 && dual_.has_coarse_copy()) {
       start_from_coarse_copy(seats ? *seats : incumbent_seats());
     } else {
       start_at_centers(dual_, seats ? *seats : incumbent_seats(), task.upper());
     }
+    if (frame_ && !dual_.loads) take_counts();
     set_precision();
     measure_columns(Field(dual_), dual_.pool, task.threads);
     if (dual_.loads) align_kinds(dual_, task.upper() / k_);
@@ -71,6 +81,9 @@ class Ascent : public Attempt {
     return {};
   }
 
+  // Cuts start where the other bounds would stall too, and end once the outlook stops rising.
+  bool is_gaining() const override { return has_cuts(); }
+
   double work() const override {
     return work_ + kStepWork * dual_.work + (prover_ ? kBoxWork * prover_->work() : 0);
   }
@@ -78,7 +91,10 @@ class Ascent : public Attempt {
  private:
   enum class Verdict { kGoOn, kDone, kExhausted, kProofFailed };
 
-  bool has_cuts() const { return tactics_ == &kCutting; }
+  bool has_cuts() const { return tactics_->rounds_between_cuts > 0; }
+  const Tactics* cutting() const { return dual_.has_coarse_copy() ? &kCuttingMany : &kCutting; }
+  bool is_case() const { return dual_.loads && !dual_.regions.empty(); }  // of a tree of regions under limits
+  bool is_small() const { return dual_.blocks.n < kSmallNode; }
   double resolution() const { return tactics_->resolution * inexactness_ * task_.upper() / k_; }
   double point_cost() const { return task_.total() / dual_.blocks.n; }
   bool is_hopeless() const {
@@ -92,6 +108,13 @@ class Ascent : public Attempt {
     if (dual_.loads) seats.multipliers = limit_prices(framed_, seats.centers, task_.control, effort).limits;
     work_ += effort.work;
     return seats;
+  }
+
+  // A warm start has the regions of all branches but the last, with their rents.
+  void take_counts() {
+    const Regions all = frame_->regions(task_.counts, task_.blur, k_);
+    for (std::size_t q = dual_.regions.size(); q < all.size(); ++q)
+      confine(all[q], dual_.regions, dual_.pool);
   }
 
   void set_precision() {
@@ -113,7 +136,7 @@ class Ascent : public Attempt {
     const double gap = std::max(task_.gap, kCoarseGap);
     NodeTask task{coarse, coarse, incumbent,     task_.control,
                   gap,    0,      task_.threads, Random(task_.random.next())};
-    Ascent ascent(task, coarse.problem, nullptr, plain ? nullptr : &seats);
+    Ascent ascent(task, coarse.problem, {}, false, plain ? nullptr : &seats);
     while (!ascent.advance()) continue;
     work_ += ascent.work() + incumbent.work();
     if (incumbent.best()->cost < first->cost * (1 - kCoarseGap)) {
@@ -150,6 +173,7 @@ class Ascent : public Attempt {
       return now == Phase::kStalled || trend_.shortfall() < -task_.allowance() / 2 ? Verdict::kDone
                                                                                    : Verdict::kGoOn;
     if (now == Phase::kAscending) return Verdict::kGoOn;
+    if (now == Phase::kStalled && !is_worth_proving()) return Verdict::kExhausted;
     if (!prove(prices, now)) return Verdict::kProofFailed;
     if (task_.closed()) return Verdict::kDone;
     if (now == Phase::kReporting) return Verdict::kGoOn;
@@ -163,7 +187,19 @@ class Ascent : public Attempt {
     if (outlook_has_settled() && outlook_is_credible()) return Phase::kStalled;
     if (trend_.guesses_have_stalled(tactics_->stall_window, inexactness_ * task_.upper()))
       return Phase::kStalled;
-    return round_ < next_proof_ ? Phase::kAscending : Phase::kReporting;
+    return round_ < next_proof_ || !is_worth_proving() ? Phase::kAscending : Phase::kReporting;
+  }
+
+  double proven() const {
+    return std::max(task_.node.constant + task_.proven, parent_ ? parent_->proven : 0);
+  }
+
+  // The proof at a node that branches counts only if the search ends early, so it must improve much on the
+  // last.
+  bool is_worth_proving() const {
+    if (!parent_ || dual_.loads || is_small()) return true;
+    if (trend_.deficit() < kNearlyClosed * task_.allowance()) return true;
+    return trend_.shortfall() < kWorthProving * (task_.node.constant + task_.goal() - proven());
   }
 
   // In several dimensions a box search costs many rounds, and far less if the guess is well past the goal.
@@ -179,15 +215,18 @@ class Ascent : public Attempt {
                                                         kLeastProgress * std::abs(trend_.deficit())});
   }
 
-  bool outlook_has_settled() const {
-    return !is_held_back() && trend_.outlook_has_settled(parent_ ? tactics_->warm : tactics_->cold);
+  Patience patience() const {
+    if (tactics_ == &kPlain && !dual_.regions.empty()) return kRentPatience;
+    return parent_ ? tactics_->warm : tactics_->cold;
   }
+
+  bool outlook_has_settled() const { return !is_held_back() && trend_.outlook_has_settled(patience()); }
 
   // A cold start and new cuts both shake the pool, and its outlook means little until the guess is near it.
   // Nor is an outlook enough to give up on.
   bool outlook_is_credible() const {
     if (dual_.loads) return trend_.shortfall() < kLimitedCredit * trend_.deficit() + task_.allowance();
-    if (is_hopeless()) return false;
+    if (is_hopeless() && !may_cut() && !may_ask_regions()) return false;
     if (has_cuts()) return trend_.shortfall() < kCutTrust * std::max(trend_.deficit(), task_.allowance());
     return parent_ || trend_.shortfall() < kColdTrust * trend_.deficit();
   }
@@ -230,7 +269,10 @@ class Ascent : public Attempt {
 
   // On many points a branch gains little, so the proof has to come closer to the guess first.
   bool proof_confirms_guess() const {
-    const double tolerance = (dual_.blocks.n > 3000 ? 0.25 : 0.6) * std::abs(trend_.shortfall());
+    const double tolerance = (is_hopeless()           ? 0.12
+                              : dual_.blocks.n > 3000 ? 0.25
+                                                      : 0.6) *
+                             std::abs(trend_.shortfall());
     return task_.proven > trend_.guess() - tolerance - 0.05 * task_.allowance();
   }
 
@@ -238,8 +280,8 @@ class Ascent : public Attempt {
   void step(std::vector<Column> candidates) {
     const Tactics& now = *tactics_;
     const bool last = trend_.outlook_is_past_goal();
-    if (has_cuts() && !last && round_ % kRoundsBetweenCuts == 0)
-      renew_triples(dual_, kHingeWidth * std::sqrt(inexactness_), task_.random);
+    if (has_cuts() && !last && round_ % now.rounds_between_cuts == 0)
+      renew_triples(dual_, kHingeWidth * std::sqrt(inexactness_), task_.random, task_.threads, task_.control);
     const double upper = task_.upper(), shortfall = trend_.shortfall();
     // Limits split groups of near-equal points, and the bias of those is of first order in the smoothing.
     const double finest = 0.02 * task_.gap * (dual_.loads ? task_.gap : std::min(1.0, 1e4 * task_.gap));
@@ -268,20 +310,21 @@ class Ascent : public Attempt {
 
   // Cuts pay where a deficit is the sum of many local ones, each of which would double the tree. They rule
   // out the box search's mean test, which more dimensions need.
+  bool may_cut() const {
+    return cuts_allowed_ && !has_cuts() && framed_.points.d <= kMostCutDimensions &&
+           trend_.deficit() > kLeastCutDeficit * point_cost();
+  }
+
   bool start_cutting() {
-    const double points = trend_.deficit() / point_cost();
-    if (has_cuts() || dual_.loads || !(points > kLeastCutDeficit && points < 2 * kHopelessPoints))
-      return false;
-    if (k_ < kLeastCutClusters || framed_.points.d > kMostCutDimensions || framed_.points.n > kMostCutPoints)
-      return false;
+    if (!may_cut()) return false;
     inexactness_ = kCutInexactness * trend_.deficit() / task_.total();
     trend_.restart();
-    tactics_ = &kCutting;
+    tactics_ = cutting();
     return true;
   }
 
   void seek_incumbent() {
-    if ((!prover_ && !framed_.within(kCannotLinks)) || !dual_.regions.empty()) return;
+    if ((!prover_ && !framed_.within(kCannotLinks)) || is_case()) return;
     if (round_ < next_rounding_ || trend_.shortfall() < 0) return;
     next_rounding_ = round_ + tactics_->rounds_between_roundings + round_ / 10;
     task_.propose(CenterSolution(dual_).rounded_labels(task_.random));
@@ -295,7 +338,7 @@ class Ascent : public Attempt {
   }
 
   Outcome branch(std::vector<Column> candidates) {
-    if (is_hopeless() && !dual_.loads) return {.hopeless = true};
+    if (is_hopeless() && !dual_.loads && !may_ask_regions()) return {.hopeless = true};
     // The children need not find the last proof's centers again.
     std::ranges::move(climb_from({}), std::back_inserter(candidates));
     renew_pool(dual_, std::move(candidates), top_, resolution(), tactics_->most_idle);
@@ -304,25 +347,51 @@ class Ascent : public Attempt {
                    : std::max(inexactness_, (dual_.loads ? kLimitedChildInexactness : kChildInexactness) *
                                                 trend_.shortfall() / task_.total());
     const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
-    const int trials =
-        has_cuts() && trend_.deficit() > point_cost() && framed_.within(kCannotLinks) ? kTrials : 1;
     const CenterSolution solution(dual_);
     start->deficit = trend_.deficit();
-    if (!dual_.regions.empty()) start->rounded = solution.rounded_labels(task_.random);
-    if (is_hopeless() || !dual_.regions.empty()) return {.hopeless = true, .warm = start};
-    const std::vector<Pair> pairs = solution.branching_pairs(trials, task_.random);
-    if (!pairs.empty())
-      return {.question = SameCluster{best_by_trial(pairs, framed_, *start, task_)}, .warm = start};
+    start->proven = proven();
+    if (is_case()) start->rounded = solution.rounded_labels(task_.random);
+    const std::vector<Candidate> options =
+        is_case() ? std::vector<Candidate>() : list_branches(solution, *start);
+    if (!options.empty()) {
+      const Candidate best = best_by_trial(options, dual_, *start, task_, work_);
+      if (const Pair* pair = std::get_if<Pair>(&best)) return {.question = SameCluster{*pair}, .warm = start};
+      return {.question = frame_->question(std::get<RegionSplit>(best)), .warm = start};
+    }
+    if (is_hopeless() || is_case()) return {.hopeless = true, .warm = start};
     const auto [score, point] = solution.doubtful_point();
     if (score > 0) return {.question = LeftOut{point}, .warm = start};
     return {.warm = start};
   }
 
+  // A pair gains about one point's cost, and a region a share of the deficit.
+  bool may_ask_regions() const {
+    if (dual_.loads || is_small() || framed_.points.d > kMostRegionDimensions) return false;
+    if (!frame_ || !frame_->has_axes()) return false;
+    if (dual_.regions.size() != task_.counts.size()) return false;  // then a child would ignore them too
+    return dual_.regions.size() < kMostRegions && trend_.deficit() > kLeastPlainRegionDeficit * point_cost();
+  }
+
+  std::vector<Candidate> list_branches(const CenterSolution& solution, const CenterStart& start) {
+    std::vector<Candidate> options;
+    if (may_ask_regions())
+      for (RegionSplit& split : propose_regions(start, trend_.deficit(), kRegionTrials, task_.random))
+        options.emplace_back(std::move(split));
+    // Trials of pairs take no account of outliers.
+    const bool plain = framed_.within(kCannotLinks);
+    if (is_hopeless() || (!options.empty() && (!plain || has_coarse_trials(dual_)))) return options;
+    const bool dear = has_cuts() && trend_.deficit() > point_cost() && plain && !has_coarse_trials(dual_);
+    for (Pair pair : solution.branching_pairs(dear ? kTrials : 1, task_.random)) options.emplace_back(pair);
+    return options;
+  }
+
   NodeTask& task_;
   const Problem framed_;
+  const std::optional<Frame> frame_;
   Dual dual_;
   Trend trend_;
   int k_;
+  bool cuts_allowed_;
   std::optional<CenterProver> prover_;
   const CenterStart* parent_ = dynamic_cast<const CenterStart*>(task_.warm);  // null for a cold start
   const Tactics* tactics_ = dual_.loads ? &kLimited : &kPlain;
@@ -335,15 +404,24 @@ class Ascent : public Attempt {
 
 }  // namespace
 
+double cut_bytes(const Survey& survey) {
+  const Problem& problem = survey.problem;
+  if (!problem.limits.empty() || problem.k < kLeastCutClusters || problem.points.n > kMostCutPoints) return 0;
+  const double bytes = kCutBytes * problem.points.n;
+  return bytes > kCutMemoryShare * survey.settings.memory_limit ? 0 : bytes;
+}
+
 Attempter prepare_ascent(const Survey& survey) {
-  const auto frame = std::make_shared<const Frame>(survey.problem.points, *survey.spectrum,
+  const auto usual = std::make_shared<const Frame>(survey.problem.points, *survey.spectrum,
                                                    survey.settings.gap * survey.upper);
-  const Attempter ascend = [frame](NodeTask& task) {
+  const Attempter ascend = [usual, cuts = cut_bytes(survey) > 0](NodeTask& task) {
+    // A tree that was resumed may have branched on other axes than the usual ones.
+    const Frame frame = task.counts.empty() ? *usual : usual->with_axes(task.counts[0].axes);
     const Problem& problem = task.problem();
     return std::make_unique<Ascent>(task,
-                                    Problem{frame->project(problem.points), problem.k, problem.conflicts,
+                                    Problem{frame.project(problem.points), problem.k, problem.conflicts,
                                             problem.limits, problem.outliers},
-                                    frame.get());
+                                    frame, cuts);
   };
   if (survey.problem.limits.empty()) return ascend;
 

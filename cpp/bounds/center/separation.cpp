@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "bounds/center/triple_choice.h"
 
 namespace mssc {
 namespace {
-
-constexpr float kBarred = 10;  // more than any score can make up for
 
 using Choice = SoftChoice<float>;
 using Slots = std::array<int, 3>;
@@ -40,21 +39,21 @@ class Coverage {
   }
 
   // The chance that another point shares a cluster with the one at `slot` is near 1/2 in a violated triple.
-  int partner(int slot, const std::vector<float>& barred, Random& random) {
+  int partner(int slot, Random& random) {
     gather(slot, 0);
     const float aim = static_cast<float>(0.3 + 0.4 * random.uniform());
     spread([](float a, float) { return a; });
-    return pick(barred, slot, slot, aim).first;
+    return pick(slot, slot, aim).first;
   }
 
   // The best third point for two, and the share of the clusters that then hold two or more.
-  std::pair<int, float> third(int a, int b, const std::vector<float>& barred) {
+  std::pair<int, float> third(int a, int b) {
     gather(a, 0);
     gather(b, 1);
     float both = 0;
     for (int j : touched_) both += shares_[j] * Choice::paid(chances_[j][0], chances_[j][1], 0);
     spread([](float x, float y) { return Choice::paid(x, y, 1) - Choice::paid(x, y, 0); });
-    const auto [slot, one] = pick(barred, a, b, 4);
+    const auto [slot, one] = pick(a, b, 4);
     return {slot, both + one};
   }
 
@@ -120,8 +119,8 @@ class Coverage {
     touched_.clear();
   }
 
-  // The free point, other than a and b, whose score is nearest to `aim`; and that score. Clears the scores.
-  MSSC_KERNEL std::pair<int, float> pick(const std::vector<float>& barred, int a, int b, float aim) {
+  // The point, other than a and b, whose score is nearest to `aim`; and that score. Clears the scores.
+  MSSC_KERNEL std::pair<int, float> pick(int a, int b, float aim) {
     take_flags(flags_.data(), static_cast<int>(flags_.size()), near_);
     score_[a] = score_[b] = 0;
     float least[kLanes], scores[kLanes] = {};
@@ -132,10 +131,8 @@ class Coverage {
     }
     for (int block : near_) {
       float* __restrict score = &score_[block * kLanes];
-      const float* penalty = &barred[block * kLanes];
       MSSC_LANES(i) {
-        const float here = score[i], miss = std::abs(here - aim) + penalty[i], before = least[i],
-                    kept = scores[i];
+        const float here = score[i], miss = std::abs(here - aim), before = least[i], kept = scores[i];
         const int slot = slots[i];
         slots[i] = miss < before ? block * kLanes + i : slot;
         scores[i] = miss < before ? here : kept;
@@ -158,50 +155,96 @@ class Coverage {
   std::vector<std::uint8_t> flags_;
 };
 
-// From random points, replaces each member in turn by the best third for the other two. The most violated
-// come first.
-std::vector<std::pair<float, Slots>> find_violated(const Dual& dual, double width,
-                                                   const std::vector<float>& barred, Random& random) {
+struct Violated {
+  float paid;
+  std::array<int, 3> points;
+  auto operator<=>(const Violated&) const = default;
+};
+
+// The prices and the support, for some of the points.
+void restrict_to(const std::vector<int>& points, const Dual& whole, Dual& part) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const int from = whole.blocks.slot_of[points[i]], to = part.blocks.slot_of[i];
+    part.price[to] = whole.price[from];
+    part.scale[to] = whole.scale[from];
+  }
+  for (const Column& column : whole.pool)
+    if (column.share > 0) part.pool.push_back(column.restarted(column.share));
+}
+
+// From random points of a stratum, replaces each member in turn by the best third for the other two. The most
+// violated come first.
+std::vector<Violated> find_violated(const Dual& whole, const std::vector<int>& stratum, double width,
+                                    Random random) {
+  const Points& all = whole.problem.points;
+  Problem problem{{static_cast<int>(stratum.size()), all.d, {}, {}}, whole.problem.k, {}};
+  for (int i : stratum) {
+    problem.points.x.insert(problem.points.x.end(), all.row(i), all.row(i + 1));
+    problem.points.w.push_back(all.w[i]);
+  }
+  Dual dual(problem, 1);
+  restrict_to(stratum, whole, dual);
   Coverage coverage(dual, width);
-  std::vector<std::pair<float, Slots>> found;
-  for (int attempt = 0; attempt < 6 + dual.blocks.n / 4; ++attempt) {
+  std::vector<Violated> found;
+  for (int attempt = 0; attempt < 6 + dual.blocks.n / kPointsPerSearch; ++attempt) {
     Slots slots = {random.below(dual.blocks.n)};
-    if (barred[slots[0]] > 0 || !coverage.is_fractional(slots[0])) continue;
-    if ((slots[1] = coverage.partner(slots[0], barred, random)) < 0) continue;
+    if (!coverage.is_fractional(slots[0])) continue;
+    if ((slots[1] = coverage.partner(slots[0], random)) < 0) continue;
     float paid = 0;
     for (int step = 0; step < 6; ++step) {
-      const auto [third, more] = coverage.third(slots[0], slots[1], barred);
+      const auto [third, more] = coverage.third(slots[0], slots[1]);
       if (third < 0 || more < paid + 1e-3f) break;
       slots = {slots[1], third, slots[0]};
       paid = more;
     }
-    if (paid > 1 && (paid = coverage.paid(slots)) > 1 + kLeastViolation) found.push_back({paid, slots});
+    if (!(paid > 1 && (paid = coverage.paid(slots)) > 1 + kLeastViolation)) continue;
+    for (int& member : slots) member = stratum[dual.blocks.point_at[member]];
+    found.push_back({paid, slots});
   }
   std::sort(found.rbegin(), found.rend());
   return found;
 }
 
+// Divides the free points, since a search takes time in the square of their number. A toll is limited by the
+// lightest of its three points, so a stratum's points have similar weights.
+std::vector<std::vector<int>> stratify(const Dual& dual, const std::vector<bool>& taken, Random& random) {
+  std::vector<std::pair<double, int>> free;
+  for (int i = 0; i < dual.blocks.n; ++i)
+    if (!taken[i]) free.emplace_back(dual.problem.points.w[i] * (1 + kWeightJitter * random.uniform()), i);
+  if (free.size() < 3) return {};
+  std::ranges::sort(free);
+  const std::size_t size = std::max(kStratumPoints, kStratumPointsPerCluster * dual.problem.k);
+  std::vector<std::vector<int>> strata(std::max<std::size_t>(1, free.size() / size));
+  for (std::size_t at = 0; at < free.size(); ++at)
+    strata[at * strata.size() / free.size()].push_back(free[at].second);
+  return strata;
+}
+
 }  // namespace
 
-void renew_triples(Dual& dual, double width, Random& random) {
-  const Blocks& blocks = dual.blocks;
+void renew_triples(Dual& dual, double width, Random& random, int threads, const Control& control) {
   std::erase_if(dual.triples, [&](const Triple& triple) {
-    const bool faded = triple.toll < kFadedToll * width * dual.scale[blocks.slot_of[triple.points[0]]];
+    const bool faded = triple.toll < kFadedToll * width * dual.scale[dual.blocks.slot_of[triple.points[0]]];
     if (faded) dual.waive(triple);
     return faded;
   });
-  std::vector<float> barred(blocks.slots());
-  std::fill(barred.begin() + blocks.n, barred.end(), kBarred);
-  for (int i : dual.exclusion.points) barred[blocks.slot_of[i]] = kBarred;
+  std::vector<bool> taken(dual.blocks.n);
+  for (int i : dual.exclusion.points) taken[i] = true;
   for (const Triple& triple : dual.triples)
-    for (int i : triple.points) barred[blocks.slot_of[i]] = kBarred;
+    for (int i : triple.points) taken[i] = true;
 
-  for (const auto& [paid, slots] : find_violated(dual, width, barred, random)) {
-    if (std::ranges::any_of(slots, [&](int slot) { return barred[slot] > 0; })) continue;
-    for (int slot : slots) barred[slot] = kBarred;
-    dual.triples.push_back(
-        {{blocks.point_at[slots[0]], blocks.point_at[slots[1]], blocks.point_at[slots[2]]}});
-  }
+  const std::vector<std::vector<int>> strata = stratify(dual, taken, random);
+  std::vector<std::vector<Violated>> found(strata.size());
+  const std::uint64_t seed = random.next();
+  parallel_for(static_cast<int>(strata.size()), threads, [&](int s) {
+    if (!control.stopped()) found[s] = find_violated(dual, strata[s], width, Random(seed, s));
+  });
+  for (const std::vector<Violated>& list : found)
+    for (const auto& [paid, points] : list) {
+      if (std::ranges::any_of(points, [&](int i) { return taken[i]; })) continue;
+      for (int i : points) taken[i] = true;
+      dual.triples.push_back({points});
+    }
   Tolls::sort(dual.triples, dual.problem.points);
 }
 

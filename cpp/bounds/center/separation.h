@@ -8,6 +8,6 @@ namespace mssc {
 
 // Drops the triples whose toll has faded, and adds new ones among the points that are free. `width` is that
 // of the ascent's hinges, relative to the points' scales.
-void renew_triples(Dual& dual, double width, Random& random);
+void renew_triples(Dual& dual, double width, Random& random, int threads, const Control& control);
 
 }  // namespace mssc

@@ -178,11 +178,9 @@ void start_at_coarse(Dual& dual, const Dual& coarse, const Seats& seats) {
 
 CenterStart::CenterStart(const Dual& dual, double node_constant, double next_inexactness)
     : triples(dual.triples), pool(dual.pool), constant(node_constant), inexactness(next_inexactness) {
-  if (dual.loads) {
-    factors = dual.loads->factors;
-    regions = dual.regions;
-    root = BoxPlan(dual.blocks).root;
-  }
+  if (dual.loads) factors = dual.loads->factors;
+  regions = dual.regions;
+  root = BoxPlan(dual.blocks).root;
   for (int slot : dual.blocks.slot_of) {
     price.push_back(dual.price[slot]);
     scale.push_back(dual.scale[slot]);

@@ -39,6 +39,7 @@ struct CenterStart : WarmStart {
   Regions regions;
   Corners root;         // the points' bounding box
   double deficit = 0;   // see Trend
+  double proven = 0;    // for all rows, by this node or an ancestor
   Labels rounded = {};  // a proposal
 };
 

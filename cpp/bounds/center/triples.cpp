@@ -106,8 +106,9 @@ MSSC_KERNEL void Tolls::list_near(const double* center, std::vector<int>& near) 
 
 MSSC_KERNEL double Tolls::deduct(const double* center, const std::vector<int>& near, double& weight,
                                  double* pull) const {
-  return d_ == 2 ? deduct_in<2>(*this, center, near, weight, pull)
-                 : deduct_in<0>(*this, center, near, weight, pull);
+  if (d_ == 2) return deduct_in<2>(*this, center, near, weight, pull);
+  if (d_ == 3) return deduct_in<3>(*this, center, near, weight, pull);
+  return deduct_in<0>(*this, center, near, weight, pull);
 }
 
 }  // namespace mssc

@@ -11,6 +11,11 @@ struct Pace {
   int steps;         // of L-BFGS
 };
 
+struct RentPace {
+  double stride;    // of a rent, against that of a price
+  double proximal;  // as in Pace
+};
+
 // The outlook has settled once this many rounds close less than this share of what it lacks.
 struct Patience {
   int rounds;
@@ -31,7 +36,8 @@ struct Tactics {
   int retries;               // of such a proof, when it is the node's last
   int first_warm_proof;      // round
   int rounds_between_roundings;
-  int stall_window;  // the fewest rounds over which the guesses must have stalled
+  int stall_window;             // the fewest rounds over which the guesses must have stalled
+  int rounds_between_cuts = 0;  // 0 for none
 };
 
 constexpr Tactics kPlain{.pace = {0.12, 0.05, 35},
@@ -66,25 +72,33 @@ constexpr Tactics kCutting{.pace = {0.55, 0.05, 55},
                            .retries = 1,
                            .first_warm_proof = 7,
                            .rounds_between_roundings = 10,
-                           .stall_window = 12};
+                           .stall_window = 12,
+                           .rounds_between_cuts = 3};
+
+// On many points a round is dear, and the root's proof is often what the solve ends with.
+constexpr Tactics kCuttingMany = [] {
+  Tactics tactics = kCutting;
+  tactics.pace = {0.4, 0.05, 40};
+  tactics.shortfall_share = 0.1;
+  tactics.most_idle = 5;
+  tactics.cold = {4, 0.06};
+  tactics.slack = 0.08;
+  tactics.rounds_between_cuts = 2;
+  return tactics;
+}();
 
 // Gaps are wider, and the proof at a node that branches is often what the solve ends with.
-constexpr Tactics kLimited{.pace = {0.12, 0.05, 35},
-                           .last_pace = {0.12, 0.05, 35},
-                           .decay = 0.8,
-                           .last_decay = 0.8,
-                           .lag_share = 1,
-                           .shortfall_share = 0,
-                           .resolution = 0.35,
-                           .climbs = 20,
-                           .most_idle = 6,
-                           .cold = {3, 0.1},
-                           .warm = {1, 0.05},
-                           .slack = 0.03,
-                           .retries = 1,
-                           .first_warm_proof = 8,
-                           .rounds_between_roundings = 4,
-                           .stall_window = 8};
+constexpr Tactics kLimited = [] {
+  Tactics tactics = kPlain;
+  tactics.most_idle = 6;
+  tactics.cold = {3, 0.1};
+  tactics.warm = {1, 0.05};
+  tactics.slack = 0.03;
+  tactics.retries = 1;
+  tactics.first_warm_proof = 8;
+  tactics.rounds_between_roundings = 4;
+  return tactics;
+}();
 
 // Taking turns with other bounds.
 constexpr double kPlanarShare = 30, kShareDecay = 0.3;  // in two effective dimensions, and for each one more,
@@ -131,7 +145,11 @@ constexpr int kClosingRetries = 3;       // of such a search
 constexpr double kReportedLag = 2.5;     // a search reports the centers within this many lags of the best
 constexpr double kAscentPerProof = 1.5;  // work between two searches, in units of the last one
 constexpr int kMostSurprises = 40,
-              kMostMisses = 3;       // searches that fall short: with a better center, and without
+              kMostMisses = 3;  // searches that fall short: with a better center, and without
+// A node that branches proves only a gap below this share of the one that it inherits, or a deficit below so
+// many allowances.
+constexpr double kWorthProving = 0.55, kNearlyClosed = 0.5;
+constexpr int kSmallNode = 500;      // points: with fewer, every node is proven and none branches on a region
 constexpr int kLevellingPasses = 3;  // a pass falls short where a term reaches zero
 
 // Under limits. Softness is a hinge's width in its point's scale.
@@ -173,24 +191,40 @@ constexpr std::size_t kRegionSeeds = 24;        // columns around which regions 
 constexpr double kRegionRadii[] = {0.11, 0.23, 0.41, 0.67,
                                    1.03, 1.7,  3.1,  6.1};       // in the points' mean distance from a center
 constexpr double kGapShares[] = {0.07, 0.23, 0.49, 0.77, 0.93};  // where half-spaces end between two columns
-constexpr double kRentProximal = 1e-4,
-                 kCountStiffness = 0.1;         // as in Pace; the latter relative to the shares'
-constexpr double kCrossingShare = 2;            // of the columns that a child copies to the other side
-constexpr int kFewRegionPoints = 10000;         // up to here cases run side by side,
-constexpr std::size_t kMostRuns = 8;            // so many at most
-constexpr double kCaseWork = 10;                // for one round, in units of the root's work
+constexpr RentPace kRentPace{15, 8}, kLimitedRentPace{1, 1e-4};
+constexpr double kCountStiffness = 0.1;  // as in Pace, relative to the shares'
+constexpr double kRentShare = 0.25;      // of a box's looseness: a rent in doubt above this cuts it at a face
+constexpr double kCrossingShare = 2;     // of the columns that a child copies to the other side
+constexpr int kFewRegionPoints = 10000;  // up to here cases run side by side,
+constexpr std::size_t kMostRuns = 8;     // so many at most
+constexpr double kCaseWork = 10;         // for one round, in units of the root's work
 constexpr double kRegionChoiceWork = 2e4;       // for each column
 constexpr double kRegionHeuristicShare = 0.15;  // of the work
 constexpr double kReportGrowth = 1.15;          // of the work, between two reports of all the evidence
 constexpr double kMostRegionBytes = 3e8, kRegionMemoryShare = 0.15;  // for a tree, and of the memory limit
 constexpr double kBelowRootWork = 200;  // for the tree of a node below the root, in units of its own ascent
 
+// Regions without limits.
+constexpr double kLeastPlainRegionDeficit = 5;       // in points' costs
+constexpr int kMostRegionDimensions = 4;             // of the frame
+constexpr std::size_t kMostRegions = 40;             // on one path
+constexpr Patience kRentPatience{2, 0.1};            // without cuts, since a new rent takes rounds to find
+constexpr int kBoxDraws = 100, kRegionTrials = 4;    // boxes that are scored, and that are tried
+constexpr double kOpenFaces = 0.2, kMostAspect = 4;  // of a drawn box: a share, and a ratio of its sides
+constexpr double kCountSpread = 0.2;                 // by which its number of centers may miss a half
+constexpr double kLeastFaceRoom = 1e-5;              // between two columns, as a share of the points' extent
+constexpr double kLeastBoxDifference = 0.4;          // in centers, between two boxes that are tried
+
 // Cuts and branching.
-constexpr int kLeastCutClusters = 16, kMostCutDimensions = 4, kMostCutPoints = 30000;
-constexpr double kLeastCutDeficit = 2;  // in points' costs
-constexpr int kRoundsBetweenCuts = 3;
-constexpr double kFadedToll = 0.3;        // in hinge widths: below this a triple is dropped
-constexpr float kLeastViolation = 0.04f;  // of a new triple
+constexpr int kLeastCutClusters = 16, kMostCutDimensions = 4, kMostCutPoints = 300000;
+constexpr int kStratumPoints = 3000,
+              kStratumPointsPerCluster = 60;  // at least, among which triples are sought
+constexpr double kWeightJitter = 1;  // the most by which a weight is raised when strata are formed, relative
+constexpr double kCutBytes = 2500, kCutMemoryShare = 0.25;  // for each point, and of the memory limit at most
+constexpr double kLeastCutDeficit = 2;                      // in points' costs
+constexpr int kPointsPerSearch = 2;                         // for a triple
+constexpr double kFadedToll = 0.2;                          // in hinge widths: below this a triple is dropped
+constexpr float kLeastViolation = 0.02f;                    // of a new triple
 constexpr double kCutInexactness = 0.25,
                  kCutChildInexactness = 0.16;  // in deficits: with new cuts, and in a child
 constexpr double kChildInexactness = 0.6;      // in shortfalls, without cuts

@@ -233,10 +233,11 @@ class State:
 
 
 def from_core(proof: "_core.Proof") -> tuple[Tree, tuple[Part, ...]]:
-    merges, branches, claims, parts = proof
+    merges, branches, claims, parts, slabs = proof
     questions = branches[:, 3].copy() if branches[:, 3].any() else None
     evidence = {claim[0]: Evidence(*claim[1:]) for claim in claims}
-    return Tree(merges, branches[:, :3].copy(), evidence, questions), tuple(
+    tree = Tree(merges, branches[:, :3].copy(), evidence, questions, np.array(slabs) if len(slabs) else None)
+    return tree, tuple(
         Part(rows, from_core(own)[0], shares if len(shares) else None, price)
         for rows, shares, price, own in parts
     )
@@ -249,7 +250,8 @@ def _to_core(tree: Tree, parts: tuple[Part, ...] = ()) -> "_core.Proof":
         for part in parts
     ]
     questions = np.zeros(len(tree.branches), np.int32) if tree.questions is None else tree.questions
-    return tree.merges, np.column_stack([tree.branches, questions]), claims, listed
+    slabs = [] if tree.slabs is None else list(tree.slabs)
+    return tree.merges, np.column_stack([tree.branches, questions]), claims, listed, slabs
 
 
 def _warn_if_centers_coincide(centers: NDArray[np.float64]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import Arrays, Ints, Reals, integers, reals, require
 from .boxes import Limits, Terms, greatest_gain, second_children
 from .node import Node
+from .regions import most_rent
 from .rounding import gamma
 
 _LARGEST = 1e100  # of any number, so that nothing overflows
@@ -34,18 +35,12 @@ def gains_by_case(node: Node, y: Reals, conflicts: Ints, arrays: Arrays) -> Iter
     coordinates, loads = np.ascontiguousarray(y.T), np.ascontiguousarray(node.loads.T)
     evidence = zip(trees, splits, shifts, multipliers, strict=True)
     for (regions, counts), prices, rents in zip(paths, all_prices, all_rents, strict=True):
-        terms, parts = Terms(coordinates, node.groups.weights, prices, conflicts), [_most(rents, counts)]
+        terms, parts = Terms(coordinates, node.groups.weights, prices, conflicts), [most_rent(rents, counts)]
         for size, own_ranges in zip(sizes.tolist(), ranges, strict=True):
             tree, *own = next(evidence)
             limits = Limits(absent, loads, own_ranges, *own)
             parts.append(size * greatest_gain(terms, tree, regions, -rents, limits))
         yield prices, math.fsum(parts) + gamma(4) * sum(map(abs, parts))
-
-
-def _most(rents: Reals, counts: Reals) -> float:
-    """The most that the rents times numbers of centers within their ranges can be."""
-    parts = rents * np.where(rents > 0, counts[:, 1], counts[:, 0])
-    return float((parts + gamma(len(rents) + 4) * np.abs(parts)).sum())
 
 
 def _paths(y: Reals, k: int, arrays: Arrays) -> list[tuple[Reals, Reals]]:

@@ -12,6 +12,7 @@ from .boxes import Terms, greatest_gain
 from .cases import gains_by_case
 from .groups import Groups, scatter
 from .node import Node
+from .regions import rented
 from .rounding import after_moving, gamma
 
 
@@ -25,7 +26,7 @@ def center_bound(node: Node, arrays: Arrays) -> float:
         cases = gains_by_case(node, np.ascontiguousarray(y.T), conflicts, arrays)
         bound = float(np.min([_net(node, *case) for case in cases]))
     else:
-        bound = _net(node, *_gain(node, y, conflicts, arrays))
+        bound = _net(node, *_gain(node, y, stretch, conflicts, arrays))
     # A basis does not shrink what the outliers cost.
     return after_moving(bound, moved) / (max(stretch, 1.0) if outliers else stretch)
 
@@ -35,13 +36,19 @@ def _net(node: Node, prices: Reals, gain: float) -> float:
     return sum(parts) - gamma(6) * sum(map(abs, parts))
 
 
-def _gain(node: Node, y: Reals, conflicts: Ints, arrays: Arrays) -> tuple[Reals, float]:
-    """The prices, and the most that all clusters gain, with the tolls. It ignores any limits."""
+def _gain(node: Node, y: Reals, stretch: float, conflicts: Ints, arrays: Arrays) -> tuple[Reals, float]:
+    """The prices, and the most that all clusters gain, with the tolls and rents. It ignores any limits."""
     m = len(node.groups.weights)
     prices = multipliers(arrays.get("multipliers"), "multipliers", m)
     triples, tolls = _triples(arrays, m)
     terms = Terms(y, node.groups.weights, prices, conflicts, triples, tolls)
-    return prices, node.k * greatest_gain(terms, arrays.get("boxes")) + math.fsum(tolls.tolist())
+    faces, rents, most = rented(node.counts, node.blur * math.sqrt(stretch), node.k, arrays)
+    parts = [
+        node.k * greatest_gain(terms, arrays.get("boxes"), faces, -rents),
+        math.fsum(tolls.tolist()),
+        most,
+    ]
+    return prices, math.fsum(parts) + gamma(4) * sum(map(abs, parts))
 
 
 def _triples(arrays: Arrays, m: int) -> tuple[Ints, Reals]:

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from .arrays import Ints, Mask, Reals
 from .groups import Groups, pool, safe_costs
 from .problem import Problem
+from .regions import Count
 from .rounding import gamma
 
 
@@ -48,6 +49,8 @@ class Node:
     ranges: Reals  # (k, R, 2): the least and the most that each cluster's sum of a load may be
     outliers: Outliers | None
     constant: float  # at most the cost inside the kept groups, and the price of those left out
+    counts: tuple[Count, ...] = ()  # the root's first. A bound may ignore them
+    blur: float = 0.0  # with those; see `regions.blur`
 
     def is_empty(self) -> bool:
         """Whether links and counting leave no clustering."""

@@ -13,6 +13,7 @@ from .groups import Groups, components
 from .line import line_bound
 from .node import Node, make_node
 from .problem import Problem
+from .regions import Count, blur
 from .rounding import TINY, UNDERFLOW, after_moving, gamma
 from .sdp import sdp_bound
 from .spectrum import spectral_bound
@@ -113,6 +114,7 @@ def _node_bounds(problem: Problem, tree: Tree) -> Iterator[tuple[int | None, flo
     n = len(problem.X)
     root = np.concatenate([problem.must_link, _merges(problem, tree)])
     branches = _branches(problem, tree)
+    slabs = _slabs(problem, tree, branches)
     group = components(n, root)
     if group.max() < problem.k:
         whole = make_node(problem, group, root[:0], _NONE, _NONE)
@@ -122,12 +124,16 @@ def _node_bounds(problem: Problem, tree: Tree) -> Iterator[tuple[int | None, flo
     if None in relied_on:
         yield None, 0.0
     for number in filter(relied_on.__contains__, tree.evidence):
-        yes, no = _decisions(branches, number)
+        path = _path(branches, number)
+        yes, no = (branches[[branch for branch, side in path if side == own]] for own in (0, 1))
         (together, out), (apart, kept) = (
             (answered[answered[:, 3] == 0, 1:3], answered[answered[:, 3] == 1, 1]) for answered in (yes, no)
         )
         group = components(n, np.concatenate([root, together]))
         node = make_node(problem, group, apart, np.concatenate([kept, together[:, 0]]), out)
+        counts = tuple(Count(slabs[t], int(branches[t, 1]), bool(side)) for t, side in path if t in slabs)
+        if node and counts:
+            node = replace(node, counts=counts, blur=blur(problem.X))
         yield number, _node_bound(problem, node, tree.evidence[number])
 
 
@@ -154,10 +160,26 @@ def _branches(problem: Problem, tree: Tree) -> Ints:
     parents = branches[:, 0]
     require((parents <= 2 * np.arange(len(parents))).all(), "it splits a node that does not exist yet")
     require(len(np.unique(parents)) == len(parents), "it splits a node twice")
-    require((branches[:, 1:] < len(problem.X)).all(), "it branches on a row that does not exist")
-    kinds = np.zeros_like(parents) if tree.questions is None else tree.questions
-    known = 2 if problem.outliers or problem.price else 1
-    return np.column_stack([branches, integers(kinds, "questions", 0, known, size=len(parents))])
+    given = np.zeros_like(parents) if tree.questions is None else tree.questions
+    kinds = integers(given, "questions", 0, 3, size=len(parents))
+    require((branches[kinds < 2, 1:] < len(problem.X)).all(), "it branches on a row that does not exist")
+    require(
+        problem.outliers or problem.price or 1 not in kinds, "its questions leave a row out without outliers"
+    )
+    return np.column_stack([branches, kinds])
+
+
+def _slabs(problem: Problem, tree: Tree, branches: Ints) -> dict[int, Reals]:
+    """The box of each branch that asks for a number of centers."""
+    numbers, d = np.flatnonzero(branches[:, 3] == 2), problem.X.shape[1]
+    most, sizes = branches[numbers, 1:3].T
+    require(
+        (most < problem.k).all() and ((sizes > 0) & (sizes <= d)).all(), "a branch on a box is out of range"
+    )
+    slabs = np.zeros((0, d + 2)) if tree.slabs is None else np.asarray(tree.slabs)
+    require(slabs.dtype == float and slabs.shape == (sizes.sum(), d + 2), "slabs do not match the branches")
+    require((np.abs(slabs[:, :d]) <= 2).all() and not np.isnan(slabs).any(), "slabs are out of range")
+    return dict(zip(numbers.tolist(), np.split(slabs, sizes.cumsum())[:-1], strict=True))
 
 
 def _relied_on(tree: Tree, branches: Ints) -> set[int | None]:
@@ -174,14 +196,13 @@ def _relied_on(tree: Tree, branches: Ints) -> set[int | None]:
     return {best[leaf] for leaf in set(range(count)).difference(parents)}
 
 
-def _decisions(branches: Ints, node: int) -> tuple[Ints, Ints]:
-    """The branches on the path to a node that it answers with yes, and with no."""
-    steps: tuple[list[int], list[int]] = ([], [])
+def _path(branches: Ints, node: int) -> list[tuple[int, int]]:
+    """The branches from the root to a node, each with 0 if the node answers yes and 1 if no."""
+    steps = []
     while node:
-        branch, side = divmod(node - 1, 2)
-        steps[side].append(branch)
-        node = int(branches[branch, 0])
-    return branches[steps[0]], branches[steps[1]]
+        steps.append(divmod(node - 1, 2))
+        node = int(branches[steps[-1][0], 0])
+    return steps[::-1]
 
 
 def _node_bound(problem: Problem, node: Node | None, evidence: Evidence) -> float:

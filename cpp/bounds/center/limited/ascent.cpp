@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "bounds/center/limited/selection.h"
 #include "bounds/center/smoothed_outliers.h"
+#include "bounds/center/smoothed_rents.h"
 #include "linalg/lbfgs.h"
 #include "linalg/simplex.h"
 
@@ -38,8 +39,7 @@ class SmoothedBound {
         shares_(pool_.size()),
         members_(dual.loads->kinds.size()),
         shifts_(members_.size()),
-        tenants_(dual.regions.size()),
-        rents_(dual.regions.size()),
+        rents_(dual, kLimitedRentPace, stiffness_, softness_, upper),
         knapsacks_(kTeams, Knapsack(dual, prices_, market_.steepness)) {
     for (int s = 0; s < dual.blocks.n; ++s)
       unit_[s] = dual.is_out(s) ? 0 : std::sqrt(dual.scale[s]) * std::sqrt(upper);
@@ -60,8 +60,6 @@ class SmoothedBound {
     for (std::size_t j = 0; j < pool_.size(); ++j) {
       offsets_[j] = pool_[j].gain - mean - gains_[j];
       members_[pool_[j].kind].push_back(j);
-      for (std::size_t q = 0; q < tenants_.size(); ++q)
-        if (dual.regions[q].holds(pool_[j].center.data())) tenants_[q].push_back(j);
     }
   }
 
@@ -72,10 +70,9 @@ class SmoothedBound {
       outliers_->add_gradient(1 / upper_, gradient.data());
     }
     solve_columns();
-    value += charge_rents(x.data() + slots_, gradient.data() + slots_);
+    value += rents_.charge(x.data() + slots_, gains_, gradient.data() + slots_);
     for (std::size_t kind = 0; kind < members_.size(); ++kind) value += share_out(kind);
-    for (std::size_t q = 0; q < tenants_.size(); ++q)
-      for (std::size_t j : tenants_[q]) gradient[slots_ + q] -= shares_[j] * rent_unit_ / upper_;
+    rents_.add_gradient(shares_, gradient.data() + slots_);
     parallel_ranges(slots_, std::min(kGrain, padded(slots_ / threads_ + 1)), threads_,
                     [&](int begin, int end) { add_cover(gradient.data(), begin, end); });
     work_ += 20.0 * slots_;
@@ -91,7 +88,7 @@ class SmoothedBound {
       dual_.price[s] = outliers_ ? lesser(price, outliers_->cap(s)) : price;
     }
     if (outliers_) outliers_->commit();
-    for (std::size_t q = 0; q < rents_.size(); ++q) dual_.regions[q].rent = rents_[q];
+    rents_.commit();
     const Market market(dual_, dual_.price);
     select_all(market, [&](Selection& selection, std::size_t j) {
       Column& column = pool_[j];
@@ -100,6 +97,7 @@ class SmoothedBound {
     });
   }
 
+  int variables() const { return slots_ + rents_.variables(); }
   double first_step() const { return softness_; }
 
   double work() const {
@@ -161,31 +159,6 @@ class SmoothedBound {
     return lane_sum(sum);
   }
 
-  // Takes the rents' changes off the gains. Returns the most that the rents come to, with each region's
-  // number of centers held near the pool's as the shares are. Where that number is not at a limit, the rent
-  // is 0.
-  double charge_rents(const double* x, double* gradient) {
-    double value = 0;
-    for (std::size_t q = 0; q < tenants_.size(); ++q) {
-      const Region& region = dual_.regions[q];
-      const double change = x[q] * rent_unit_, rent = region.rent + change, pull = kRentProximal * upper_;
-      double before = 0;
-      for (std::size_t j : tenants_[q]) {
-        gains_[j] -= change;
-        before += pool_[j].share;
-      }
-      const double stiffness = kCountStiffness * stiffness_;
-      before = median(region.count.low, before, region.count.high);
-      const double wanted = before + rent / stiffness,
-                   count = median(region.count.low, wanted, region.count.high);
-      value += rent * count - region.rent * before - stiffness * (count - before) * (count - before) / 2 +
-               pull * x[q] * x[q] / 2;
-      gradient[q] = (count * rent_unit_ + pull * x[q]) / upper_;
-      rents_[q] = count == wanted ? 0 : rent;
-    }
-    return value;
-  }
-
   // Sets the shares of one kind, and returns its part of the value.
   double share_out(std::size_t kind) {
     const std::vector<std::size_t>& members = members_[kind];
@@ -236,9 +209,7 @@ class SmoothedBound {
   std::vector<double> offsets_, gains_, shares_, wanted_;
   std::vector<std::vector<std::size_t>> members_;  // the columns of each kind
   std::vector<double> shifts_;
-  std::vector<std::vector<std::size_t>> tenants_;  // the columns in each region
-  std::vector<double> rents_;
-  double rent_unit_ = std::sqrt(upper_) * std::sqrt(stiffness_ / softness_ / 4);
+  SmoothedRents rents_;
   std::vector<Knapsack> knapsacks_;
   std::optional<SmoothedOutliers> outliers_;
 };
@@ -248,7 +219,7 @@ class SmoothedBound {
 double ascend_under_limits(Dual& dual, double smoothing, const Pace& pace, double boldness, double upper,
                            int threads, const Control& control) {
   SmoothedBound bound(dual, smoothing, pace, boldness, upper, threads);
-  Aligned<double> x(dual.blocks.slots() + padded(static_cast<int>(dual.regions.size())));
+  Aligned<double> x(bound.variables());
   minimize(std::ref(bound), x, pace.steps, bound.first_step(), threads, control);
   bound.commit();
   align_kinds(dual, upper / dual.problem.k);

@@ -228,11 +228,9 @@ class Part {
     const double added =
         longest == kLeaf ? 0 : (solved ? probe.column.weight : total_weight_) * squared_radius();
     const bool low = probe.tally.exact <= threshold();
-    if (!low && rent.doubt > 0.25 * added) {
+    if (!low && rent.doubt > kRentShare * added) {
       proof.boxes.push_back(d_ + static_cast<int>(dual_.exclusion.graph.pairs().size()) + rent.face);
-      const Corners& faces = dual_.regions[rent.face / 2 / d_].box;
-      const int side = rent.face / 2 % d_;
-      return split_box(probe, side, (rent.face % 2 ? faces.high : faces.low)[side], depth);
+      return split_box(probe, rent.face / 2 % d_, rent.place, depth);
     }
     const bool last = !(added > 0.002 * goal_.slack) || depth >= kDeepest;
     if (low || last) {
@@ -280,9 +278,7 @@ std::optional<BoxProof> search_boxes_under_limits(const Dual& dual, const BoxGoa
     sum += dual.price[slot];
     size += std::abs(dual.price[slot]);
   }
-  if (!std::isfinite(size) ||
-      !std::ranges::all_of(dual.regions, [](const Region& each) { return std::isfinite(each.rent); }))
-    return {};
+  if (!std::isfinite(size) || !rents_are_finite(dual.regions)) return {};
   const Market market(dual, dual.price);
   BoxBudget budget{goal.work_limit, kMostNumbers / (blocks.d + dual.loads->count), control};
   const BoxPlan plan(blocks);

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "base/parallel.h"
-#include "bounds/center/limited/region_choice.h"
+#include "bounds/center/region_choice.h"
 
 namespace mssc {
 namespace {
@@ -137,8 +137,9 @@ class RegionTree : public Attempt {
       weakest->children = static_cast<int>(cases_.size());
       for (bool more : {false, true}) {
         const int id = static_cast<int>(cases_.size());
-        runs_.push_back(
-            std::make_unique<Run>(task_, id, start_child(*solved, weakest->split, more, task_.problem().k)));
+        const auto start = std::make_shared<CenterStart>(*solved);
+        confine(weakest->split.child(more, task_.problem().k), start->regions, start->pool);
+        runs_.push_back(std::make_unique<Run>(task_, id, start));
         cases_.push_back({.bound = weakest->bound,
                           .evidence = weakest->evidence,
                           .depth = weakest->depth + 1,

@@ -1,4 +1,6 @@
-#include "bounds/center/limited/regions.h"
+#include "bounds/center/regions.h"
+
+#include <algorithm>
 
 namespace mssc {
 
@@ -6,6 +8,10 @@ bool Region::holds(const double* center) const {
   for (std::size_t t = 0; t < box.low.size(); ++t)
     if (!(box.low[t] < center[t] && center[t] <= box.high[t])) return false;
   return true;
+}
+
+bool rents_are_finite(const Regions& regions) {
+  return std::ranges::all_of(regions, [](const Region& each) { return std::isfinite(each.rent); });
 }
 
 double rent_at(const Regions& regions, const double* center) {
@@ -46,21 +52,25 @@ BoxRent::BoxRent(const Regions& regions, const Corners& box, const Corners& root
   double size = 0;
   for (int q = 0; q < std::ssize(regions); ++q) {
     const auto& [own, count, rent] = regions[q];
-    bool inside = true, outside = false;
+    bool inside = true, outside = false, well_inside = true, touching = true;
     int cutting = -1;
     for (int t = 0; t < d && rent != 0; ++t) {
       const auto above = [&](double at) { return box.low[t] > at || (box.low[t] == at && at > root.low[t]); };
       inside &= above(own.low[t]) && box.high[t] <= own.high[t];
       outside |= above(own.high[t]) || box.high[t] <= own.low[t];
+      well_inside &= own.low[t] < box.low[t] && box.high[t] < own.high[t];
+      touching &= own.low[t] <= box.high[t] && box.low[t] <= own.high[t];
       if (box.low[t] < own.low[t] && own.low[t] < box.high[t]) cutting = (q * d + t) * 2;
       if (box.low[t] < own.high[t] && own.high[t] < box.high[t]) cutting = (q * d + t) * 2 + 1;
     }
+    at_face |= touching && !well_inside;
     if (outside) continue;
     least += inside || rent < 0 ? rent : 0;
     size += std::abs(rent);
     if (cutting >= 0 && std::abs(rent) > doubt) {
       doubt = std::abs(rent);
       face = cutting;
+      place = (face % 2 ? own.high : own.low)[face / 2 % d];
     }
   }
   least -= rounding(regions.size() + 2.0) * size;
