@@ -40,15 +40,20 @@ else()
   endif()
 endif()
 
-# Clang unrolls a short loop over lanes before its loop vectoriser sees it, and the core takes twice as long.
-# With this limit it unrolls only the few vector steps that are left afterwards.
+# Two of LLVM's own limits, each used only if the compiler knows it.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   include(CheckCXXCompilerFlag)
-  set(late_unrolling "-mllvm -unroll-full-max-count=7")
-  check_cxx_compiler_flag("${late_unrolling}" MSSC_LATE_UNROLLING)
-  if(MSSC_LATE_UNROLLING)
-    add_compile_options("SHELL:${late_unrolling}")
-  endif()
+  # It unrolls a loop over lanes before the loop vectoriser sees it, and the core takes twice as long.
+  # With this it unrolls only the few vector steps that are left afterwards.
+  set(MSSC_LATE_UNROLLING "-mllvm -unroll-full-max-count=7")
+  # Without this, Clang 14 keeps a strip's many sums on the stack.
+  set(MSSC_SUMS_IN_REGISTERS "-mllvm -capture-tracking-max-uses-to-explore=1000")
+  foreach(limit MSSC_LATE_UNROLLING MSSC_SUMS_IN_REGISTERS)
+    check_cxx_compiler_flag("${${limit}}" ${limit}_KNOWN)
+    if(${limit}_KNOWN)
+      add_compile_options("SHELL:${${limit}}")
+    endif()
+  endforeach()
 endif()
 
 # The core is compiled once for each instruction set, and python/mssc/_core.py loads the best.

@@ -49,7 +49,7 @@ def build(name: str, work: Path, instructions: str) -> Path:
     shutil.copytree(ROOT / "python", packages, ignore=shutil.ignore_patterns("*.so"))
     tools = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     for arguments in (
-        ["-S", ROOT, "-B", objects, "-G", "Ninja", "--log-level=WARNING", "--no-warn-unused-cli", *defines],
+        ["-S", ROOT, "-B", objects, "-G", "Ninja", "--log-level=WARNING", *defines],
         ["--build", objects, "--parallel", str(os.cpu_count()), "--", "--quiet"],
         ["--install", objects, "--prefix", packages],
     ):
