@@ -11,4 +11,10 @@ MSSC_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// The same for values that start a line.
+template <class Real>
+MSSC_INLINE void prefetch(const Real* values, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += 64 / sizeof(Real)) prefetch(values + i);
+}
+
 }  // namespace mssc

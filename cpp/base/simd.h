@@ -77,5 +77,3 @@ template <class T>
 using Scratch = std::vector<T, Unfilled<T>>;
 
 }  // namespace mssc
-
-#define MSSC_CLONES MSSC_KERNEL  // the former name

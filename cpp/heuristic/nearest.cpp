@@ -30,7 +30,7 @@ MSSC_KERNEL void rank_centers(const Points& points, const Centers& centers, std:
     }
     transpose(x, d, tile.data());
     for (std::size_t j = begin + kLanes; j < std::min(rows.size(), begin + 2 * kLanes); ++j)
-      prefetch(points.row(rows[j]), std::min(d, kPrefetched));
+      prefetch_row(points.row(rows[j]), std::min(d, kPrefetched));
     MSSC_LANES(i) {
       first[i] = kFar;
       second[i] = kFar;

@@ -12,8 +12,8 @@ constexpr double kFar = 1e300;  // finite, so that its last bits can hold an ind
 constexpr std::size_t kPrefetched = 64;  // values of a row; the processor follows a longer one by itself
 
 // The rows that are due lie scattered, and waiting for them takes longer than the arithmetic.
-MSSC_INLINE void prefetch(const double* values, std::size_t count) {
-  for (std::size_t t = 0; t < count; t += 8) prefetch(values + t);
+MSSC_INLINE void prefetch_row(const double* values, std::size_t count) {
+  prefetch(values, count);
   prefetch(values + count - 1);
 }
 

@@ -5,6 +5,7 @@
 #include <bit>
 #include <type_traits>
 
+#include "base/prefetch.h"
 #include "base/simd.h"
 
 namespace mssc {
@@ -17,14 +18,6 @@ constexpr unsigned kSumBytes = 256;
 #else
 constexpr unsigned kSumBytes = 128;
 #endif
-
-// Asks for values that will soon be read.
-template <class Real>
-MSSC_INLINE void prefetch([[maybe_unused]] const Real* values, [[maybe_unused]] int count) {
-#ifdef __GNUC__
-  for (int i = 0; i < count; i += 64 / sizeof(Real)) __builtin_prefetch(values + i);
-#endif
-}
 
 // Entry (i, j) of an operand is at data[i * down + j * across].
 template <class Real>
