@@ -242,7 +242,9 @@ def die_once_the_file_has_grown(progress):
     if len(mssc.Certificate.load("run").tree.branches) > int(sys.argv[1]):
         os.kill(os.getpid(), signal.SIGKILL)
 
-mssc.solve(numpy.load("X.npy"), 4, checkpoint="run", n_threads=1, callback=die_once_the_file_has_grown)
+# The limit leaves work to resume, however late the callback comes.
+X = numpy.load("X.npy")
+mssc.solve(X, 4, checkpoint="run", n_threads=1, node_limit=8, callback=die_once_the_file_has_grown)
 """
 
 
