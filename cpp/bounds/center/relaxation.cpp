@@ -190,6 +190,9 @@ class Ascent : public Attempt {
     return round_ < next_proof_ || !is_worth_proving() ? Phase::kAscending : Phase::kReporting;
   }
 
+  // The share of the deficit that a branch or two on regions may close.
+  double region_gain() const { return kRegionReach / k_; }
+
   double proven() const {
     return std::max(task_.node.constant + task_.proven, parent_ ? parent_->proven : 0);
   }
@@ -199,7 +202,8 @@ class Ascent : public Attempt {
   bool is_worth_proving() const {
     if (!parent_ || dual_.loads || is_small()) return true;
     if (trend_.deficit() < kNearlyClosed * task_.allowance()) return true;
-    return trend_.shortfall() < kWorthProving * (task_.node.constant + task_.goal() - proven());
+    const double share = is_hopeless() ? std::max(kWorthProving, 1 - region_gain()) : kWorthProving;
+    return trend_.shortfall() < share * (task_.node.constant + task_.goal() - proven());
   }
 
   // In several dimensions a box search costs many rounds, and far less if the guess is well past the goal.
@@ -227,6 +231,8 @@ class Ascent : public Attempt {
   bool outlook_is_credible() const {
     if (dual_.loads) return trend_.shortfall() < kLimitedCredit * trend_.deficit() + task_.allowance();
     if (is_hopeless() && !may_cut() && !may_ask_regions()) return false;
+    // On many points it is cheaper to go on than to cut or branch, while that gains more.
+    if (is_hopeless()) return trend_.shortfall() < (1 + region_gain()) * trend_.deficit() + task_.allowance();
     if (has_cuts()) return trend_.shortfall() < kCutTrust * std::max(trend_.deficit(), task_.allowance());
     return parent_ || trend_.shortfall() < kColdTrust * trend_.deficit();
   }

@@ -205,10 +205,11 @@ constexpr double kMostRegionBytes = 3e8, kRegionMemoryShare = 0.15;  // for a tr
 constexpr double kBelowRootWork = 200;  // for the tree of a node below the root, in units of its own ascent
 
 // Regions without limits.
-constexpr double kLeastPlainRegionDeficit = 5;       // in points' costs
-constexpr int kMostRegionDimensions = 4;             // of the frame
-constexpr std::size_t kMostRegions = 40;             // on one path
-constexpr Patience kRentPatience{2, 0.1};            // without cuts, since a new rent takes rounds to find
+constexpr double kLeastPlainRegionDeficit = 5;  // in points' costs
+constexpr double kRegionReach = 6;         // clusters, whose part of the deficit a branch or two may close
+constexpr int kMostRegionDimensions = 4;   // of the frame
+constexpr std::size_t kMostRegions = 40;   // on one path
+constexpr Patience kRentPatience{2, 0.1};  // without cuts, since a new rent takes rounds to find
 constexpr int kBoxDraws = 100, kRegionTrials = 4;    // boxes that are scored, and that are tried
 constexpr double kOpenFaces = 0.2, kMostAspect = 4;  // of a drawn box: a share, and a ratio of its sides
 constexpr double kCountSpread = 0.2;                 // by which its number of centers may miss a half
