@@ -35,7 +35,7 @@ struct Symmetric {
 
   // Threads work on slabs: runs of tile rows that hold about equally many tiles. Small matrices are one slab,
   // as passing them between caches would cost more than a second core gains.
-  int slabs() const { return static_cast<int>(std::bit_floor(std::clamp(n / 256u, 1u, 16u))); }
+  int slabs() const { return n < 512 ? 1 : static_cast<int>(std::bit_floor(std::min(n / 160u, 16u))); }
   int slab_start(int slab) const {
     return static_cast<int>(std::lround(blocks_for(n) * std::sqrt(1.0 * slab / slabs())));
   }
