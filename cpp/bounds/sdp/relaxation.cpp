@@ -91,20 +91,18 @@ class NodeSolver : public Attempt {
     if (round > 4) task_.incumbent.search(is_root_ ? round + 2 * problem_.k : problem_.k);
   }
 
-  // The share of the shortfall that the last rounds have left.
-  double left_after(int window) const {
+  // The share of the shortfall, plus `extra`, that the last rounds have left.
+  double left_after(int window, double extra = 0) const {
     const auto recent = shortfalls_.end() - window;
-    const double before = *std::min_element(shortfalls_.begin(), recent);
-    return before > 0 ? *std::min_element(recent, shortfalls_.end()) / before : 1;
+    const double before = *std::min_element(shortfalls_.begin(), recent) + extra;
+    return before > 0 ? (*std::min_element(recent, shortfalls_.end()) + extra) / before : 1;
   }
 
   // Then the proof itself will soon be the report.
   bool about_to_close() const {
-    const std::size_t rounds = shortfalls_.size();
-    if (rounds < 2) return false;
-    const double now = shortfalls_[rounds - 1] + task_.allowance(),
-                 before = shortfalls_[rounds - 2] + task_.allowance();
-    return now < before && now * std::pow(now / before, sdp::kReportLead) < task_.allowance();
+    if (shortfalls_.size() < 2) return false;
+    const double allowance = task_.allowance(), left = left_after(1, allowance);
+    return left < 1 && (shortfalls_.back() + allowance) * std::pow(left, sdp::kReportLead) < allowance;
   }
 
   // If the incumbent stays optimal under a small surcharge, the dual matrix for the true cost has a gap in
@@ -116,7 +114,7 @@ class NodeSolver : public Attempt {
     if (charged_cost_ == 0 && expected >= surcharge_ * task_.total()) return;
     const int window = sdp::kSurchargeWindow;
     if (round >= next_check_ && std::ssize(shortfalls_) > window &&
-        left_after(window) > sdp::kSurchargeStall) {
+        left_after(window, task_.allowance()) > sdp::kSurchargeStall) {
       next_check_ = round + window;
       set_surcharge(surcharge_ / 3);
     } else if (charged_cost_ != task_.total()) {

@@ -34,15 +34,15 @@ constexpr double kUndecided =
     0.1;  // a point that is both kept and left out by this much is branched on first
 
 // Eigenvectors
-constexpr double kActiveShare = 0.3;  // of the weak ones, that an iteration refines at first
-constexpr int kFullEvery = 8;         // one iteration in this many searches among the residuals in any case
-constexpr double kSmallResidual = 0.25;  // of an eigenvalue: below this, a step along the residual will do
-constexpr double kResidualStep = 0.8;    // its length, where 1 is the power method
-constexpr int kFirstSpares = 3;          // tracked beyond the rank
-constexpr int kPointsPerSpare = 250;     // and one more for this many points
-constexpr int kRankPerSpare = 14;        // and for this many in the rank
-constexpr int kMostSpares = 24;          // what that may grow to on few points
-constexpr int kWholeTiles = 256;         // from this many points on, widths are rounded up to whole tiles
+constexpr double kActiveShare = 0.3;    // of the weak ones, that an iteration refines at first
+constexpr int kFullEvery = 8;           // one iteration in this many searches among the residuals in any case
+constexpr double kSmallResidual = 0.1;  // of an eigenvalue: below this, a step along the residual will do
+constexpr double kResidualStep = 0.8;   // its length, where 1 is the power method
+constexpr int kFirstSpares = 3;         // tracked beyond the rank
+constexpr int kPointsPerSpare = 250;    // and one more for this many points
+constexpr int kRankPerSpare = 14;       // and for this many in the rank
+constexpr int kMostSpares = 24;         // what that may grow to on few points
+constexpr int kWholeTiles = 256;        // from this many points on, widths are rounded up to whole tiles
 constexpr double kLeastDistance = 0.25;  // of a diagonal entry from the eigenvalues, in the preconditioner
 constexpr double kRoughGap = 1e-3;       // from here up, single precision serves for estimates
 
