@@ -152,7 +152,6 @@ def _scripts(full: bool) -> dict[str, Section]:
             200,
             "radii.py DATA",
             "See [stability](stability.md). Target: the prototype's radii, in under a second each.",
-            shown="all",
         ),
         "radius_campaign": Script(
             "Radii against enumeration", 100, "radius_campaign.py", "Random tiny problems.", shown="ends"

@@ -110,6 +110,17 @@ def _limits(runs: Runs) -> None:
     table(shown, **SIZE, root_gap="Gap after one node", gap="At the end", nodes="Nodes", seconds="Seconds")
 
 
+def _threads(runs: Runs) -> None:
+    own = runs["threads"]
+    speed, serial = own["one_thread_seconds"] / own["seconds"], own["serial_share"]
+    print(
+        f"Over {len(own)} solves of every kind, two threads are {geometric_mean(speed):.2f} times as fast as one "
+        f"in geometric mean, from {speed.min():.2f} to {speed.max():.2f}.\n"
+        f"By Amdahl's law for 16 cores, {serial.min():.0%} to {serial.max():.0%} of a solve is serial "
+        f"(median {serial.median():.0%}), so many cores gain much less than their number."
+    )
+
+
 def _slow(runs: Runs) -> None:
     survey = runs["survey"]
     wide = survey[survey["gap"] > 0.1].sort_values("gap", ascending=False)
@@ -121,6 +132,8 @@ def _slow(runs: Runs) -> None:
         "and these one over 10%:"
     )
     table(wide.assign(gap=percent(wide["gap"])), **SIZE, status="Status", gap="Gap")
+    gaps = " and ".join(f"{run.gap:.2%} for k = {run.k:.0f}" for run in runs["colours"].itertuples())
+    print(f"\nAfter a minute, the 273,280 pixels of scikit-learn's china.jpg keep gaps of {gaps}.")
 
 
 SECTIONS: dict[str, Callable[[Runs], None]] = {
@@ -129,5 +142,6 @@ SECTIONS: dict[str, Callable[[Runs], None]] = {
     "Reference instances": _records,
     "One dimension": _line,
     "Limits and outliers": _limits,
+    "Threads": _threads,
     "Where mssc is slow": _slow,
 }
