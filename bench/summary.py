@@ -114,8 +114,8 @@ def _threads(runs: Runs) -> None:
     own = runs["threads"]
     speed, serial = own["one_thread_seconds"] / own["seconds"], own["serial_share"]
     print(
-        f"Over {len(own)} solves of every kind, two threads are {geometric_mean(speed):.2f} times as fast as one "
-        f"in geometric mean, from {speed.min():.2f} to {speed.max():.2f}.\n"
+        f"Over {len(own)} solves of every kind, two threads are {geometric_mean(speed):.2f} times as fast "
+        f"as one in geometric mean, from {speed.min():.2f} to {speed.max():.2f}.\n"
         f"By Amdahl's law for 16 cores, {serial.min():.0%} to {serial.max():.0%} of a solve is serial "
         f"(median {serial.median():.0%}), so many cores gain much less than their number."
     )
