@@ -23,7 +23,7 @@ def overhead() -> None:
     job = *model, vars(check_options(n_threads=1)), [], None, None
 
     def core() -> None:
-        _core.Search(job, dict, lambda *program: (np.empty(0), np.empty(0)), None, 0).run()
+        _core.Search(job, dict, lambda *program: (np.empty(0), np.empty(0)), None, 0, 1).run()
 
     bare, whole = (
         min(timeit.repeat(f, number=20)) / 20e-6 for f in (core, lambda: mssc.solve(X, 3, n_threads=1))

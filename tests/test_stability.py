@@ -282,7 +282,7 @@ def assert_margins(X, result):
     [(1, {}), (7, {}), (4, {"balanced": True}), (3, {"outliers": 3, "sample_weight": np.arange(600)})],
 )
 def test_margins(d, k, settings, monkeypatch):
-    monkeypatch.setattr("mssc._run.margins._BATCH_PRODUCTS", 1)
+    monkeypatch.setattr("mssc._run.threads._SHARED_VALUES", 1)
     X = mixture(600, d, 3)
     assert_margins(X, mssc.solve(X, k, node_limit=0, **settings))
 

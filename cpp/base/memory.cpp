@@ -1,6 +1,9 @@
 #include "base/memory.h"
 
+#include <cstdint>
 #include <new>
+
+#include "base/parallel.h"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -27,5 +30,18 @@ void* allocate_aligned(std::size_t bytes) {
 }
 
 void free_aligned(void* start, std::size_t bytes) noexcept { ::operator delete(start, alignment_for(bytes)); }
+
+// Where the system has no huge pages, most pages still come at their first use.
+void populate([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes,
+              [[maybe_unused]] int threads) {
+#ifdef MADV_HUGEPAGE
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
+  if (bytes < skipped + kHugePage) return;
+  char* const first = static_cast<char*>(start) + skipped;
+  const std::size_t pages = (bytes - skipped) / kHugePage;
+  madvise(first, pages * kHugePage, MADV_HUGEPAGE);
+  parallel_for(static_cast<int>(pages), threads, [&](int page) { first[page * kHugePage] = 0; });
+#endif
+}
 
 }  // namespace mssc

@@ -50,4 +50,17 @@ double parallel_sum(int size, int grain, int threads, const Body& body) {
   return total;
 }
 
+// The same for many sums, which start at zero: body(begin, end, own) adds a range to sums of its own.
+template <class T, class Body>
+void parallel_sums(int size, int grain, int threads, std::vector<T>& sums, const Body& body) {
+  if (size <= grain) return body(0, size, sums.data());
+  std::vector<std::vector<T>> parts((size + grain - 1) / grain);
+  parallel_ranges(size, grain, threads, [&](int begin, int end) {
+    parts[begin / grain].resize(sums.size());
+    body(begin, end, parts[begin / grain].data());
+  });
+  for (const std::vector<T>& part : parts)
+    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += part[j];
+}
+
 }  // namespace mssc

@@ -12,8 +12,8 @@
 namespace mssc {
 namespace {
 
-constexpr int kDigitBits = 11, kDigits = 3, kIndexBits = 31;
-constexpr std::uint64_t kDigitMask = (1 << kDigitBits) - 1, kIndexMask = (1ULL << kIndexBits) - 1;
+constexpr int kDigits = 3;
+constexpr std::uint64_t kDigitMask = (1 << kDigitBits) - 1;
 constexpr int kGrain = 1 << 15;  // keys that a thread takes at once
 
 // Leading bits that sort as the value does, above its index.
@@ -22,8 +22,11 @@ std::uint64_t key_of(double value, int index) {
   return ((bits ^ (-(bits >> 63) | 1ULL << 63)) & ~kIndexMask) | index;
 }
 
-// A stable counting sort. Each range of keys gets its own stretch within each digit's.
-void sort_by_digit(std::span<const std::uint64_t> keys, int place, std::uint64_t* sorted, int threads) {
+}  // namespace
+
+// A counting sort. Each range of keys gets its own stretch within each digit's.
+std::vector<int> sort_by_digit(std::span<const std::uint64_t> keys, int place, std::uint64_t* sorted,
+                               int threads) {
   const int n = static_cast<int>(keys.size());
   const int shift = kIndexBits + place * kDigitBits;
   std::vector<std::array<int, kDigitMask + 1>> starts((n + kGrain - 1) / kGrain);
@@ -31,17 +34,19 @@ void sort_by_digit(std::span<const std::uint64_t> keys, int place, std::uint64_t
     int* counts = starts[begin / kGrain].data();
     for (std::uint64_t key : keys.subspan(begin, end - begin)) ++counts[key >> shift & kDigitMask];
   });
+  std::vector<int> firsts(kDigitMask + 2, n);
   int next = 0;
-  for (std::size_t digit = 0; digit <= kDigitMask; ++digit)
+  for (std::size_t digit = 0; digit <= kDigitMask; ++digit) {
+    firsts[digit] = next;
     for (auto& range : starts) next += std::exchange(range[digit], next);
+  }
   parallel_ranges(n, kGrain, threads, [&](int begin, int end) {
     int* places = starts[begin / kGrain].data();
     for (std::uint64_t key : keys.subspan(begin, end - begin))
       sorted[places[key >> shift & kDigitMask]++] = key;
   });
+  return firsts;
 }
-
-}  // namespace
 
 // A radix sort on the leading 33 bits, which is several times faster than comparing. Comparisons settle ties.
 std::vector<int> ascending_order(std::span<const double> values, int threads) {
@@ -55,7 +60,8 @@ std::vector<int> ascending_order(std::span<const double> values, int threads) {
     keys.swap(moved);
   }
   const auto ties_last = [&](int i) { return i > 0 && i < n && (keys[i] ^ keys[i - 1]) <= kIndexMask; };
-  std::vector<int> order(n);
+  std::vector<int> order;
+  grow(order, n, threads);
   // A run of ties belongs to the range in which it starts.
   parallel_ranges(n, kGrain, threads, [&](int first, int end) {
     while (first < end && ties_last(first)) ++first;

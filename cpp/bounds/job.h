@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <new>
 
 #include "bounds/evidence.h"
 
@@ -38,6 +39,16 @@ enum class Ending {
   kMemoryLimit,
   kInterrupted
 };
+
+// The ending that `run` gives, unless the system refuses it memory.
+template <class Run>
+Ending within_memory(const Run& run) {
+  try {
+    return run();
+  } catch (const std::bad_alloc&) {
+    return Ending::kMemoryLimit;
+  }
+}
 
 struct Progress {
   double objective = kInfinity, lower_bound = 0;

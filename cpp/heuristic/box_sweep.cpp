@@ -155,11 +155,17 @@ void BoxSweep::list_unsettled(Clusters& clusters, bool hartigan) {
   for (int c = 0; c < clusters.k; ++c) {
     if (!moved_before_[c]) continue;
     copy_center(clusters, c);
-    if (!boxes_help) continue;
-    const double scale = hartigan ? 1 + 2.0 / clusters.size[c] : 1;
-    blocks.flag_near(clusters.center(c), reach_.data(), scale, flags_.data());
-    clusters.effort.work += work::kBoxTest * blocks.count;
+    if (boxes_help) clusters.effort.work += work::kBoxTest * blocks.count;
   }
+  const int flagged = boxes_help ? padded(blocks.count) : 0;
+  const int threads = threads_for(4 * work::kBoxTest * flagged * moved, clusters.effort.threads);
+  parallel_ranges(flagged, tuning::kFlaggedBlocks, threads, [&](int begin, int end) {
+    for (int c = 0; c < clusters.k; ++c) {
+      if (!moved_before_[c]) continue;
+      const double scale = hartigan ? 1 + 2.0 / clusters.size[c] : 1;
+      blocks.flag_near(clusters.center(c), reach_.data(), scale, flags_.data(), begin, end);
+    }
+  });
   take_flags(flags_.data(), static_cast<int>(flags_.size()), unsettled_);
 }
 

@@ -152,7 +152,7 @@ class Breeder {
 
 Member::Member(const Clusters& clusters, Random& random, Effort& effort)
     : cost(clusters.total_cost()), means(clusters.means()) {
-  for (Drawn drawn : draw_by_score(clusters.point_costs(), tuning::kCostlyRows, random))
+  for (Drawn drawn : draw_by_score(clusters.point_costs(), tuning::kCostlyRows, random, effort.threads))
     costly.push_back({clusters.row_at(drawn.index), clusters.label[drawn.index]});
   if (costly.empty()) costly.push_back({clusters.row_at(0), clusters.label[0]});
   effort.work += clusters.n * (work::visit(clusters.d) + work::kDraw);

@@ -50,7 +50,7 @@ MSSC_KERNEL void sum_blocks(Clusters& clusters, Origins& origin) {
   clusters.effort.work += work::kBlockVisit * (blocks.count + visits * (1 + blocks.d / 3.0));
 }
 
-// For each cluster, d sums of differences and then d of their squares.
+// For each cluster, d sums of differences and then d of their squares, then its weight and its size.
 MSSC_KERNEL void sum_some_rows(const Clusters& clusters, const Origins& origin, int begin, int end,
                                double* sums) {
   const Points& points = clusters.problem->points;
@@ -61,7 +61,9 @@ MSSC_KERNEL void sum_some_rows(const Clusters& clusters, const Origins& origin, 
     const double* x = points.row(row);
     const double* from = origin[c];
     const double w = points.w[row];
-    double* sum = sums + 2 * c * d;
+    double* sum = sums + 2 * c * (d + 1);
+    sum[2 * d] += w;
+    sum[2 * d + 1] += 1;
 #pragma omp simd
     for (std::size_t t = 0; t < d; ++t) {
       const double difference = x[t] - from[t];
@@ -74,28 +76,27 @@ MSSC_KERNEL void sum_some_rows(const Clusters& clusters, const Origins& origin, 
 void sum_rows(Clusters& clusters, Origins& origin) {
   const Points& points = clusters.problem->points;
   const std::size_t d = points.d;
-  double members = 0;
-  for (int row = 0; row < points.n; ++row) {
+  auto missing = std::ranges::count(clusters.moved, 1);
+  for (int row = 0; row < points.n && missing > 0; ++row) {
     const int c = clusters.label[row];
-    if (!clusters.moved[c]) continue;
-    if (!origin[c]) origin[c] = points.row(row);
-    clusters.weight[c] += points.w[row];
-    ++clusters.size[c];
-    ++members;
+    if (origin[c] || !clusters.moved[c]) continue;
+    origin[c] = points.row(row);
+    --missing;
   }
   const int grain = std::max({points.n / tuning::kMostSums + 1, tuning::kRowsPerSum * clusters.k,
-                              static_cast<int>(tuning::kBatchWork / static_cast<double>(d))});
-  std::vector<std::vector<double>> parts((points.n + grain - 1) / grain);
-  parallel_ranges(points.n, grain, clusters.effort.threads, [&](int begin, int end) {
-    parts[begin / grain].resize(2 * d * clusters.k);
-    sum_some_rows(clusters, origin, begin, end, parts[begin / grain].data());
-  });
-  for (const std::vector<double>& part : parts)
-    for (int c = 0; c < clusters.k; ++c)
-      for (std::size_t t = 0; origin[c] && t < d; ++t) {
-        clusters.center(c)[t] += part[2 * c * d + t];
-        clusters.cost[c] += part[(2 * c + 1) * d + t];
-      }
+                              static_cast<int>(4 * tuning::kTaskWork / work::visit(points.d))});
+  std::vector<double> sums(2 * (d + 1) * clusters.k);
+  parallel_sums(points.n, grain, clusters.effort.threads, sums,
+                [&](int begin, int end, double* own) { sum_some_rows(clusters, origin, begin, end, own); });
+  double members = 0;
+  for (int c = 0; c < clusters.k; ++c) {
+    if (!origin[c]) continue;
+    const double* sum = &sums[2 * c * (d + 1)];
+    std::copy_n(sum, d, clusters.center(c));
+    clusters.cost[c] = std::accumulate(sum + d, sum + 2 * d, 0.0);
+    clusters.weight[c] = sum[2 * d];
+    members += clusters.size[c] = static_cast<int>(sum[2 * d + 1]);
+  }
   clusters.effort.work += members * work::visit(points.d);
 }
 
@@ -168,14 +169,18 @@ Clusters::Clusters(const Problem& whole, const Blocks* layout, int count, int th
 double Clusters::total_cost() const { return std::accumulate(cost.begin(), cost.end(), 0.0); }
 
 Labels Clusters::labels() const {
-  Labels by_row(n);
-  for (int slot = 0; slot < n; ++slot) by_row[row_at(slot)] = label[slot];
+  Labels by_row;
+  grow(by_row, n, effort.threads);
+  parallel_ranges(n, static_cast<int>(tuning::kTaskWork), effort.threads, [&](int begin, int end) {
+    for (int slot = begin; slot < end; ++slot) by_row[row_at(slot)] = label[slot];
+  });
   return by_row;
 }
 
 std::vector<double> Clusters::point_costs() const {
-  std::vector<double> costs(n);
-  parallel_ranges(n, 1 + static_cast<int>(tuning::kBatchWork / work::visit(d)), effort.threads,
+  std::vector<double> costs;
+  grow(costs, n, effort.threads);
+  parallel_ranges(n, 1 + static_cast<int>(4 * tuning::kTaskWork / work::visit(d)), effort.threads,
                   [&](int begin, int end) { fill_costs(*this, begin, end, costs.data()); });
   return costs;
 }

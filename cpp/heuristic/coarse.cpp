@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/parallel.h"
 #include "heuristic/sampling.h"
 #include "heuristic/seeding.h"
 #include "heuristic/tuning.h"
@@ -17,8 +18,9 @@ double ranked(std::vector<double> values, double share) {
 }
 
 // The rows, sorted by label.
-std::vector<int> rows_by_cell(const Labels& labels, int cells) {
-  std::vector<int> next(cells + 1), rows(labels.size());
+std::vector<int> rows_by_cell(const Labels& labels, int cells, int threads) {
+  std::vector<int> next(cells + 1), rows;
+  grow(rows, labels.size(), threads);
   for (int label : labels) ++next[label + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
   for (std::size_t row = 0; row < labels.size(); ++row) rows[next[labels[row]]++] = static_cast<int>(row);
@@ -69,18 +71,26 @@ Scored score_rows(const Points& points, int k, Random& random, const Control& co
       seed_in_rounds(points, k + tuning::kSpareCells, tuning::kCellRounds, random, control, effort);
   if (control.stopped()) return {};
   const int count = static_cast<int>(cells.seeds.size() / points.d);
+  const int grain = static_cast<int>(tuning::kTaskWork);
   std::vector<double> cell_weight(count);
-  for (int row = 0; row < points.n; ++row) cell_weight[cells.labels[row]] += points.w[row];
+  parallel_sums(points.n, grain, effort.threads, cell_weight, [&](int begin, int end, double* own) {
+    for (int row = begin; row < end; ++row) own[cells.labels[row]] += points.w[row];
+  });
   const double total_weight = std::accumulate(cell_weight.begin(), cell_weight.end(), 0.0);
-  const double total_cost = std::accumulate(cells.costs.begin(), cells.costs.end(), kUnderflow);
+  const double total_cost = parallel_sum(points.n, grain, effort.threads, [&](int begin, int end) {
+    return std::accumulate(cells.costs.begin() + begin, cells.costs.begin() + end, kUnderflow);
+  });
 
-  std::vector<int> rows = rows_by_cell(cells.labels, count);
+  std::vector<int> rows = rows_by_cell(cells.labels, count, effort.threads);
   std::vector<double> scores;
-  scores.reserve(points.n);
-  for (int row : rows) {
-    const double of_cell = points.w[row] / cell_weight[cells.labels[row]];
-    scores.push_back(cells.costs[row] / total_cost + points.w[row] / total_weight + of_cell / count);
-  }
+  grow(scores, points.n, effort.threads);
+  parallel_ranges(points.n, grain, effort.threads, [&](int begin, int end) {
+    for (int j = begin; j < end; ++j) {
+      const int row = rows[j];
+      const double of_cell = points.w[row] / cell_weight[cells.labels[row]];
+      scores[j] = cells.costs[row] / total_cost + points.w[row] / total_weight + of_cell / count;
+    }
+  });
   return {std::move(rows), std::move(scores)};
 }
 
@@ -89,7 +99,7 @@ Points coarsen_by_sampling(const Points& points, int k, int size, const Control&
   // In this order, evenly spaced draws give each cell its share.
   const auto [rows, scores] = score_rows(points, k, random, control, effort);
   if (rows.empty()) return {};
-  const std::vector<Drawn> sample = draw_by_score(scores, size, random);
+  const std::vector<Drawn> sample = draw_by_score(scores, size, random, effort.threads);
   Points coarse{0, points.d, {}, {}};
   coarse.x.reserve(sample.size() * points.d);
   for (auto [index, chance] : sample) append(coarse, points.row(rows[index]), points.w[rows[index]] / chance);

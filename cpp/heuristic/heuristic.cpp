@@ -68,7 +68,7 @@ LocalSearch Heuristic::blank(int k, const Effort& effort) const {
 Clustering Heuristic::finish(LocalSearch& search, Effort& effort, Goal goal) const {
   search.descend(control_, goal);
   effort.work += search.take_work() + work::kEvaluation * problem_.points.n * work::visit(problem_.points.d);
-  return evaluate(problem_.points, search.clusters().labels(), problem_.k);
+  return evaluate(problem_.points, search.clusters().labels(), problem_.k, effort.threads);
 }
 
 std::optional<LocalSearch> Heuristic::place(const Centers& centers, Effort& effort) const {

@@ -4,12 +4,9 @@
 #include <bit>
 #include <cstdint>
 
-#include "base/parallel.h"
 #include "heuristic/tiles.h"
-#include "heuristic/tuning.h"
 
 namespace mssc {
-namespace {
 
 MSSC_KERNEL void rank_centers(const Points& points, const Centers& centers, std::span<const int> rows,
                               Membership membership, NearestTwo* found) {
@@ -67,8 +64,6 @@ MSSC_KERNEL void rank_centers(const Points& points, const Centers& centers, std:
   }
 }
 
-}  // namespace
-
 double work_to_place(int d, int k) {
   const int rounded = (k + kTogether - 1) / kTogether * kTogether;
   return work::kRow + work::kCoordinate * d + work::kProduct * d * rounded + work::kRanking * k;
@@ -76,17 +71,6 @@ double work_to_place(int d, int k) {
 
 int rows_at_once(int d, int k) {
   return padded(std::max(tuning::kLeastBatch, static_cast<int>(tuning::kBatchWork / work_to_place(d, k))));
-}
-
-void find_nearest(const Points& points, const Centers& centers, std::span<const int> rows, NearestTwo* found,
-                  Effort& effort, Membership membership) {
-  const int count = static_cast<int>(rows.size());
-  const double each = work_to_place(points.d, static_cast<int>(centers.size() / points.d));
-  const int grain = padded(1 + static_cast<int>(tuning::kTaskWork / each));
-  parallel_ranges(count, grain, threads_for(each * count, effort.threads), [&](int begin, int end) {
-    rank_centers(points, centers, rows.subspan(begin, end - begin), membership, found + begin);
-  });
-  effort.work += each * padded(count);
 }
 
 std::vector<int> nearest_few(const Centers& centers, const double* x, int d, int count) {
@@ -100,9 +84,9 @@ std::vector<int> nearest_few(const Centers& centers, const double* x, int d, int
   return found;
 }
 
-Labels nearest_centers(const Points& points, const Centers& centers) {
+Labels nearest_centers(const Points& points, const Centers& centers, int threads) {
   Labels labels(points.n);
-  Effort effort;
+  Effort effort{threads};
   for_each_nearest(points, centers, Control(), effort,
                    [&](int row, const NearestTwo& found) { labels[row] = found.first; });
   return labels;

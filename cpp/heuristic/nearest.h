@@ -5,7 +5,9 @@
 #include <numeric>
 
 #include "base/control.h"
+#include "base/parallel.h"
 #include "heuristic/effort.h"
+#include "heuristic/tuning.h"
 #include "model/problem.h"
 
 namespace mssc {
@@ -26,9 +28,9 @@ struct Membership {
   const double* weight = nullptr;  // by cluster
 };
 
-// Fills found[j] for rows[j].
-void find_nearest(const Points& points, const Centers& centers, std::span<const int> rows, NearestTwo* found,
-                  Effort& effort, Membership membership = {});
+// Fills found[j] for rows[j], on one thread.
+void rank_centers(const Points& points, const Centers& centers, std::span<const int> rows,
+                  Membership membership, NearestTwo* found);
 
 // How many rows to pass at once: enough for the threads, and few enough to poll the clock in between.
 int rows_at_once(int d, int k);
@@ -36,26 +38,35 @@ int rows_at_once(int d, int k);
 // The work that one row takes.
 double work_to_place(int d, int k);
 
-// Calls take(row, nearest) for every row, in order. False if it was stopped first.
+// Shares the ranking of `count` rows between the threads as body(begin, end), and counts its work.
+template <class Body>
+void share_ranking(int count, int d, int k, Effort& effort, const Body& body) {
+  const double each = work_to_place(d, k);
+  parallel_ranges(count, padded(1 + static_cast<int>(tuning::kTaskWork / each)),
+                  threads_for(2 * each * count, effort.threads), body);
+  effort.work += each * padded(count);
+}
+
+// Calls take(row, nearest) for every row, side by side. False if it was stopped first.
 template <class Take>
 bool for_each_nearest(const Points& points, const Centers& centers, const Control& control, Effort& effort,
                       const Take& take) {
-  const int batch = std::min(points.n, rows_at_once(points.d, static_cast<int>(centers.size() / points.d)));
-  std::vector<int> rows;
-  Scratch<NearestTwo> found(batch);
-  for (int begin = 0; begin < points.n; begin += batch) {
-    if (control.stopped()) return false;
-    rows.resize(std::min(batch, points.n - begin));
-    std::iota(rows.begin(), rows.end(), begin);
-    find_nearest(points, centers, rows, found.data(), effort);
-    for (int row : rows) take(row, found[row - begin]);
-  }
-  return true;
+  std::atomic<bool> stopped = false;
+  share_ranking(points.n, points.d, static_cast<int>(centers.size() / points.d), effort,
+                [&](int begin, int end) {
+                  if (stopped || control.stopped()) return stopped.store(true);
+                  std::vector<int> rows(end - begin);
+                  std::iota(rows.begin(), rows.end(), begin);
+                  Scratch<NearestTwo> found(rows.size());
+                  rank_centers(points, centers, rows, {}, found.data());
+                  for (int row = begin; row < end; ++row) take(row, found[row - begin]);
+                });
+  return !stopped;
 }
 
 // The `count` centers that are nearest to x, nearest first.
 std::vector<int> nearest_few(const Centers& centers, const double* x, int d, int count);
 
-Labels nearest_centers(const Points& points, const Centers& centers);
+Labels nearest_centers(const Points& points, const Centers& centers, int threads = 1);
 
 }  // namespace mssc

@@ -28,17 +28,16 @@ class RowSweep {
  private:
   void schedule(int row, const NearestTwo& found);
   void charge_travel(Clusters& clusters);
-  void list_watched(Clusters& clusters);
-  bool is_due(int row, int own, const std::vector<double>& travel) const {
-    return due_[row] < travel[own] + travel[runner_up_[row]];
-  }
+  template <class RowAt>
+  void list_due(const Clusters& clusters, int count, const RowAt& row_at, const std::vector<double>& travel,
+                Scratch<int>& rows) const;
 
   Centers before_;                 // the centers when the last pass began
   std::vector<double> travelled_;  // by cluster: the distance that has been charged so far
   std::vector<double> horizon_;    // by cluster: until one has travelled this far, only watched rows fall due
-  std::vector<int> runner_up_;     // by row
-  std::vector<double> due_;        // by row: what its two centers may have travelled before it is looked at
-  std::vector<int> watched_;       // so that a late pass, which moves few rows, need not test them all
+  Aligned<int> runner_up_;         // by row
+  Aligned<double> due_;            // by row: what its two centers may have travelled before it is looked at
+  Scratch<int> watched_;           // so that a late pass, which moves few rows, need not test them all
   int watch_passes_ = 0;           // before they are listed again
 };
 

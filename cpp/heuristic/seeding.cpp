@@ -65,13 +65,15 @@ Centers seed_one_by_one(const Problem& problem, const Blocks& blocks, Random& ra
 
 Cells seed_in_rounds(const Points& points, int count, int rounds, Random& random, const Control& control,
                      Effort& effort) {
-  Cells cells{{}, Labels(points.n), std::vector<double>(points.n, kInfinity)};
+  Cells cells;
+  grow(cells.labels, points.n, effort.threads);
+  grow(cells.costs, points.n, effort.threads, kInfinity);
   for (int round = 0; round < rounds; ++round) {
     const int known = static_cast<int>(cells.seeds.size() / points.d);
     if (known >= count) break;
     const int wanted = (count - known + rounds - round - 1) / (rounds - round);
     Centers added;
-    for (Drawn drawn : draw_by_score(round ? cells.costs : points.w, wanted, random))
+    for (Drawn drawn : draw_by_score(round ? cells.costs : points.w, wanted, random, effort.threads))
       append_row(points, drawn.index, added);
     effort.work += work::kDraw * points.n;
     if (added.empty()) continue;

@@ -24,15 +24,17 @@ constexpr double kBatchWork = 2e6;  // between two looks at the clock, and betwe
 constexpr int kLeastBatch = 128;    // rows
 constexpr int kLeastBatches = 4;    // in a full pass, so that later rows see the earlier moves
 constexpr double kTaskWork = 5e4;   // that a thread takes at once
-constexpr int kMostSums = 16;       // partial sums of the clusters, which threads form side by side
-constexpr int kRowsPerSum = 64;     // for each cluster, at least, so that those sums stay small
+constexpr int kTestedRows = 8192;   // or so many rows, to see which are due or drawn
+constexpr int kMostSums = 64;       // partial sums of the clusters, which threads form side by side
+constexpr int kRowsPerSum = 128;    // for each cluster, at least, so that those sums stay small
 
 // Passes over blocks.
-constexpr int kSharedBlocks = 2048;  // from so many, threads share a pass
-constexpr int kBoxTask = 32;         // blocks that a thread takes at once
-constexpr int kBoxBatches = 8;       // in a pass,
-constexpr int kLeastBoxTasks = 8;    // unless each would have fewer tasks than this,
-constexpr int kMostBoxTasks = 128;   // or more than this
+constexpr int kSharedBlocks = 2048;   // from so many, threads share a pass
+constexpr int kBoxTask = 32;          // blocks that a thread takes at once
+constexpr int kFlaggedBlocks = 2048;  // or so many, to see which are unsettled
+constexpr int kBoxBatches = 8;        // in a pass,
+constexpr int kLeastBoxTasks = 8;     // unless each would have fewer tasks than this,
+constexpr int kMostBoxTasks = 128;    // or more than this
 
 // Seeding.
 constexpr int kSeedCandidates = 3;    // for each center of k-means++

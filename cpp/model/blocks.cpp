@@ -36,7 +36,7 @@ void select(std::span<Keyed> range, std::size_t place) {
 }
 
 // Halves a range at a block boundary, across the coordinate in which a sample spreads most.
-std::size_t halve(const Points& points, std::span<Keyed> range) {
+std::size_t halve(const Points& points, std::span<Keyed> range, int threads) {
   const std::size_t step = std::max<std::size_t>(1, range.size() / 24);
   const double* origin = points.row(range[0].point);
   int widest = 0;
@@ -56,7 +56,11 @@ std::size_t halve(const Points& points, std::span<Keyed> range) {
       widest = t;
     }
   }
-  for (Keyed& item : range) item.key = static_cast<float>(points.row(item.point)[widest] - origin[widest]);
+  const auto set_keys = [&](int begin, int end) {
+    for (Keyed& item : range.subspan(begin, end - begin))
+      item.key = static_cast<float>(points.row(item.point)[widest] - origin[widest]);
+  };
+  parallel_ranges(static_cast<int>(range.size()), kGrain, threads, set_keys);
   const std::size_t middle = blocks_for(static_cast<int>(range.size())) / 2 * kLanes;
   select(range, middle);
   return middle;
@@ -64,19 +68,19 @@ std::size_t halve(const Points& points, std::span<Keyed> range) {
 
 void sort_spatially(const Points& points, std::span<Keyed> range, int threads, const Control& control) {
   if (range.size() <= kLanes || (range.size() > kLongRange && control.stopped())) return;
-  const std::size_t middle = halve(points, range);
+  const std::size_t middle = halve(points, range, threads);
   parallel_for(2, range.size() > kLongRange ? threads : 1, [&](int side) {
     sort_spatially(points, side ? range.subspan(middle) : range.first(middle), threads, control);
   });
 }
 
 MSSC_KERNEL void flag_boxes(const Blocks& blocks, const double* center, const double* reach, double scale,
-                            std::uint8_t* __restrict flags) {
+                            std::uint8_t* __restrict flags, std::size_t begin, std::size_t end) {
   const std::size_t stride = padded(blocks.count);
   const double* lows = blocks.low.data();
   const double* highs = blocks.high.data();
   const int d = blocks.d;
-  for (std::size_t first = 0; first < stride; first += kLanes) {
+  for (std::size_t first = begin; first < end; first += kLanes) {
     double room[kLanes];
     MSSC_LANES(i) room[i] = scale * reach[first + i];
     for (int t = 0; t < d; ++t) {
@@ -102,29 +106,29 @@ std::vector<int> spatial_order(const Points& points, int threads, const Control&
     for (int i = begin; i < end; ++i) keyed[i].point = i;
   });
   sort_spatially(points, keyed, threads, control);
-  std::vector<int> order(points.n);
-  for (int i = 0; i < points.n; ++i) order[i] = keyed[i].point;
+  std::vector<int> order;
+  grow(order, points.n, threads);
+  parallel_ranges(points.n, kGrain, threads, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) order[i] = keyed[i].point;
+  });
   return order;
 }
 
 Blocks::Blocks(const Points& points, int threads, const Control& control)
-    : n(points.n),
-      d(points.d),
-      count(blocks_for(n)),
-      point_at(points.order.empty() ? spatial_order(points, threads, control) : points.order) {
+    : n(points.n), d(points.d), count(blocks_for(n)) {
+  const std::vector<int> found =
+      points.order.empty() ? spatial_order(points, threads, control) : std::vector<int>();
+  const std::vector<int>& order = points.order.empty() ? found : points.order;
   const std::size_t stride = padded(count);
-  // Side by side, because page faults make this as slow as filling them.
-  parallel_for(2, threads_for(n, threads), [&](int half) {
-    if (half == 0) return x.resize(static_cast<std::size_t>(slots()) * d);
-    point_at.resize(slots(), point_at.back());
-    slot_of.resize(n);
-    w.resize(slots());
-    low.resize(stride * d);
-    high.resize(stride * d);
-  });
+  grow(point_at, slots(), threads);
+  grow(slot_of, n, threads);
+  grow(x, static_cast<std::size_t>(slots()) * d, threads);
+  grow(w, slots(), threads);
+  low.resize(stride * d);
+  high.resize(stride * d);
   parallel_ranges(slots(), 256 * kLanes, threads, [&](int begin, int end) {
     for (int slot = begin; slot < end; ++slot) {
-      const int i = point_at[slot];
+      const int i = point_at[slot] = order[lesser(slot, n - 1)];
       const int lane = slot % kLanes;
       const std::size_t b = slot / kLanes;
       if (slot < n) {
@@ -141,8 +145,9 @@ Blocks::Blocks(const Points& points, int threads, const Control& control)
   });
 }
 
-void Blocks::flag_near(const double* center, const double* reach, double scale, std::uint8_t* flags) const {
-  flag_boxes(*this, center, reach, scale, flags);
+void Blocks::flag_near(const double* center, const double* reach, double scale, std::uint8_t* flags,
+                       int begin, int end) const {
+  flag_boxes(*this, center, reach, scale, flags, begin, end);
 }
 
 Points Blocks::coarsen() const {

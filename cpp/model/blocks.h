@@ -33,7 +33,12 @@ struct Blocks {
 
   // Sets flags[b] for each block whose box is nearer to the center than sqrt(scale * reach[b]).
   // Both arrays have padded(count) entries.
-  void flag_near(const double* center, const double* reach, double scale, std::uint8_t* flags) const;
+  void flag_near(const double* center, const double* reach, double scale, std::uint8_t* flags) const {
+    flag_near(center, reach, scale, flags, 0, padded(count));
+  }
+  // The same for the blocks from `begin` to before `end`, which are multiples of kLanes.
+  void flag_near(const double* center, const double* reach, double scale, std::uint8_t* flags, int begin,
+                 int end) const;
 
   // One point for each block, with the block's weight.
   Points coarsen() const;

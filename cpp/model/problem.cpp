@@ -3,7 +3,29 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/parallel.h"
+
 namespace mssc {
+namespace {
+
+// A range of rows with sums of its own has at least so many values, and so many rows for each cluster.
+constexpr int kRangeValues = 1 << 15, kRangeRowsPerCluster = 256;
+
+struct Tally {
+  void operator+=(const Tally& later) {
+    if (later.heaviest > heaviest || size == 0) {
+      heaviest = later.heaviest;
+      anchor = later.anchor;
+    }
+    weight += later.weight;
+    size += later.size;
+  }
+
+  double weight = 0, heaviest = 0;
+  int size = 0, anchor = 0;
+};
+
+}  // namespace
 
 Conflicts::Conflicts(int n, std::vector<Pair> pairs) : pairs_(std::move(pairs)) {
   if (empty()) return;
@@ -42,48 +64,57 @@ bool Problem::allows(const Labels& labels) const {
   return outliers.empty() ? sizes[k] == 0 : outliers.allow(labels, k);
 }
 
-Clustering Problem::evaluate(Labels labels) const {
-  Clustering clustering = mssc::evaluate(points, std::move(labels), k);
+Clustering Problem::evaluate(Labels labels, int threads) const {
+  Clustering clustering = mssc::evaluate(points, std::move(labels), k, threads);
   clustering.cost += outliers.cost(clustering.labels, k);
   return clustering;
 }
 
-Moments::Moments(std::span<const double> x, std::span<const double> w, std::span<const int> labels, int k)
-    : weight(k), cost(k), size(k) {
-  const std::size_t n = w.size(), d = x.size() / n;
-  std::vector<std::size_t> anchor(k);
-  for (std::size_t i = 0; i < n; ++i) {
-    const int c = labels[i];
-    if (c == k) continue;
-    if (size[c]++ == 0 || w[i] > w[anchor[c]]) anchor[c] = i;
-    weight[c] += w[i];
-  }
+Moments::Moments(std::span<const double> x, std::span<const double> w, std::span<const int> labels, int k,
+                 int threads)
+    : weight(k), size(k) {
+  const int n = static_cast<int>(w.size());
+  const std::size_t d = x.size() / n;
+  const int grain = static_cast<int>(
+      std::min<double>(n, std::max(kRangeValues / (d + 1.0), 1.0 * kRangeRowsPerCluster * k)));
+  const auto add_up = [&]<class T>(std::vector<T>& sums, const auto& add_row) {
+    parallel_sums(n, grain, threads, sums, [&](int begin, int end, T* own) {
+      for (int i = begin; i < end; ++i)
+        if (labels[i] != k) add_row(i, labels[i], own);
+    });
+  };
+
+  std::vector<Tally> tallies(k);
+  add_up(tallies, [&](int i, int c, Tally* own) { own[c] += {w[i], w[i], 1, i}; });
+  const auto origin_of = [&](int c) { return &x[tallies[c].anchor * d]; };
   centers.assign(k * d, 0);  // relative to the anchors, until the end
-  for (std::size_t i = 0; i < n; ++i) {
-    const int c = labels[i];
-    if (c == k) continue;
-    const double share = w[i] / weight[c], *origin = &x[anchor[c] * d];
-    for (std::size_t t = 0; t < d; ++t) centers[c * d + t] += share * (x[i * d + t] - origin[t]);
-  }
-  for (std::size_t i = 0; i < n; ++i) {
-    const int c = labels[i];
-    if (c == k) continue;
-    const double* origin = &x[anchor[c] * d];
+  const auto add_offset = [&](int i, int c, double* own) {
+    const double share = w[i] / tallies[c].weight, *origin = origin_of(c);
+    for (std::size_t t = 0; t < d; ++t) own[c * d + t] += share * (x[i * d + t] - origin[t]);
+  };
+  add_up(centers, add_offset);
+  cost.assign(k, 0);
+  const auto add_cost = [&](int i, int c, double* own) {
+    const double* origin = origin_of(c);
     double sum = 0;
     for (std::size_t t = 0; t < d; ++t) {
       const double difference = (x[i * d + t] - origin[t]) - centers[c * d + t];
       sum += w[i] * difference * difference;
     }
-    cost[c] += sum;
+    own[c] += sum;
+  };
+  add_up(cost, add_cost);
+  for (int c = 0; c < k; ++c) {
+    weight[c] = tallies[c].weight;
+    size[c] = tallies[c].size;
+    for (std::size_t t = 0; t < d; ++t) centers[c * d + t] += origin_of(c)[t];
   }
-  for (int c = 0; c < k; ++c)
-    for (std::size_t t = 0; t < d; ++t) centers[c * d + t] += x[anchor[c] * d + t];
 }
 
 double Moments::total_cost() const { return std::accumulate(cost.begin(), cost.end(), 0.0); }
 
-Clustering evaluate(const Points& points, Labels labels, int k) {
-  Moments moments(points.x, points.w, labels, k);
+Clustering evaluate(const Points& points, Labels labels, int k, int threads) {
+  Moments moments(points.x, points.w, labels, k, threads);
   const double cost = moments.total_cost();
   return {std::move(labels), std::move(moments.centers), cost};
 }

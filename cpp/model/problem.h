@@ -84,7 +84,7 @@ struct Problem {
   bool allows(const Labels& labels) const;
 
   // With what the outliers cost.
-  Clustering evaluate(Labels labels) const;
+  Clustering evaluate(Labels labels, int threads = 1) const;
 
   Points points;
   int k = 0;
@@ -96,7 +96,8 @@ struct Problem {
 // The weight, mean and cost of each cluster. Sums run over differences from its heaviest point, so
 // offsets and outliers cost no accuracy, and equal points cost exactly 0. The label k is in no cluster.
 struct Moments {
-  Moments(std::span<const double> x, std::span<const double> w, std::span<const int> labels, int k);
+  Moments(std::span<const double> x, std::span<const double> w, std::span<const int> labels, int k,
+          int threads = 1);
   double total_cost() const;
 
   std::vector<double> weight, cost;
@@ -104,7 +105,7 @@ struct Moments {
   Centers centers;
 };
 
-Clustering evaluate(const Points& points, Labels labels, int k);
+Clustering evaluate(const Points& points, Labels labels, int k, int threads = 1);
 
 // Renumbers labels in order of first appearance, and returns how many there are.
 int renumber(Labels& labels, int bound);

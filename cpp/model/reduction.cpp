@@ -1,17 +1,16 @@
 #include "model/reduction.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
-#include "base/prefetch.h"
-#include "base/random.h"
+#include "model/equal_rows.h"
 
 namespace mssc {
 namespace {
 
 // On a line, few duplicates among so many rows cost less than looking for more.
 constexpr int kLineSample = 1 << 16;
+constexpr int kOffsetRows = 1024;  // between two looks at the columns' ranges
 
 // Labels each row with the lowest row that must-links join it to.
 Labels components(int n, const std::vector<Pair>& links) {
@@ -25,64 +24,22 @@ Labels components(int n, const std::vector<Pair>& links) {
     const int first = find(a), second = find(b);
     parent[std::max(first, second)] = std::min(first, second);
   }
-  for (int i = 0; i < n; ++i) parent[i] = parent[parent[i]];
+  for (int i = 0; i < n && !links.empty(); ++i) parent[i] = parent[parent[i]];
   return parent;
 }
-
-std::uint64_t hash_row(const double* x, int d) {
-  std::uint64_t hash = 0;
-  for (int t = 0; t < d; ++t) hash += mix(t + std::bit_cast<std::uint64_t>(x[t] + 0.0));  // -0 becomes 0
-  return hash;
-}
-
-// A hash table of rows, which are looked up in order. Waiting for memory would take most of the time. So it
-// asks for slots ahead, and an entry holds some bits of the hash above its row's number plus one.
-class SeenRows {
- public:
-  explicit SeenRows(const Points& rows)
-      : rows_(rows),
-        table_(std::bit_ceil(2 * static_cast<std::size_t>(rows.n))),
-        row_bits_(std::bit_ceil(rows.n + 1u) - 1) {}
-
-  // The first row that was added and equals row i. If there is none, i is added.
-  int first_like(int i) {
-    while (hashed_ < rows_.n && hashed_ - i < kAhead) hash_next();
-    const std::uint64_t hash = hashes_[i % kAhead];
-    const std::uint32_t tag = static_cast<std::uint32_t>(hash >> 32) & ~row_bits_;
-    const double* x = rows_.row(i);
-    for (std::size_t slot = wrapped(hash);; slot = wrapped(slot + 1)) {
-      std::uint32_t& entry = table_[slot];
-      if (entry == 0) entry = tag | (i + 1);
-      const int row = static_cast<int>(entry & row_bits_) - 1;
-      if (row == i || ((entry & ~row_bits_) == tag && std::equal(x, x + rows_.d, rows_.row(row)))) return row;
-    }
-  }
-
- private:
-  static constexpr int kAhead = 16;
-
-  std::size_t wrapped(std::uint64_t slot) const { return slot & (table_.size() - 1); }
-
-  void hash_next() {
-    const std::uint64_t hash = hash_row(rows_.row(hashed_), rows_.d);
-    hashes_[hashed_++ % kAhead] = hash;
-    prefetch(&table_[wrapped(hash)]);
-  }
-
-  const Points& rows_;
-  std::vector<std::uint32_t> table_;
-  std::uint32_t row_bits_;
-  std::uint64_t hashes_[kAhead] = {};
-  int hashed_ = 0;
-};
 
 }  // namespace
 
 Reduction::Reduction(const Points& rows, int k, const Constraints& constraints)
     : group_of(components(rows.n, constraints.must_link)) {
-  for (int i = 0; i < rows.n; ++i)
-    if (group_of[i] == i) first_row.push_back(i);
-  const int count = renumber(group_of, rows.n), d = rows.d;
+  const bool alone = constraints.must_link.empty();
+  if (alone) first_row = group_of;
+  for (int i = 0; i < rows.n && !alone; ++i) {
+    const int first = group_of[i];
+    group_of[i] = first == i ? static_cast<int>(first_row.size()) : group_of[first];
+    if (first == i) first_row.push_back(i);
+  }
+  const int count = static_cast<int>(first_row.size()), d = rows.d;
   std::vector<Pair> apart;
   for (auto [a, b] : constraints.cannot_link) apart.push_back({group_of[a], group_of[b]});
   problem.k = k;
@@ -196,40 +153,42 @@ Labels Reduction::only_clustering() const {
   return labels;
 }
 
-std::vector<Pair> find_duplicates(const Model& model, double bytes) {
+std::vector<Pair> find_duplicates(const Model& model, double bytes, int threads) {
   constexpr Conditions kSupported = kCannotLinks;
   const auto& [rows, k, constraints] = model;
   if (constraints.conditions() & ~kSupported) return {};
   std::vector<bool> named(rows.n);
   for (const auto* pairs : {&constraints.must_link, &constraints.cannot_link})
     for (auto [a, b] : *pairs) named[a] = named[b] = true;
-  Labels groups = components(rows.n, constraints.must_link);
-  const std::size_t most = renumber(groups, rows.n) - k;
-
-  SeenRows seen(rows);
-  std::vector<Pair> merges;
-  for (int i = 0; i < rows.n && merges.size() < most; ++i) {
-    if (rows.d == 1 && i == kLineSample + 2 * k && merges.size() < kLineSample / 8) return {};
-    if (named[i]) continue;
-    if (const int first = seen.first_like(i); first != i) merges.push_back({first, i});
+  std::size_t most = rows.n - k;
+  if (!constraints.must_link.empty()) {
+    Labels groups = components(rows.n, constraints.must_link);
+    most = renumber(groups, rows.n) - k;
   }
+  if (const int sample = kLineSample + 2 * k; rows.d == 1 && rows.n > sample)
+    if (equal_rows(rows, sample, named, threads).size() < kLineSample / 8) return {};
+  std::vector<Pair> merges = equal_rows(rows, rows.n, named, threads);
+  merges.resize(std::min(merges.size(), most));
   if (8.0 * (rows.n - merges.size()) * rows.d > bytes) merges.clear();
   return merges;
 }
 
 void remove_offsets(Points& rows) {
   std::vector<double> low(rows.d, kInfinity), high(rows.d, -kInfinity), offset(rows.d);
-  for (int i = 0; i < rows.n; ++i)
-    for (int t = 0; t < rows.d; ++t) {
-      low[t] = lesser(low[t], rows.row(i)[t]);
-      high[t] = greater(high[t], rows.row(i)[t]);
-    }
-  // Numbers within a factor of two subtract exactly (Sterbenz).
-  for (int t = 0; t < rows.d; ++t) {
-    if (low[t] > 0 && high[t] <= 2 * low[t]) offset[t] = low[t];
-    if (high[t] < 0 && low[t] >= 2 * high[t]) offset[t] = high[t];
+  // The first rows mostly show that no column can move.
+  for (int first = 0; first < rows.n; first += kOffsetRows) {
+    for (int i = first; i < std::min(rows.n, first + kOffsetRows); ++i)
+      for (int t = 0; t < rows.d; ++t) {
+        low[t] = lesser(low[t], rows.row(i)[t]);
+        high[t] = greater(high[t], rows.row(i)[t]);
+      }
+    // Numbers within a factor of two subtract exactly (Sterbenz).
+    for (int t = 0; t < rows.d; ++t)
+      offset[t] = low[t] > 0 && high[t] <= 2 * low[t]    ? low[t]
+                  : high[t] < 0 && low[t] >= 2 * high[t] ? high[t]
+                                                         : 0;
+    if (std::ranges::count(offset, 0.0) == rows.d) return;
   }
-  if (std::ranges::count(offset, 0.0) == rows.d) return;
   for (int i = 0; i < rows.n; ++i)
     for (int t = 0; t < rows.d; ++t) rows.row(i)[t] -= offset[t];
 }

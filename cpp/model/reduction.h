@@ -35,7 +35,7 @@ struct Reduction {
 
 // Pairs of equal rows that no constraint names, as many as leave k groups. Some optimum keeps them together.
 // None under a side condition for which that is not known, or if `bytes` would not hold the merged copy.
-std::vector<Pair> find_duplicates(const Model& model, double bytes);
+std::vector<Pair> find_duplicates(const Model& model, double bytes, int threads = 1);
 
 // Moves coordinates towards zero where that rounds nothing, so that centroids round less.
 void remove_offsets(Points& rows);

@@ -9,7 +9,8 @@ namespace mssc {
 struct Spectrum {
   // Stays empty if both n and d are too large for a quick decomposition, if that would take more than
   // `memory` bytes, or after a stop.
-  explicit Spectrum(const Points& points, const Control& control = Control(), double memory = kInfinity);
+  explicit Spectrum(const Points& points, const Control& control = Control(), double memory = kInfinity,
+                    int threads = 1);
 
   // The total scatter less its k - 1 largest components: no clustering costs less.
   double bound(int k) const;

@@ -16,13 +16,14 @@ namespace {
 // A search, with the Python objects that it calls. Those calls take the GIL, and never hold the tree's lock.
 class HostedSearch : Cluster {
  public:
-  HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier, int exponent)
+  HostedSearch(const py::tuple& given, py::object keep, py::object solve_lp, py::object carrier, int exponent,
+               int threads)
       : depot(std::move(keep)), solve_lp_(std::move(solve_lp)), carrier_(std::move(carrier)) {
-    Job job = read_job(given, exponent);
+    Job job = read_job(given, exponent, threads);
     if (!given[7].is_none()) job.proof = depot.from_python(given[7]);
     Cluster* cluster = carrier_.is_none() ? nullptr : this;
     const py::gil_scoped_release release;
-    search.emplace(std::move(job), std::bind_front(&HostedSearch::call_lp, this), cluster);
+    search.emplace(std::move(job), std::bind_front(&HostedSearch::call_lp, this), cluster, nullptr, threads);
   }
 
   Depot depot;
@@ -77,9 +78,10 @@ class HostedSearch : Cluster {
   py::object solve_lp_, carrier_;
 };
 
-py::tuple evaluate_labels(const Array<double>& x, const Array<double>& w, const Array<int>& labels, int k) {
+py::tuple evaluate_labels(const Array<double>& x, const Array<double>& w, const Array<int>& labels, int k,
+                          int threads) {
   const auto view = [](const auto& array) { return std::span(array.data(), array.size()); };
-  const Moments moments(view(x), view(w), view(labels), k);
+  const Moments moments(view(x), view(w), view(labels), k, threads);
   return py::make_tuple(moments.total_cost(),
                         Array<double>({py::ssize_t{k}, x.shape(1)}, moments.centers.data()));
 }
@@ -100,7 +102,7 @@ void bind(py::module_& module) {
   module.def("stop_metering", &stop_metering);
   using Self = HostedSearch;
   py::class_<Self>(module, "Search")
-      .def(py::init<const py::tuple&, py::object, py::object, py::object, int>())
+      .def(py::init<const py::tuple&, py::object, py::object, py::object, int, int>())
       .def(
           "run", [](Self& self) { return kEndings[static_cast<int>(self.search->run())]; },
           py::call_guard<py::gil_scoped_release>())
@@ -122,7 +124,8 @@ void bind(py::module_& module) {
       .def("conflict", [](Self& self) { return to_array<int>(self.search->conflict); });
   bind_stability(module);
   module.def("quantise", &quantise_rows);
-  module.def("evaluate", &evaluate_labels);
+  module.def("evaluate", &evaluate_labels, py::arg("X"), py::arg("weights"), py::arg("labels"), py::arg("k"),
+             py::arg("threads") = 1);
   bind_sparse(module);
   bind_checker(module);
 }

@@ -1,25 +1,23 @@
 #include "python/job.h"
 
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
+#include "base/parallel.h"
 
 namespace mssc {
 namespace {
 
-std::vector<double> scaled_copy(std::span<const double> values, int exponent) {
+constexpr int kGrain = 1 << 12;  // rows
+
+std::vector<double> scaled_copy(const Array<double>& values, int exponent, int threads) {
+  const int n = static_cast<int>(values.shape(0));
+  const std::size_t size = values.size(), d = values.ndim() > 1 ? values.shape(1) : 1;
   std::vector<double> copy;
-  copy.reserve(values.size());
-#ifdef MADV_HUGEPAGE  // or page faults take most of the time
-  constexpr std::uintptr_t kPage = 1 << 21;
-  const auto start = (reinterpret_cast<std::uintptr_t>(copy.data()) + kPage) & -kPage;
-  if (values.size_bytes() > 4 * kPage)
-    madvise(reinterpret_cast<void*>(start), values.size_bytes() - 2 * kPage, MADV_HUGEPAGE);
-#endif
-  copy.assign(values.begin(), values.end());
+  grow(copy, size, threads);
   // In two steps, because the whole factor may be out of range.
   const double first = std::ldexp(1.0, exponent / 2), second = std::ldexp(1.0, exponent - exponent / 2);
-  for (double& value : copy) value = value * first * second;
+  parallel_ranges(n, kGrain, threads_for(size, threads), [&](int begin, int end) {
+    std::transform(values.data() + begin * d, values.data() + end * d, copy.data() + begin * d,
+                   [=](double value) { return value * first * second; });
+  });
   return copy;
 }
 
@@ -31,11 +29,10 @@ Settings read_settings(const py::dict& given) {
   return settings;
 }
 
-Job read_job(const py::tuple& given, int exponent) {
-  const auto x = given[0].cast<Array<double>>();
+Job read_job(const py::tuple& given, int exponent, int threads) {
+  const auto x = given[0].cast<Array<double>>(), w = given[1].cast<Array<double>>();
   Job job;
-  job.model.rows = {
-      static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), {}, to_vector<double>(given[1])};
+  job.model.rows = {static_cast<int>(x.shape(0)), static_cast<int>(x.shape(1)), {}, {}};
   job.model.constraints.must_link = to_vector<int, Pair>(given[2]);
   job.model.constraints.cannot_link = to_vector<int, Pair>(given[3]);
   job.model.k = given[4].cast<int>();
@@ -43,7 +40,8 @@ Job read_job(const py::tuple& given, int exponent) {
   for (py::handle labels : given[6]) job.starts.push_back(to_vector<int>(labels));
   if (!given[8].is_none()) read_conditions(given[8], job.model.constraints);
   const py::gil_scoped_release release;
-  job.model.rows.x = scaled_copy({x.data(), static_cast<std::size_t>(x.size())}, exponent);
+  job.model.rows.x = scaled_copy(x, exponent, threads);
+  job.model.rows.w = scaled_copy(w, 0, threads);
   return job;
 }
 

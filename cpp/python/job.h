@@ -8,6 +8,6 @@ namespace mssc {
 Settings read_settings(const py::dict& given);
 
 // All but its proof. The rows are multiplied by 2^exponent, without the GIL.
-Job read_job(const py::tuple& given, int exponent);
+Job read_job(const py::tuple& given, int exponent, int threads = 1);
 
 }  // namespace mssc

@@ -33,14 +33,15 @@ std::unique_ptr<RivalSearch> sparse_search(const py::object& rows, const py::obj
                                        std::vector<Labels>{to_vector<int>(labels)}, tolerance);
 }
 
-Array<double> margins(const Array<double>& x, const Array<int>& labels, const Array<double>& centers) {
+Array<double> margins(const Array<double>& x, const Array<int>& labels, const Array<double>& centers,
+                      int threads) {
   Array<double> found(labels.size());
   const Centers flat = to_vector<double>(centers);
   {
     const py::gil_scoped_release release;
     stability::find_margins({x.data(), static_cast<std::size_t>(x.size())},
                             {labels.data(), static_cast<std::size_t>(labels.size())}, flat,
-                            found.mutable_data());
+                            found.mutable_data(), threads);
   }
   return found;
 }
@@ -74,9 +75,8 @@ void bind_stability(py::module_& module) {
           [](const py::tuple& job, int exponent, double amount, double upper, const ChargedBound* before) {
             return std::make_unique<ChargedBound>(read_job(job, exponent), amount, upper, before);
           }))
-      .def("points", &ChargedBound::points)
       .def("budget", &ChargedBound::budget)
-      .def("suits", &ChargedBound::suits)
+      .def_static("suits", &ChargedBound::suits)
       .def("bytes", &ChargedBound::bytes)
       .def("for_groups", &ChargedBound::for_groups)
       .def("bound", [](const ChargedBound& self) { return self.claim().first; })

@@ -82,7 +82,7 @@ std::vector<int> kept_clique(const Problem& problem) {
 
 }  // namespace
 
-Search::Search(Job job, LpSolver solve_lp, Cluster* cluster, const Control* outer)
+Search::Search(Job job, LpSolver solve_lp, Cluster* cluster, const Control* outer, int threads)
     : settings_(std::move(job.settings)),
       control_(settings_.time_limit, outer),
       solve_lp_(std::move(solve_lp)),
@@ -90,7 +90,7 @@ Search::Search(Job job, LpSolver solve_lp, Cluster* cluster, const Control* oute
       model_(without_offsets(std::move(job.model))),
       starts_(std::move(job.starts)),
       // Some optimum obeys either of two sets of merges, but maybe none obeys both.
-      merges_(job.proof.empty() ? find_duplicates(model_, kCopyShare * settings_.memory_limit)
+      merges_(job.proof.empty() ? find_duplicates(model_, kCopyShare * settings_.memory_limit, threads)
                                 : job.proof.merges),
       constraints_(with_merges(model_.constraints, merges_)),
       root_(Reduction::taking(model_.rows, model_.k, constraints_)),
@@ -116,14 +116,6 @@ double Search::restore(Parts& parts) const {
   return root_.lift(safe_bound(root_.problem.points.n, parts, root_.problem.outliers));
 }
 
-Ending Search::run() {
-  try {
-    return explore();
-  } catch (const std::bad_alloc&) {
-    return Ending::kMemoryLimit;
-  }
-}
-
 Ending Search::explore() {
   const Problem& problem = root_.problem;
   if (take_only_clustering()) return Ending::kFinished;
@@ -131,7 +123,7 @@ Ending Search::explore() {
   if (!tree_.best()->labels.empty() && tree_.best_open(1).empty()) return Ending::kFinished;
   if (const std::optional<Ending> failure = find_incumbent()) return *failure;
 
-  const Spectrum spectrum(problem.points, control_, kCopyShare * settings_.memory_limit);
+  const Spectrum spectrum(problem.points, control_, kCopyShare * settings_.memory_limit, threads_now());
   const Survey survey{problem, settings_, &spectrum, tree_.best()->cost};
   try_at_root(survey, Stage::kAfterHeuristic);
   Schedule schedule(survey, {Stage::kNodes, Stage::kRoot});
@@ -178,7 +170,7 @@ void Search::try_at_root(const Survey& survey, Stage stage) {
 std::optional<Ending> Search::find_incumbent() {
   const Problem& problem = root_.problem;
   // The center bound rotates the points, which loosens the blocks' boxes less than a second sort would cost.
-  if (problem.points.n > kSortedOnce)
+  if (problem.points.n > kSortedOnce && problem.points.d <= tuning::kBoxDimensions)
     root_.problem.points.order = spatial_order(problem.points, threads_now(), control_);
   heuristic_.emplace(problem, control_, threads_now(), kHeuristicShare * settings_.memory_limit);
   for (const Labels& labels : starts_) offer(labels);
@@ -382,7 +374,8 @@ void Search::adopt(std::shared_ptr<const Clustering> found) {
   // The centroids of must-link groups are rounded, so the cost that counts comes from the rows.
   const Outliers& outliers = root_.problem.outliers;
   const bool grouped = root_.constant > 0 || std::ranges::any_of(outliers.fee, std::identity());
-  const double objective = grouped ? evaluate(rows(), of_rows(found->labels), model_.k).cost : found->cost;
+  const double objective =
+      grouped ? evaluate(rows(), of_rows(found->labels), model_.k, threads_now()).cost : found->cost;
   tree_.adopt(std::move(found), objective);
 }
 

@@ -10,10 +10,13 @@ namespace mssc {
 class Search {
  public:
   // The must-links leave at least k groups, and no cannot-link falls inside one. The job's proof is believed.
-  explicit Search(Job job, LpSolver solve_lp = {}, Cluster* cluster = nullptr,
-                  const Control* outer = nullptr);
+  // `threads` are for setting it up; the job has those for `run`.
+  explicit Search(Job job, LpSolver solve_lp = {}, Cluster* cluster = nullptr, const Control* outer = nullptr,
+                  int threads = 1);
 
-  Ending run();
+  Ending run() {
+    return within_memory([this] { return explore(); });
+  }
 
   // These may be called while another thread runs the search.
   void stop() { control_.interrupt(); }

@@ -22,8 +22,9 @@ ChargedBound::ChargedBound(Job job, double amount, double upper, const ChargedBo
       upper_(upper - root_.constant),
       warm_(before ? before->warm_ : nullptr) {}
 
-bool ChargedBound::suits() const {
-  return kSdpBound.worth({root_.problem, settings_, nullptr, upper_}, true).limit > 0;
+bool ChargedBound::suits(int groups, int k) {
+  const Problem sized{{groups, 0, {}, {}}, k, {}};
+  return kSdpBound.worth({sized, Settings(), nullptr, kInfinity}, true).limit > 0;
 }
 
 double ChargedBound::bytes() const { return kWarmStartShare * kSdpBound.bytes(root_.problem); }
@@ -40,14 +41,6 @@ double ChargedBound::for_groups(double cost) const {
 std::pair<double, std::shared_ptr<const Evidence>> ChargedBound::claim() const {
   const std::lock_guard lock(mutex_);
   return claim_;
-}
-
-Ending ChargedBound::run() {
-  try {
-    return climb();
-  } catch (const std::bad_alloc&) {
-    return Ending::kMemoryLimit;
-  }
 }
 
 Ending ChargedBound::climb() {

@@ -14,17 +14,17 @@ class ChargedBound {
   // that is known. It starts where `before`, for the same model, has ended.
   ChargedBound(Job job, double amount, double upper, const ChargedBound* before);
 
-  int points() const { return root_.problem.points.n; }
-
   // Whether the SDP takes so many points and clusters; the memory that it needs; the work that it is allowed.
-  bool suits() const;
+  static bool suits(int groups, int k);
   double bytes() const;
   double budget() const;
 
   // Trusted. If a clustering of the rows costs at most `cost`, that of their groups costs at most this.
   double for_groups(double cost) const;
 
-  Ending run();
+  Ending run() {
+    return within_memory([this] { return climb(); });
+  }
 
   // Any thread may call these. The bound is for the groups, and may be 0 without evidence.
   void stop() { control_.interrupt(); }

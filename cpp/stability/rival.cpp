@@ -27,22 +27,17 @@ std::shared_ptr<const Candidate> RivalSearch::best() const {
   return best_;
 }
 
-Ending RivalSearch::run() {
+Ending RivalSearch::search() {
   const Problem& problem = space_->problem();
-  if (problem.outliers.empty() && (problem.k == 1 || problem.k == problem.points.n)) return Ending::kFinished;
   const double budget =
       kBaseWork + kBudgetedPasses * (space_->pass_work() + kStepsPerPoint * problem.points.n);
   const auto may_go_on = [&] { return effort_.work < budget && !control_.stopped(); };
-  try {
-    for (std::size_t s = 1; s < starts_.size() && may_go_on(); ++s) {
-      const Labels labels = space_->of_points(starts_[s]);
-      push_from(labels);
-      push_from(space_->descend(labels, random_, effort_));
-    }
-    for (int number = 0; number < kMostTrials && settings_.heuristics && may_go_on(); ++number) trial(number);
-  } catch (const std::bad_alloc&) {
-    return Ending::kMemoryLimit;
+  for (std::size_t s = 1; s < starts_.size() && may_go_on(); ++s) {
+    const Labels labels = space_->of_points(starts_[s]);
+    push_from(labels);
+    push_from(space_->descend(labels, random_, effort_));
   }
+  for (int number = 0; number < kMostTrials && settings_.heuristics && may_go_on(); ++number) trial(number);
   return control_.interrupted() ? Ending::kInterrupted
          : control_.stopped()   ? Ending::kTimeLimit
                                 : Ending::kFinished;

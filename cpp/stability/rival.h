@@ -24,7 +24,10 @@ class RivalSearch {
   // only the others are tried.
   RivalSearch(const MakeSpace& make_space, Settings settings, std::vector<Labels> starts, double tolerance);
 
-  Ending run();
+  // The problem must have another clustering than the reference.
+  Ending run() {
+    return within_memory([this] { return search(); });
+  }
 
   // Any thread may call these.
   void stop() { control_.interrupt(); }
@@ -36,6 +39,7 @@ class RivalSearch {
   const std::vector<std::array<double, 2>>& met() const { return met_; }
 
  private:
+  Ending search();
   void trial(int number);
   Labels kicked(const Labels& labels);
   std::shared_ptr<const Candidate> judge(Labels labels);

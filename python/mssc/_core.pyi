@@ -53,10 +53,16 @@ class Search:
     """One branch-and-bound search. Every method may be called while another thread runs it."""
 
     def __init__(
-        self, job: Job, keep: Callable[[_Arrays], _Arrays], solve_lp: _LpSolver, carrier: Any, exponent: int
+        self,
+        job: Job,
+        keep: Callable[[_Arrays], _Arrays],
+        solve_lp: _LpSolver,
+        carrier: Any,
+        exponent: int,
+        threads: int,
     ) -> None:
         """`keep` stores the arrays of evidence. `carrier` is None or a `Carrier`. X is copied, and multiplied
-        by 2**exponent.
+        by 2**exponent. `threads` are for this call; the job has those for `run`.
         """
 
     def run(self) -> str:
@@ -84,7 +90,7 @@ class Search:
     def conflict(self) -> _Ints:
         """Rows whose cannot-links allow no k clusters."""
 
-def evaluate(X: _Reals, weights: _Reals, labels: _Ints, k: int) -> tuple[float, _Reals]:
+def evaluate(X: _Reals, weights: _Reals, labels: _Ints, k: int, threads: int = 1) -> tuple[float, _Reals]:
     """The cost and the (k, d) centers of labels in range(k), from differences, at any scale."""
 
 _Csr = Any  # a scipy.sparse.csr_array of doubles, whose columns ascend in each row
@@ -169,9 +175,9 @@ class ChargedBound:
     ) -> None:
         """`upper` is the least such sum that is known, for the rows. It starts where `before` has ended."""
 
-    def points(self) -> int: ...
+    @staticmethod
+    def suits(groups: int, k: int) -> bool: ...
     def budget(self) -> float: ...
-    def suits(self) -> bool: ...
     def bytes(self) -> float: ...
     def for_groups(self, cost: float) -> float:
         """If a clustering of the rows costs at most `cost`, that of their groups costs at most this."""
@@ -184,7 +190,7 @@ class ChargedBound:
     def arrays(self) -> _Arrays:
         """The evidence of a positive bound."""
 
-def margins(X: _Reals, labels: _Ints, centers: _Reals) -> _Reals:
+def margins(X: _Reals, labels: _Ints, centers: _Reals, threads: int) -> _Reals:
     """As `Result.margins`, without the GIL."""
 
 def quantise(values: _Reals, weights: _Reals, centers: _Reals, labels: _Ints, costs: _Reals) -> None:

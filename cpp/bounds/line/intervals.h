@@ -57,8 +57,11 @@ class Intervals {
 
   explicit Intervals(const Points& points, int team = 1)
       : order(ascending_order(points.x, team)), threads(team), size_(points.n), count_(points.n) {
-    parallel_for(static_cast<int>(sums_.size()), threads_for(size_, threads),
-                 [&](int s) { sums_[s].resize(size_ + 1 + kLanes); });
+    for (Scratch<double>& sums : sums_) {
+      grow(sums, size_ + 1 + kLanes, threads);
+      sums[0] = 0;
+      std::fill_n(sums.end() - kLanes, kLanes, 0.0);
+    }
     // In a loop of their own, these reads can wait for memory together.
     parallel_ranges(size_, kGrain, threads, [&](int begin, int end) {
       for (int i = begin; i < end; ++i) {
@@ -111,7 +114,7 @@ class Intervals {
   Intervals() = default;
   void add_up(double origin);
 
-  std::array<std::vector<double>, 6> sums_;
+  std::array<Scratch<double>, 6> sums_;
   double extent_ = 0, spread_ = 0;  // the largest |x|, and the sum of w |x|
   int size_ = 0, count_ = 0;        // places to cut at, and points
   bool exact_weights_ = false, wide_ = false;

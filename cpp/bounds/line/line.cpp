@@ -1,5 +1,4 @@
 // One dimension, where clusters are intervals.
-#include "base/parallel.h"
 #include "bounds/bound.h"
 #include "bounds/line/path.h"
 #include "bounds/line/safe_bound.h"
@@ -14,11 +13,8 @@ Outcome solve(NodeTask& task) {
   Intervals line(points, task.threads);
   auto split = best_split(line, k, task.gap, task.control);
   if (split.labels.empty()) return {.gave_up = true};
-  double bound = 0;
-  parallel_for(2, threads_for(points.n, task.threads), [&](int job) {
-    if (job == 0) bound = safe_bound(line, split.potential, k);
-    if (job == 1) task.incumbent.accept(evaluate(points, std::move(split.labels), k));
-  });
+  const double bound = safe_bound(line, split.potential, k);
+  task.incumbent.accept(evaluate(points, std::move(split.labels), k, task.threads));
   task.prove(bound, {"dp", {{"potentials", std::move(split.potential)}, {"order", std::move(line.order)}}});
   return {.gave_up = !task.closed()};
 }

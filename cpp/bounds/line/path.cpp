@@ -9,6 +9,7 @@ namespace mssc {
 namespace {
 
 constexpr int kCoarsening = 16;      // points in one, for a first guess of the penalty
+constexpr int kGrain = 1 << 15;      // points that a thread labels at once
 constexpr double kStretch = 0.6;     // of the last run's length: the ends that are tried at once
 constexpr double kErrorShare = 0.2;  // of the gap: more rounding than this calls for wider sums
 
@@ -22,8 +23,10 @@ struct Path {
 // it would lower (after Wilber). A start that lowers any of them lowers the last too.
 Path shortest_path(const Intervals& line, double penalty, std::vector<double>& potential) {
   const int n = line.size();
-  potential.assign(n + 1, 0);
-  std::vector<int> previous(n + 1);
+  potential.clear();
+  grow(potential, n + 1, line.threads);
+  Scratch<int> previous(n + 1);
+  previous[0] = 0;
   double* f = potential.data();
   for (int done = 0, length = 1; done < n;) {
     int last = std::min(n, done + length);
@@ -92,9 +95,15 @@ Split best_split(Intervals& line, int k, double gap, const Control& control) {
   if (path.clusters() != k) return {};
   // Rounding grows with the penalty, and one more cluster cannot save more than the whole cost.
   if (penalty > path.cost) shortest_path(line, positive(path.cost), potential);
-  Labels labels(line.size());
-  for (int c = 0; c < k; ++c)
-    for (int i = path.cuts[c]; i < path.cuts[c + 1]; ++i) labels[line.order[i]] = c;
+  Labels labels;
+  grow(labels, line.size(), line.threads);
+  parallel_ranges(line.size(), kGrain, line.threads, [&](int begin, int end) {
+    auto next = std::ranges::upper_bound(path.cuts, begin);
+    for (int i = begin; i < end; ++i) {
+      while (*next <= i) ++next;
+      labels[line.order[i]] = static_cast<int>(next - path.cuts.begin()) - 1;
+    }
+  });
   return {std::move(labels), std::move(potential)};
 }
 

@@ -9,8 +9,8 @@ namespace mssc {
 // The most by which a step between potentials exceeds its cost.
 inline double largest_excess(const Intervals& line, const std::vector<double>& potential) {
   const int n = line.size();
-  std::vector<double> least(n + 1);
-  std::vector<int> starts(n + 1);
+  Scratch<double> least(n + 1);
+  Scratch<int> starts(n + 1);
   best_runs(line, potential.data(), {0, n - 1}, {1, n}, least.data(), starts.data());
   double excess = 0;
   for (int end = 1; end <= n; ++end) excess = greater(excess, potential[end] - least[end]);

@@ -204,7 +204,7 @@ class Ladder : public Attempt {
     done_.insert(done_.end(), better.begin(), better.end());
     // A table resembles the whole, so what beats the incumbent there is worth a try, now and then.
     if (rival.empty() || work() < next_proposal_ || task_.control.stopped()) return;
-    task_.propose(nearest_centers(problem_.points, rival));
+    task_.propose(nearest_centers(problem_.points, rival, task_.threads));
     next_proposal_ = (1 + kProposalPause) * work();
   }
 

@@ -24,7 +24,7 @@ void Partition::set_labels(Labels all, Effort& effort) {
 void Partition::refresh(Effort& effort) {
   if (!stale_ && churn_ <= tuning::kDrift * cost) return;
   const Problem& problem = bins->problem;
-  Moments moments(problem.points.x, problem.points.w, labels, bins->k);
+  Moments moments(problem.points.x, problem.points.w, labels, bins->k, effort.threads);
   cost = moments.total_cost() + problem.outliers.cost(labels, bins->k);
   means = std::move(moments.centers);
   weight = std::move(moments.weight);

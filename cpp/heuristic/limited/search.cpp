@@ -13,7 +13,7 @@ Clustering result(const Problem& problem, Descent& descent, Effort& effort) {
   effort.work += descent.take_work();
   if (partition.bins->divisible) return {partition.labels, partition.means, descent.cost()};
   effort.work += mssc::work::kEvaluation * problem.points.n * mssc::work::visit(problem.points.d);
-  return problem.allows(partition.labels) ? problem.evaluate(partition.labels) : Clustering();
+  return problem.allows(partition.labels) ? problem.evaluate(partition.labels, effort.threads) : Clustering();
 }
 
 Clustering descend(const Heuristic& heuristic, Descent& descent, Effort& effort, Goal goal) {
@@ -87,7 +87,7 @@ Clustering from_labels(const Heuristic& heuristic, Labels labels, Effort& effort
     for (int& label : labels) label = label < problem.k ? numbers[label] : label;
   }
   const bool feasible = problem.allows(labels);
-  const Clustering given = problem.evaluate(labels);
+  const Clustering given = problem.evaluate(labels, effort.threads);
   effort.work += 2 * mssc::work::kEvaluation * problem.points.n * mssc::work::visit(problem.points.d);
   if (feasible && heuristic.control().stopped()) return given;
   for (int i = 0; i < problem.points.n; ++i) {

@@ -21,6 +21,7 @@ _TOO_MANY_DIGITS = (
     "round X, convert it to floats, or cluster its distant groups separately"
 )
 _STAND_IN = 2.0**-70  # of the least weight, for a row of weight zero that the limits count
+_LONG_ROW = 1024  # values
 _NEGLIGIBLE = 1e-6  # the share of the root of the cost by which rounding X may change it
 
 
@@ -220,7 +221,10 @@ def _exponent_to_one(value: float) -> int:
 
 
 def _column_extremes(X: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    if X.shape[1] > 4 or len(X) < 1000:
+    # numpy reduces across short rows many times slower than across long ones, so rows are laid side by side.
+    (n, d), side_by_side = X.shape, _LONG_ROW // X.shape[1]
+    if not 1 < side_by_side < n // 4:
         return X.min(axis=0), X.max(axis=0)
-    # numpy reduces across short rows ten times slower than along a column.
-    return np.array([column.min() for column in X.T]), np.array([column.max() for column in X.T])
+    long, rest = X[: n - n % side_by_side].reshape(-1, side_by_side * d), X[-side_by_side:]
+    short = np.concatenate([long.min(axis=0).reshape(-1, d), long.max(axis=0).reshape(-1, d), rest])
+    return short.min(axis=0), short.max(axis=0)

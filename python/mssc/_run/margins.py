@@ -1,7 +1,7 @@
 """`Result.margins`, in one pass over the rows."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,23 +10,14 @@ from .. import _core
 from .._input.points import Doubles
 from .._input.problem import Instance
 from .._input.sparse import Csr, squared_distances
+from .threads import with_threads
 
-_BATCH_PRODUCTS = 2**25  # rows times the centers' coordinates, for one thread at a time
+_CENTERS_PER_PASS = 16  # take about as long as reading the rows
 
 
 def dense_margins(X: Doubles, labels: NDArray[np.int32], centers: Doubles, threads: int) -> Doubles:
-    step = max(256, _BATCH_PRODUCTS // (centers.size if X.shape[1] > 1 else 64))
-    if step >= len(X):
-        return _core.margins(X, labels, centers)
-    margins = np.empty(len(X))
-
-    def fill(start: int) -> None:
-        batch = slice(start, start + step)
-        margins[batch] = _core.margins(X[batch], labels[batch], centers)
-
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(fill, range(0, len(X), step)))
-    return margins
+    values = X.size * (1 + len(centers) // _CENTERS_PER_PASS)
+    return with_threads(partial(_core.margins, X, labels, centers), threads, values)
 
 
 def if_unchanged(given: Instance, problem_hash: str, margins: Callable[[], Doubles]) -> Doubles:

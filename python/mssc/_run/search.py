@@ -9,7 +9,7 @@ from typing import Any
 from .. import _core
 from .._storage.spill import Keep
 from .lp import solve_lp
-from .threads import on_own_thread
+from .threads import on_own_thread, with_threads
 
 
 class Watched:
@@ -18,7 +18,7 @@ class Watched:
     ) -> None:
         self.core = core
 
-    def run(self, keep_going: Callable[[], bool]) -> str:
+    def run(self, keep_going: Callable[[], bool], meanwhile: Callable[[], object] = lambda: None) -> str:
         """Search until the end or until `keep_going`, which is asked every tick, says no."""
 
         def tick() -> None:
@@ -26,7 +26,7 @@ class Watched:
             if not keep_going():
                 self._stop()
 
-        return on_own_thread(self.core.run, self._stop, tick)
+        return on_own_thread(self.core.run, self._stop, tick, meanwhile)
 
     def _tick(self) -> None:
         pass
@@ -43,7 +43,8 @@ class WatchedSearch(Watched):
         deadline = time.monotonic() + job[5]["time_limit"]
         # The core holds this function, so a reference to `self` would be a cycle that is never collected.
         lp = partial(solve_lp, lambda: stopped.is_set() or time.monotonic() > deadline)
-        super().__init__(_core.Search(job, keep, lp, carrier, exponent))
+        make = partial(_core.Search, job, keep, lp, carrier, exponent)
+        super().__init__(with_threads(make, job[5]["threads"], job[0].size))
 
     def _tick(self) -> None:
         self.core.drain()

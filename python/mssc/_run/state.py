@@ -21,6 +21,7 @@ from .._storage.spill import EvidenceStore
 from .margins import dense_margins, if_unchanged
 from .options import Options
 from .search import WatchedSearch
+from .threads import with_threads
 
 _EVIDENCE_SHARE = 8  # one part in this many of the memory limit; evidence beyond it goes to disk
 _MOST_EVIDENCE = 2**28  # bytes, because a result keeps them after the solve
@@ -70,8 +71,8 @@ class State:
         self._core = self._search.core
 
     def run(self, keep_going: Callable[[], bool]) -> str:
-        # The first tick hashes the input, which on a large one would otherwise delay the end.
-        reason = self._search.run(lambda: bool(self.problem_hash) and keep_going())
+        # On large input the hash would otherwise delay the end.
+        reason = self._search.run(keep_going, meanwhile=lambda: self.problem_hash)
         if reason == "infeasible":
             raise self._infeasible()
         if reason == "memory_limit" and self._core.progress()[0] == math.inf:
@@ -116,12 +117,16 @@ class State:
 
     def _clustering(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The incumbent's labels and centers, for the input. Both are empty if there is none."""
-        present, labels = self.problem.present, self._core.labels()
+        labels = self._core.labels()
         if not len(labels):
             return labels, np.empty(0)
-        return self.problem.label_all_rows(
-            labels, _core.evaluate(present.X, present.weights, labels, present.k)[1]
-        )
+        return self.problem.label_all_rows(labels, self._means(labels))
+
+    def _means(self, labels: NDArray[np.int32]) -> NDArray[np.float64]:
+        """Of the rows that are present, from the origin of their values."""
+        present = self.problem.present
+        evaluate = partial(_core.evaluate, present.X, present.weights, labels, present.k)
+        return with_threads(evaluate, self.threads, present.X.size)[1]
 
     def _refuse_unless_exact(self, complaint: str) -> None:
         """A vanishing cost is right only if each cluster is one repeated point."""
@@ -220,15 +225,15 @@ class State:
         problem = self.problem
         if problem.points.origin.any():  # `centers` have lost the digits that the rows kept
             own = labels if problem.kept is None else labels[problem.kept]
-            present, k = problem.present, problem.k
-            centers = _core.evaluate(present.X, present.weights, np.where(own < 0, k, own), k)[1]
+            centers = self._means(np.where(own < 0, problem.k, own))
         return partial(dense_margins, problem.given.X, labels, centers.copy(), self._options.threads)
 
     def _breaks(self, labels: NDArray[np.int32], centers: NDArray[np.float64]) -> NDArray[np.float64] | None:
         if centers.shape[1] > 1:
             return None
         problem = self.problem
-        values = problem.present.X[:, 0] + problem.points.origin
+        values = problem.present.X[:, 0]
+        values = values + problem.points.origin if problem.points.origin.any() else values
         return find_breaks(values, labels if problem.kept is None else labels[problem.kept], centers[:, 0])
 
 

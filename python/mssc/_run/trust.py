@@ -61,6 +61,7 @@ class Trust:
         self.claim: StabilityClaim | None = None
         self._loss = math.inf
         self._running: tuple[_core.ChargedBound, float] | None = None  # with its charge
+        self._groups = must_link_groups(problem.present.must_link, len(problem.present.X))[0]
         self._obstacle = self._find_obstacle()
         self._search: _core.RivalSearch | None = self._new_search([], 1 if self._obstacle else _RIVAL_SHARE)
         self.cost = self._search.reference_cost()
@@ -80,10 +81,7 @@ class Trust:
     def run(self, keep_going: Callable[[], bool]) -> str:
         """Returns why it ended."""
         present = self._problem.present
-        if not present.limits.outliers and present.k in (
-            1,
-            must_link_groups(present.must_link, len(present.X))[0],
-        ):
+        if not present.limits.outliers and present.k in (1, self._groups):
             self.radius, self.claim = 0.0, StabilityClaim(self._tolerance, 0.0, {})
             return FINISHED
         searched, met = self._seek_rival(keep_going)
@@ -113,12 +111,11 @@ class Trust:
 
     def _find_obstacle(self) -> str | None:
         """Why the SDP cannot run."""
-        if self._sparse:
+        over_budget = self._options.work_limit == 0 and self._groups > _BUDGETED_POINTS
+        if self._sparse or over_budget or not _core.ChargedBound.suits(self._groups, self._problem.k):
             return TOO_LARGE
         probe = _core.ChargedBound(self._job([]), self._problem.x_exponent, 0.0, 0.0, None)
         self._work_left = probe.budget()
-        if not probe.suits() or (self._options.work_limit == 0 and probe.points() > _BUDGETED_POINTS):
-            return TOO_LARGE
         return "memory_limit" if probe.bytes() > self._options.memory_limit else None
 
     def _new_search(self, starts: list[Any], share: float) -> _core.RivalSearch:
