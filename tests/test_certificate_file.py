@@ -106,6 +106,7 @@ def test_a_failed_save_leaves_the_old_file(branched, tmp_path):
         (3, "sizes"),
         (3, "fair"),
         (3, "boxes"),
+        (3, "follow"),
     ],
 )
 def test_files_of_every_version_verify_and_resume(version, name, tmp_path):

@@ -127,7 +127,35 @@ def test_no_subset_gains_more_with_conflicts_triples_and_regions(seed):
     _, means, gains = subsets(terms)
     best = (gains + rents_at(means, regions, rents)).max()
     for codes in (random_tree(rng, terms, 7, regions)[0], even_boxes(r, 12)):
-        assert best <= greatest_gain(terms, codes, regions, rents)
+        plain = greatest_gain(terms, codes, regions, rents)
+        for follow in (0, 0.3, 0.5):
+            assert best <= greatest_gain(terms, codes, regions, rents, follow=follow) <= plain + 1e-9
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_linear_distances_match_their_formula(seed):
+    rng = np.random.default_rng(seed)
+    r, follow = rng.integers(2, 5), rng.uniform(0.2, 0.5)
+    y, w, prices = rng.uniform(-3, 3, (300, r)), rng.uniform(0.5, 2, 300), rng.uniform(2, 6, 300)
+    terms = Terms(np.ascontiguousarray(y.T), w, prices, NO_LINKS)
+    codes, leaves = random_tree(rng, terms, 8)
+
+    def linear_gain(low, high):
+        half, offsets = (high - low) / 2, y - (low + high) / 2
+        middle = prices - w * ((offsets**2).sum(axis=1) - (1 - 2 * follow) * half @ half)
+        swing = 2 * follow * w * (np.abs(offsets) @ half)
+        alive = prices > w * ((y - y.clip(low, high)) ** 2).sum(axis=1)
+        slope = alive * ((middle + swing) / (2 * swing)).clip(0, 1)
+        return slope @ np.maximum(middle, swing) + 2 * follow * np.abs(slope * w @ offsets) @ half
+
+    expected = max(min(leaf_gain(terms, *leaf), linear_gain(*leaf[:2])) for leaf in leaves)
+    assert expected <= greatest_gain(terms, codes, follow=follow) == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("follow", [-0.1, 0.6, 2, np.nan])
+def test_a_center_that_follows_the_mean_otherwise_is_refused(follow):
+    with pytest.raises(ValueError, match="follow is out of range"):
+        greatest_gain(random_terms(np.random.default_rng(0), 9, 2), even_boxes(2, 3), follow=follow)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -280,7 +308,7 @@ def test_the_kernel_checks_its_own_input(limited):
         check, extra = (
             (_core.check_limited_boxes, fields[11:]) if limited else (_core.check_boxes, fields[9:11])
         )
-        return check(fields[:5], fields[5:9], extra, 2, _core.Control())
+        return check(fields[:5], (*fields[5:9], 0.5), extra, 2, _core.Control())
 
     assert 0 < run() < np.inf
     for name, values in [*SHARED.items(), *(LIMITED if limited else PLAIN).items()]:

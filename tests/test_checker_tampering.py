@@ -88,9 +88,10 @@ def test_damaged_evidence_proves_nothing_false(name):
     rng = np.random.default_rng(1)
     names = sorted({name for evidence in certificate.tree.evidence.values() for name in evidence.arrays})
     outcomes = {
-        outcome(case, with_array(certificate, array, lambda values: damaged(values, rng)), optimum)
+        outcome(case, with_array(certificate, array, change), optimum)
         for array in names
-        for _ in range(20)
+        for change in [lambda values: (values / 2).astype(values.dtype)]
+        + [lambda values: damaged(values, rng)] * 20
     }
     assert {"refused", "weakened"} <= outcomes
 

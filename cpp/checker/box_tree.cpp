@@ -57,6 +57,7 @@ BoxTree::BoxTree(const Terms& terms, const Boxes& boxes)
     rent_error_ += error_of(boxes.rents.size() + 8.0) * std::abs(boxes.rents[q]);
   }
 
+  require(boxes.follow == 1 || (0 <= boxes.follow && boxes.follow <= 0.5), "follow is out of range");
   const std::int64_t known = std::int64_t{r_} + conflicts_ + std::ssize(boxes.faces);
   const auto halves = [&](int code) { return 0 <= code && code < r_; };
   require(std::ranges::all_of(boxes.codes, [&](int code) { return -1 <= code && code < known; }),

@@ -1,6 +1,7 @@
 // A stored tree of boxes, whose leaves cover every cluster. A center on a cut or a face counts as below it.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "checker/gains.h"
@@ -12,6 +13,8 @@ struct Cell {
   double low(int t) const { return sides[2 * t]; }
   double high(int t) const { return sides[2 * t + 1]; }
   double middle(int t) const { return (low(t) + high(t)) / 2; }
+
+  double half(int t) const { return std::max(middle(t) - low(t), high(t) - middle(t)); }
 
   std::vector<double> sides;
   std::vector<int> barred;  // distinct positions in `Terms::conflicts`

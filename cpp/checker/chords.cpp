@@ -24,6 +24,39 @@ struct Span {
     MSSC_LANES(i) {
       near[i] *= weight[i] * (1 - error);
       far[i] *= weight[i] * (1 + error);
+      size[i] = price[i];
+    }
+  }
+
+  // Changes to linear distances, but for the terms that are out, which the best cluster lacks. What a term
+  // adds is then at most a few times its `size`.
+  MSSC_INLINE void straighten(int r, const Distances& distances) {
+    double central[kLanes] = {}, slant[kLanes] = {};
+    for (int t = 0; t < r; ++t) {
+      const double middle = distances.cell.middle(t), half = distances.cell.half(t), *own = y + t * kLanes;
+      MSSC_LANES(i) {
+        const double offset = own[i] - middle;
+        central[i] += offset * offset;
+        slant[i] += std::abs(offset) * half;
+      }
+    }
+    const double follow = distances.follow, radius = distances.radius, error = error_of(2 * r + 24);
+    MSSC_LANES(i) {
+      const double w = weight[i], own = price[i], mean = central[i] - (1 - 2 * follow) * radius;
+      const double swing = 2 * follow * slant[i] + error * (central[i] + radius);
+      const bool out = own <= near[i];
+      near[i] = out ? near[i] : w * (mean - swing);
+      far[i] = out ? far[i] : w * (mean + swing);
+      size[i] = 4 * (own + w * radius);
+    }
+  }
+
+  // Makes room for the linear distances of any box inside.
+  MSSC_INLINE void widen(const Distances& distances) {
+    MSSC_LANES(i) {
+      const double room = price[i] > near[i] ? 2 * weight[i] * distances.radius : 0;
+      near[i] -= room;
+      size[i] += 2 * room;
     }
   }
 
@@ -32,7 +65,7 @@ struct Span {
   MSSC_INLINE double range(int i) const { return price[i] > near[i] ? far[i] - near[i] : 0; }
 
   const double *y, *price, *weight;
-  alignas(64) double near[kLanes] = {}, far[kLanes] = {};
+  alignas(64) double near[kLanes] = {}, far[kLanes] = {}, size[kLanes];
 };
 
 // Adds slope * (top - weight |y - c|^2) for each term.
@@ -50,24 +83,27 @@ MSSC_INLINE void add_lines(const Span& span, const double* slope, const double* 
     }
   }
   MSSC_LANES(i) {
-    const double price = span.price[i];
+    const double size = span.size[i];
     sums[i] += slope[i] * top[i] - weight[i] * distance[i];
     sums[kLanes + i] += weight[i];
-    sums[2 * kLanes + i] += slope[i] > 0 ? price : 0;
+    sums[2 * kLanes + i] += slope[i] > 0 ? size : 0;
   }
 }
 
 // For any slopes x, a triple gains at most G(most - x range) + x . (t - (most - range)). Holding each slope
 // to its own chord's keeps the errors relative to the prices. With `marks`, undecided triples are not added.
 template <bool kSettling>
-MSSC_INLINE int pass_triples(const Table& triples, int r, const Cell& cell, double* __restrict sums,
+MSSC_INLINE int pass_triples(const Table& triples, int r, const Distances& distances, double* __restrict sums,
                              double* __restrict marks) {
   constexpr double kOutOfReach = -1e12, kNarrowest = 1e-9, kDecided = 1e-12;
+  const Cell& cell = distances.cell;
   const std::size_t rows = std::size_t{kLanes} * (r + 2);
   double count[kLanes] = {}, constants[kLanes] = {}, prices[kLanes] = {};
   for (int block = 0; block < triples.blocks(); ++block) {
     const double *numbers = triples.block(block), *tolls = numbers + 3 * rows;
-    const Span a(numbers, r, cell), b(numbers + rows, r, cell), c(numbers + 2 * rows, r, cell);
+    Span a(numbers, r, cell), b(numbers + rows, r, cell), c(numbers + 2 * rows, r, cell);
+    if (distances.follow < 1)
+      for (Span* span : {&a, &b, &c}) kSettling ? span->widen(distances) : span->straighten(r, distances);
     double slopes[3][kLanes];
     MSSC_LANES(i) {
       const double m0 = a.most(i), m1 = b.most(i), m2 = c.most(i), top = greater(greater(m0, m1), m2);
@@ -94,7 +130,7 @@ MSSC_INLINE int pass_triples(const Table& triples, int r, const Cell& cell, doub
       slopes[1][i] = x1 = share * lesser(x1, m1 / (r1 + kTiny));
       slopes[2][i] = x2 = share * lesser(x2, m2 / (r2 + kTiny));
       constants[i] += share * tolled(m0 - x0 * r0, m1 - x1 * r1, m2 - x2 * r2, toll);
-      const double p0 = a.price[i], p1 = b.price[i], p2 = c.price[i];
+      const double p0 = a.size[i], p1 = b.size[i], p2 = c.size[i];
       prices[i] += share * ((m0 > 0 ? p0 : 0) + (m1 > 0 ? p1 : 0) + (m2 > 0 ? p2 : 0));
     }
     add_lines(a, slopes[0], a.far, r, cell, sums);
@@ -111,6 +147,12 @@ MSSC_INLINE int pass_triples(const Table& triples, int r, const Cell& cell, doub
 
 }  // namespace
 
+Distances::Distances(const Cell& box, double share) : cell(box), follow(share) {
+  const int r = static_cast<int>(cell.sides.size() / 2);
+  for (int t = 0; t < r; ++t) radius += cell.half(t) * cell.half(t);
+  radius *= 1 + error_of(r + 4);
+}
+
 void Quadratic::recenter(const Quadratic& other, const Cell& cell) {
   value = other.value;
   weight = other.weight;
@@ -123,8 +165,13 @@ void Quadratic::recenter(const Quadratic& other, const Cell& cell) {
   }
 }
 
-double Quadratic::maximum(const Cell& cell) const {
+double Quadratic::maximum(const Distances& distances) const {
+  const auto& [cell, follow, radius] = distances;
   double most = value;
+  if (follow < 1) {
+    for (int t = 0; t < std::ssize(pull); ++t) most += 2 * follow * std::abs(pull[t]) * cell.half(t);
+    return most + (1 - 2 * follow) * radius * weight;
+  }
   for (int t = 0; t < std::ssize(pull) && weight > 0; ++t) {
     const double step = std::clamp(pull[t] / weight, cell.low(t) - origin[t], cell.high(t) - origin[t]);
     most += step * (2 * pull[t] - weight * step);
@@ -141,9 +188,11 @@ MSSC_KERNEL void Chords::collect(Quadratic& total) {
   std::ranges::fill(lanes_, 0.0);
 }
 
-MSSC_KERNEL void Chords::add_terms(const Table& terms, const Cell& cell, double* least) {
+MSSC_KERNEL void Chords::add_terms(const Table& terms, const Distances& distances, double* least) {
+  const Cell& cell = distances.cell;
   for (int b = 0; b < terms.blocks(); ++b) {
-    const Span span(terms.block(b), r_, cell);
+    Span span(terms.block(b), r_, cell);
+    if (distances.follow < 1) span.straighten(r_, distances);
     double slope[kLanes], top[kLanes];
     MSSC_LANES(i) {
       const double most = span.most(i);
@@ -169,12 +218,12 @@ MSSC_KERNEL int Chords::settle_terms(const Table& terms, const Cell& cell, doubl
   return static_cast<int>(lane_sum(count));
 }
 
-MSSC_KERNEL void Chords::add_triples(const Table& triples, const Cell& cell) {
-  pass_triples<false>(triples, r_, cell, lanes_.data(), nullptr);
+MSSC_KERNEL void Chords::add_triples(const Table& triples, const Distances& distances) {
+  pass_triples<false>(triples, r_, distances, lanes_.data(), nullptr);
 }
 
-MSSC_KERNEL int Chords::settle_triples(const Table& triples, const Cell& cell, double* marks) {
-  return pass_triples<true>(triples, r_, cell, lanes_.data(), marks);
+MSSC_KERNEL int Chords::settle_triples(const Table& triples, const Distances& distances, double* marks) {
+  return pass_triples<true>(triples, r_, distances, lanes_.data(), marks);
 }
 
 MSSC_KERNEL void Pulls::add(const Table& terms, const Cell& cell, bool free) {

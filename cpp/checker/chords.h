@@ -8,6 +8,16 @@
 
 namespace mssc::checker {
 
+// The distances in a leaf. With `follow` below 1 they are linear in the step e from its middle to a cluster's
+// mean: the true ones at the middle, less 2 follow (y - middle) . e + (1 - 2 follow) radius.
+struct Distances {
+  Distances(const Cell& box, double share);
+
+  const Cell& cell;
+  double follow;
+  double radius = 0;  // squared, and rounded up
+};
+
 // value + 2 pull . e - weight |e|^2 at the step e from an origin. Whatever a term adds to it is at most a few
 // times the term's price, so its errors are relative to `price`, which is the sum of those.
 struct Quadratic {
@@ -16,7 +26,7 @@ struct Quadratic {
   // Becomes the same function as `other`, about the middle of a box inside that one's.
   void recenter(const Quadratic& other, const Cell& cell);
 
-  double maximum(const Cell& cell) const;
+  double maximum(const Distances& distances) const;
 
   double value = 0, weight = 0, price = 0;
   std::vector<double> origin, pull;
@@ -31,12 +41,12 @@ class Chords {
   void collect(Quadratic& total);
 
   // Adds every term. If `least` is not null, it gets what each is worth throughout the box.
-  void add_terms(const Table& terms, const Cell& cell, double* least);
-  void add_triples(const Table& triples, const Cell& cell);
+  void add_terms(const Table& terms, const Distances& distances, double* least);
+  void add_triples(const Table& triples, const Distances& distances);
 
   // Add only the entries that smaller boxes would bound no better. They mark and count the rest.
   int settle_terms(const Table& terms, const Cell& cell, double* marks);
-  int settle_triples(const Table& triples, const Cell& cell, double* marks);
+  int settle_triples(const Table& triples, const Distances& distances, double* marks);
 
  private:
   int r_;

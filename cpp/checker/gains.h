@@ -22,6 +22,7 @@ struct Boxes {
   std::span<const double> splits;  // where each side is cut, as a share of it. If empty, in the middle.
   std::span<const double> faces;   // low and high, by region and coordinate
   std::span<const double> rents;   // by region: added to the gain of a center in it
+  double follow = 1;  // if at most 1/2, leaves may use a center that follows the mean only this far
 };
 
 struct Triples {

@@ -15,9 +15,10 @@ struct Open {
 
 class Visitor {
  public:
-  Visitor(const BoxTree& tree, const Terms& terms, const Open& all)
+  Visitor(const BoxTree& tree, const Terms& terms, const Open& all, double follow)
       : tree_(tree),
         r_(terms.r),
+        follow_(follow),
         tests_mean_(all.triples.size() == 0),
         roundings_(terms.weights.size() / kLanes + terms.conflicts.size()),
         linked_(terms.conflicts),
@@ -35,7 +36,7 @@ class Visitor {
     const std::size_t lanes = padded(open.singles.size());
     marks_.resize(std::max(marks_.size(), lanes + padded(open.triples.size())));
     const int singles = chords_.settle_terms(open.singles, cell, marks_.data());
-    const int triples = chords_.settle_triples(open.triples, cell, marks_.data() + lanes);
+    const int triples = chords_.settle_triples(open.triples, {cell, follow_}, marks_.data() + lanes);
     sum_.recenter(open.settled, cell);
     chords_.collect(sum_);
     const int before = open.singles.blocks() + 3 * open.triples.blocks();
@@ -46,18 +47,31 @@ class Visitor {
 
   double bound(const Cell& cell, const Open& open, double greatest) {
     bar(cell.barred);
-    chords_.add_terms(open.singles, cell, nullptr);
-    if (open.triples.size()) chords_.add_triples(open.triples, cell);
-    if (linked_terms_.size()) chords_.add_terms(linked_terms_, cell, least_.data());
-    sum_.recenter(open.settled, cell);
-    chords_.collect(sum_);
     const double error = error_of(10 * (roundings_ + (cell.depth + 2.0) * (r_ + 8)));
-    const double gain =
-        sum_.maximum(cell) + error * sum_.price - linked_.forgone(least_.data()) + tree_.rent(cell);
+    double gain =
+        follow_ < 1 && center_is_mean(cell) ? under_chords({cell, follow_}, open, error) : kInfinity;
+    if (gain > greatest) gain = std::min(gain, under_chords({cell, 1}, open, error));
     return gain > greatest && tests_mean_ && misses_mean(cell, open, error) ? -kInfinity : gain;
   }
 
  private:
+  double under_chords(const Distances& distances, const Open& open, double error) {
+    chords_.add_terms(open.singles, distances, nullptr);
+    if (open.triples.size()) chords_.add_triples(open.triples, distances);
+    if (linked_terms_.size()) chords_.add_terms(linked_terms_, distances, least_.data());
+    sum_.recenter(open.settled, distances.cell);
+    chords_.collect(sum_);
+    return sum_.maximum(distances) + error * sum_.price - linked_.forgone(least_.data()) +
+           tree_.rent(distances.cell);
+  }
+
+  // Whether no rent can hold the best center away from its cluster's mean.
+  bool center_is_mean(const Cell& cell) const {
+    for (int t = 0; t < r_; ++t)
+      if (tree_.rent_holds(cell, t, true) || tree_.rent_holds(cell, t, false)) return false;
+    return true;
+  }
+
   // A term without a price is out everywhere.
   void bar(const std::vector<int>& ends) {
     const auto price = [&](int end) -> double& { return linked_terms_.at(linked_.position(end), r_); };
@@ -86,6 +100,7 @@ class Visitor {
 
   const BoxTree& tree_;
   int r_;
+  double follow_;
   bool tests_mean_;
   std::size_t roundings_;  // in a sum over the terms, which runs in lanes, and over the conflicts
   Linked linked_;
@@ -132,7 +147,7 @@ double greatest_gain(const Terms& terms, const Boxes& boxes, const Triples& trip
                      const Control& control) {
   const BoxTree tree(terms, boxes);
   Open all = all_terms(terms, triples);
-  const Visitor visitor(tree, terms, all);
+  const Visitor visitor(tree, terms, all, boxes.follow);
   return greatest_leaf(tree, std::move(all), visitor, threads, control);
 }
 

@@ -16,7 +16,7 @@ using Reals = py::array_t<double, py::array::c_style | py::array::forcecast>;
 using Ints = py::array_t<int, py::array::c_style | py::array::forcecast>;
 using Rows = py::array_t<std::int64_t, py::array::c_style | py::array::forcecast>;
 using Terms = std::tuple<int, Reals, Reals, Reals, Ints>;
-using Boxes = std::tuple<Ints, Reals, Reals, Reals>;
+using Boxes = std::tuple<Ints, Reals, Reals, Reals, double>;
 
 template <class T, int Flags>
 std::span<const T> view(const py::array_t<T, Flags>& array) {
@@ -24,6 +24,7 @@ std::span<const T> view(const py::array_t<T, Flags>& array) {
 }
 
 int view(int number) { return number; }
+double view(double number) { return number; }
 
 template <class Struct, class Fields>
 Struct to_struct(const Fields& fields) {

@@ -199,7 +199,7 @@ def quantise(values: _Reals, weights: _Reals, centers: _Reals, labels: _Ints, co
 # The checker's calls, which the headers in cpp/checker/ document. They trust nothing, and raise ValueError.
 _Indices = NDArray[np.int64]
 _Terms = tuple[int, _Reals, _Reals, _Reals, _Indices]
-_Boxes = tuple[_Indices, _Reals, _Reals, _Reals]
+_Boxes = tuple[_Indices, _Reals, _Reals, _Reals, float]
 _Limits = tuple[_Indices, _Reals, _Reals, _Reals, _Reals]
 
 class Control:

@@ -17,13 +17,14 @@ constexpr int kPoints = 12;
 
 // Points 0 to 8 form three triples, and two others have a cannot-link.
 struct Priced {
-  explicit Priced(int seed) : random(seed), problem(draw(random)), dual(problem, 1) {
+  explicit Priced(int seed, int most_dimensions = 4)
+      : random(seed), problem(draw(random, most_dimensions)), dual(problem, 1) {
     for (int s = 0; s < kPoints; ++s) dual.price[s] = 4 * random.uniform() * dual.blocks.w[s];
     for (int i = 0; i < 9; i += 3) dual.triples.push_back({{i, i + 1, i + 2}, 3 * random.uniform()});
   }
 
-  static Problem draw(Random& random) {
-    Points points = samples::mixture(kPoints, 1 + random.below(4), 1, 0, random);
+  static Problem draw(Random& random, int most_dimensions) {
+    Points points = samples::mixture(kPoints, 1 + random.below(most_dimensions), 1, 0, random);
     samples::vary_weights(points, random);
     return {std::move(points), 3, Conflicts(kPoints, {{9, 10}})};
   }
@@ -83,6 +84,19 @@ TEST_CASE("the box search finds the best gain under tolls, and never less") {
     }
     const BoxGoal informed{priced.best_gain(nullptr), 0, 1e-6, kInfinity, kInfinity};
     CHECK(search_boxes(priced.dual, informed, 1, Control(60))->bound >= exact - 4e-6);
+  }
+}
+
+TEST_CASE("the box search grants no ceiling just below the best gain") {
+  for (int seed = 0; seed < 150; ++seed) {
+    CAPTURE(seed);
+    Priced priced(seed, 6);
+    for (Triple& triple : priced.dual.triples) triple.toll *= seed % 3;
+    const double best = priced.best_gain(nullptr);
+    if (seed % 3 == 0) priced.dual.triples.clear();
+    const auto proof =
+        search_boxes(priced.dual, {0, best * 0.9999, 0.1, kInfinity, kInfinity}, 1, Control(60));
+    CHECK(proof->bound <= priced.dual.bound(best));
   }
 }
 

@@ -17,14 +17,21 @@ constexpr double kKeptShare = 0.7;  // a list of terms is copied only if that sh
 constexpr int kLongList = 2048;     // blocks: past the cache, so passes and copies cost more
 constexpr double kMostBoxes = 5e7;  // which bounds the evidence
 constexpr int kBoxOverhead = 64;    // in terms
+constexpr double kLoose = 0.15;     // in the weight in reach times the squared radius
 constexpr int kTripleBlock = 4;     // a block of triples is no larger than this many of points
 
 // The terms that a box has to look at.
 struct Lists {
   Terms points;  // without those that have a cannot-link or are in a triple
   TripleTerms triples;
-  bool conflicts;  // whether any point with a cannot-link is in reach
+  bool conflicts;      // whether any point with a cannot-link is in reach
+  bool loose = false;  // whether chords under the true distances would lose more than the boost
 };
+
+// The most roundings in a row behind the bound of a box.
+double roundings(const Dual& dual, int depth) {
+  return dual.blocks.n + dual.exclusion.graph.pairs().size() + (dual.blocks.d + 8.0) * (depth + 8);
+}
 
 // What all parts of a search read, and the budget that they share.
 struct Context {
@@ -33,8 +40,8 @@ struct Context {
   const Corners& root;
   Lists lists;
   double price_sum;
-  double position_error;  // of any coordinate, for a checker that rotates the points itself
-  int cell_depth;         // in a part. Each box there reports its best center.
+  double follow;   // of the boxes that do not use the true distances
+  int cell_depth;  // in a part. Each box there reports its best center.
   BoxBudget budget;
 };
 
@@ -49,7 +56,7 @@ class Part {
         conflicts_(context.dual) {}
 
   void run() {
-    const auto [points, triples, conflicts] = context_.lists;
+    const auto [points, triples, conflicts, loose] = context_.lists;
     const std::size_t slots = points.blocks * std::size_t{kLanes};
     marks_ = std::make_unique_for_overwrite<double[]>(slots + triples.blocks * kLanes);
     triple_marks_ = marks_.get() + slots;
@@ -92,15 +99,16 @@ class Part {
     boxes.push_back(kLeaf);
   }
 
-  // The best cluster's center is its mean, so a box that cannot hold the mean needs no bound.
-  bool misses_mean(const Box& box, const Quadratic& sure, const double* up, const double* down) const {
-    const double margin =
-        1e-8 * std::sqrt(sure.weight * context_.price_sum) + sure.weight * context_.position_error;
-    for (int t = 0; t < d_; ++t)
-      if (up[t] + sure.pull[t] + sure.weight * (box.middle[t] - box.low[t]) < -margin ||
-          down[t] - sure.pull[t] + sure.weight * (box.high[t] - box.middle[t]) < -margin)
-        return true;
-    return false;
+  // The best cluster's center is its mean, unless a rent holds it back.
+  Box frame(double* memory, bool follows) {
+    Box box{box_.low.data(), box_.high.data(), memory, memory + d_};
+    for (int t = 0; t < d_; ++t) {
+      box.middle[t] = (box.low[t] + box.high[t]) / 2;
+      box.half[t] = greater(box.middle[t] - box.low[t], box.high[t] - box.middle[t]);
+      box.radius += box.half[t] * box.half[t];
+    }
+    if (follows) box.follow = context_.follow;
+    return box;
   }
 
   double value_at(const Quadratic& quadratic, const double* middle, const double* center) const {
@@ -113,14 +121,16 @@ class Part {
   }
 
   // The maximum over the box of both quadratics together. It works in offsets, which round less than centers.
+  // `center` becomes the peak under the true distances.
   double maximize(const Box& box, const Quadratic& sure, const Quadratic& chords, double* center) const {
-    const double weight = sure.weight + chords.weight;
-    double value = sure.value + chords.value;
+    const double weight = sure.weight + chords.weight, inverse = 1 / (weight + kUnderflow);
+    double value = sure.value + chords.value + (box.follows() ? weight * box.boost() : 0);
     for (int t = 0; t < d_; ++t) {
       const double pull = sure.pull[t] + chords.pull[t];
       const double offset =
-          std::clamp(pull / (weight + kUnderflow), box.low[t] - box.middle[t], box.high[t] - box.middle[t]);
-      value += offset * (2 * pull - weight * offset);
+          std::clamp(pull * inverse, box.low[t] - box.middle[t], box.high[t] - box.middle[t]);
+      value += box.follows() ? 2 * box.follow * std::abs(pull) * box.half[t]
+                             : offset * (2 * pull - weight * offset);
       center[t] = box.middle[t] + offset;
     }
     return value;
@@ -145,42 +155,43 @@ class Part {
                   (d_ + 2)) > 1 << 20)
       settle_work();
     if (context_.budget.failed) return;
-    if (depth == static_cast<int>(scratch_.size())) scratch_.emplace_back(6 * d_);
+    if (depth == static_cast<int>(scratch_.size())) scratch_.emplace_back(5 * d_);
     double* memory = scratch_[depth].data();
-    std::fill_n(memory, 6 * d_, 0.0);
-    double *center = memory + d_, *up = memory + 2 * d_, *down = memory + 3 * d_;
-    const Box box{box_.low.data(), box_.high.data(), memory};
-    for (int t = 0; t < d_; ++t) box.middle[t] = (box_.low[t] + box_.high[t]) / 2;
-    Quadratic sure{value_at(settled, origin, box.middle), settled.weight, memory + 4 * d_},
-        chords{0, 0, memory + 5 * d_};
+    std::fill_n(memory, 5 * d_, 0.0);
+    const Regions& regions = context_.dual.regions;
+    const BoxRent rent(regions, box_, context_.root);
+    const Box box = frame(memory, lists.loose && !rent.at_face);
+    double* center = memory + 2 * d_;
+    Quadratic sure{value_at(settled, origin, box.middle), settled.weight, memory + 3 * d_},
+        chords{0, 0, memory + 4 * d_};
     for (int t = 0; t < d_; ++t)
       sure.pull[t] = settled.pull[t] - settled.weight * (box.middle[t] - origin[t]);
 
-    int kept = blocks_for(classify(lists.points, d_, box, sure, chords, marks_.get()));
+    Doubts doubts;
+    int kept = blocks_for(classify(lists.points, d_, box, sure, chords, doubts, marks_.get()));
     if (lists.triples.blocks)
-      kept += kTripleBlock * blocks_for(classify(lists.triples, d_, box, sure, chords, triple_marks_));
-    lists.conflicts = lists.conflicts && conflicts_.add_chords(box, chords, up, down);
-    const Regions& regions = context_.dual.regions;
-    const BoxRent rent(regions, box_, context_.root);
-    const double bound = maximize(box, sure, chords, center) - rent.least;
+      kept +=
+          kTripleBlock * blocks_for(classify(lists.triples, d_, box, sure, chords, doubts, triple_marks_));
+    lists.conflicts = lists.conflicts && conflicts_.add_chords(box, chords, doubts);
+    const double spread = (sure.weight + doubts.weight) * box.radius;
+    const double margin = box.follows() ? rounding(8 * roundings(context_.dual, depth)) * spread : 0;
+    const double bound = maximize(box, sure, chords, center) + margin - rent.least;
     if (!(bound > threshold())) return close(bound);
 
     // A long list in a wide box is only there to be halved, and the sure terms' gain will do.
     const bool wide = lists.points.blocks > kLongList && chords.weight > 0.3 * sure.weight;
-    const bool test_mean =
-        !wide && d_ > 2 && sure.weight > 0 && context_.dual.triples.empty() && !rent.at_face;
     double gain = value_at(sure, box.middle, center) + (lists.conflicts ? conflicts_.gain(center) : 0);
     for (int t = 0; t < d_ && rent.at_face; ++t)  // a box lacks its low faces
       center[t] = std::max(center[t], std::nextafter(box.low[t], box.high[t]));
     gain -= rent_at(regions, center);
-    if (!wide) gain += probe(lists.points, d_, box, center, marks_.get(), test_mean ? up : nullptr, down);
+    if (!wide) gain += probe(lists.points, d_, center, marks_.get());
     if (lists.triples.blocks) gain += probe(lists.triples, d_, center, triple_marks_);
     // Far outliers leave nearly all points in one part, many levels down. The cells start from there.
     if (d_ <= 3 && lists.points.blocks > 16 && kept >= context_.lists.points.blocks - 1)
       cell_depth_ = depth + context_.cell_depth + 4;
     note(center, gain, depth);
     if (bound <= threshold() || depth == kDeepest) return close(bound);
-    if (test_mean && misses_mean(box, sure, up, down)) return close(0);
+    lists.loose = doubts.looseness > kLoose * spread;
 
     const bool at_face = rent.face >= 0 && rent.doubt > kRentShare * (bound - gain);
     const int side = at_face ? rent.face / 2 % d_ : longest_side(box.low, box.high, d_);
@@ -262,8 +273,6 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d, k = dual.problem.k;
   const BoxPlan plan(blocks);
-  double extent = 0;
-  for (int t = 0; t < d; ++t) extent = std::max({extent, -plan.root.low[t], plan.root.high[t]});
   const Aligned<double> terms = list_terms(dual);
   const Tolls tolls(dual.triples, blocks, dual.price);
   const Lists lists{{terms.data(), blocks.count}, {tolls.block(0), tolls.count()}, dual.exclusion.size() > 0};
@@ -273,7 +282,7 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
                   plan.root,
                   lists,
                   dual.price_sum(),
-                  rounding(64.0 * d) * extent,
+                  std::min(0.5, 1 / std::sqrt(2.0 * d)),
                   cell_depth,
                   {goal.work_limit, kMostBoxes, control}};
   std::deque<Part> parts;
@@ -282,6 +291,7 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   if (context.budget.failed) return {};
 
   BoxProof proof{0, {}, {}, goal.known, static_cast<double>(context.budget.work)};
+  proof.follow = context.follow;
   double ceiling = 0;
   int levels = 0;
   auto part = parts.begin();
@@ -297,7 +307,7 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
     ceiling = std::max(ceiling, part++->ceiling);
   }
   // Every number that enters a box's bound is within a small multiple of one point's price.
-  const double steps = blocks.n + dual.exclusion.graph.pairs().size() + (d + 8.0) * (levels + 8);
+  const double steps = roundings(dual, levels);
   const double toll_sum = dual.toll_sum(), error = rounding(4 * steps) * (context.price_sum + toll_sum);
   proof.bound = context.price_sum - toll_sum - k * ceiling - (k + 1) * error - kUnderflow;
   if (!dual.regions.empty()) {

@@ -28,6 +28,7 @@ struct BoxProof {
   std::vector<Column> found;  // the most promising center in each of many cells
   double best;                // gain, of those and the known
   double work;
+  double follow = 1;                     // of the boxes that do not use the true distances
   std::vector<float> splits = {};        // under limits: where each box is cut, as a share of its side;
   std::vector<float> shifts = {};        // by leaf and coordinate;
   std::vector<double> load_prices = {};  // and by leaf and limit

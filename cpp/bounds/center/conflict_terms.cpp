@@ -3,37 +3,28 @@
 namespace mssc {
 
 ConflictTerms::ConflictTerms(const Dual& dual)
-    : dual_(dual), excluded_(dual.exclusion.size()), least_(size()), most_(size()), terms_(size()) {}
+    : dual_(dual), excluded_(dual.exclusion.size()), reached_(size()), least_(size()), terms_(size()) {}
 
-bool ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, double* down) {
+bool ConflictTerms::add_chords(const Box& box, Quadratic& chords, Doubts& doubts) {
   bool in_reach = false;
   const Points& points = dual_.problem.points;
   for (int j = 0; j < size(); ++j) {
-    least_[j] = most_[j] = 0;
+    least_[j] = 0;
+    reached_[j] = false;
     if (excluded_[j]) continue;
     const int i = dual_.exclusion.points[j];
     const double *x = points.row(i), w = points.w[i], price = dual_.price[dual_.blocks.slot_of[i]];
-    double near = 0, far = 0;
-    for (int t = 0; t < points.d; ++t) {
-      const double below = box.low[t] - x[t], above = x[t] - box.high[t];
-      const double outside = positive(greater(below, above)), across = lesser(below, above);
-      near += outside * outside;
-      far += across * across;
-    }
-    const double most = price - w * near, least = price - w * far;
-    if (most <= 0) continue;
-    in_reach = true;
-    most_[j] = most;
+    const Ranges<1> distance(x, points.d, box);
+    if (!(price > w * distance.near[0])) continue;
+    in_reach = reached_[j] = true;
+    const double least = price - w * distance.last[0];
+    const Chord chord(least, price - w * distance.first[0]);
     least_[j] = positive(least);
-    const double central = squared_distance(x, box.middle, points.d),
-                 slope = least >= 0 ? w : w * (most / (most - least));
-    chords.value += least >= 0 ? price - w * central : slope * (far - central);
-    chords.weight += slope;
-    for (int t = 0; t < points.d; ++t) {
-      chords.pull[t] += slope * (x[t] - box.middle[t]);
-      up[t] += w * positive(x[t] - box.low[t]);
-      down[t] += w * positive(box.high[t] - x[t]);
-    }
+    chords.value += chord.slope * (price - w * distance.central[0] + chord.rise);
+    chords.weight += chord.slope * w;
+    for (int t = 0; t < points.d; ++t) chords.pull[t] += chord.slope * w * (x[t] - box.middle[t]);
+    doubts.weight += w;
+    doubts.looseness += positive(lesser(price - w * distance.near[0], w * distance.far[0] - price)) / 2;
   }
   // What is given up covers every cannot-link, so it weighs at least as much as any packing of them.
   unpacked_ = least_;
@@ -51,7 +42,7 @@ bool ConflictTerms::add_chords(const Box& box, Quadratic& chords, double* up, do
 double ConflictTerms::gain(const double* center) {
   double sum = 0;
   for (int j = 0; j < size(); ++j)
-    sum += terms_[j] = most_[j] > 0 ? positive(dual_.term(dual_.exclusion.points[j], center)) : 0;
+    sum += terms_[j] = reached_[j] ? positive(dual_.term(dual_.exclusion.points[j], center)) : 0;
   dropped_.clear();
   lost_ = dual_.exclusion.resolve(terms_, dropped_);
   return sum - lost_;

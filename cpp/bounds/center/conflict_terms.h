@@ -13,9 +13,9 @@ class ConflictTerms {
 
   int size() const { return static_cast<int>(excluded_.size()); }
 
-  // Adds the terms' bounds over a box, less what the cannot-links surely cost. `up` and `down` are as in
-  // `probe`. False if they are all out of reach, in this box and so in its parts.
-  bool add_chords(const Box& box, Quadratic& chords, double* up, double* down);
+  // Adds the terms' bounds over a box, less what the cannot-links surely cost. False if they are all out of
+  // reach, in this box and so in its parts.
+  bool add_chords(const Box& box, Quadratic& chords, Doubts& doubts);
 
   // What the terms gain at a center in that box.
   double gain(const double* center);
@@ -29,8 +29,8 @@ class ConflictTerms {
 
  private:
   const Dual& dual_;
-  std::vector<bool> excluded_;
-  std::vector<double> least_, most_, terms_, unpacked_;
+  std::vector<bool> excluded_, reached_;
+  std::vector<double> least_, terms_, unpacked_;
   std::vector<int> dropped_;
   double packed_ = 0, lost_ = 0;
 };

@@ -37,6 +37,7 @@ Evidence CenterProver::evidence(BoxProof& proof) const {
   Evidence result{"center", {{"basis", frame_.basis()}, {"conflicts", conflicts}}};
   result.arrays["multipliers"] = dual_.prices_by_point();
   result.arrays["boxes"] = std::move(proof.boxes);
+  if (proof.follow < 1) result.arrays["follow"] = std::vector<double>{proof.follow};
   if (dual_.loads || !dual_.regions.empty()) {
     std::vector<double> rents;
     for (const Region& region : dual_.regions) rents.push_back(region.rent);

@@ -3,20 +3,19 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/rounding.h"
-
 namespace mssc {
 namespace {
 
-// Over the box a term ranges from `least` to `most`, and max(0, t) lies below the chord between them.
-// Distances come from the box's faces, so each number added is at most twice the point's price.
+// True distances come from the box's faces, so each number added is at most twice the point's price.
+// Otherwise it is at most three prices and five times the weight times the box's squared radius.
 template <int D>
 MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& sure, Quadratic& chords,
-                            double* __restrict marks) {
+                            Doubts& doubts, double* __restrict marks) {
   constexpr int kFixed = D ? D : 1, kStretch = 32;
   const int d = D ? D : dims;
   const std::size_t size = Terms::block_size(d);
   double value[2][kLanes] = {}, weight[2][kLanes] = {}, pull[2][kFixed][kLanes] = {}, undecided[kLanes] = {};
+  double doubtful[kLanes] = {}, looseness[kLanes] = {};
   for (int first = 0; first < terms.blocks; first += kStretch) {
     const int count = std::min(kStretch, terms.blocks - first);
     double slopes[kStretch][2][kLanes];
@@ -28,13 +27,15 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
         const double price = block[d * kLanes + i], w = block[(d + 1) * kLanes + i];
         const double most = price - w * near[i], least = price - w * far[i];
         const double live = most > 0 ? w : 0, inside = least >= 0 ? live : 0, open = live - inside;
-        const double slope = open * (most / (most - least + kUnderflow));
-        value[0][i] += inside > 0 ? price - w * central[i] : 0;
-        value[1][i] += slope * (far[i] - central[i]);
+        const Chord chord(price - w * distance.last[i], price - w * distance.first[i]);
+        const double taken = open > 0 ? chord.slope : 0, middle = price - w * central[i];
+        value[0][i] += inside > 0 ? middle : 0;
+        value[1][i] += taken * (middle + chord.rise);
         weight[0][i] += slopes[b][0][i] = inside;
-        weight[1][i] += slopes[b][1][i] = slope;
+        weight[1][i] += slopes[b][1][i] = taken * w;
         undecided[i] += open > 0 ? 1 : 0;
-        marks[(first + b) * kLanes + i] = open - inside;
+        looseness[i] += positive(lesser(most, -least));
+        doubtful[i] += marks[(first + b) * kLanes + i] = open;
       }
       for (int t = 0; t < D; ++t) {
         MSSC_LANES(i) {
@@ -61,20 +62,21 @@ MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& su
   sure.weight += lane_sum(weight[0]);
   chords.value += lane_sum(value[1]);
   chords.weight += lane_sum(weight[1]);
+  doubts.weight += lane_sum(doubtful);
+  doubts.looseness += lane_sum(looseness) / 2;
   return static_cast<int>(lane_sum(undecided));
 }
 
 }  // namespace
 
 MSSC_KERNEL int classify(Terms terms, int d, const Box& box, Quadratic& sure, Quadratic& chords,
-                         double* marks) {
-  if (d == 2) return classify_in<2>(terms, d, box, sure, chords, marks);
-  if (d == 3) return classify_in<3>(terms, d, box, sure, chords, marks);
-  return classify_in<0>(terms, d, box, sure, chords, marks);
+                         Doubts& doubts, double* marks) {
+  if (d == 2) return classify_in<2>(terms, d, box, sure, chords, doubts, marks);
+  if (d == 3) return classify_in<3>(terms, d, box, sure, chords, doubts, marks);
+  return classify_in<0>(terms, d, box, sure, chords, doubts, marks);
 }
 
-MSSC_KERNEL double probe(Terms terms, int d, const Box& box, const double* center, const double* marks,
-                         double* up, double* down) {
+MSSC_KERNEL double probe(Terms terms, int d, const double* center, const double* marks) {
   const std::size_t size = Terms::block_size(d);
   double gain[kLanes] = {};
   for (int b = 0; b < terms.blocks; ++b) {
@@ -88,20 +90,6 @@ MSSC_KERNEL double probe(Terms terms, int d, const Box& box, const double* cente
       const double w = marks[b * kLanes + i], term = positive(block[d * kLanes + i] - w * distance[i]);
       gain[i] += w > 0 ? term : 0;
     }
-  }
-  for (int t = 0; up && t < d; ++t) {
-    double above[kLanes] = {}, below[kLanes] = {};
-    const double low = box.low[t], high = box.high[t];
-    for (int b = 0; b < terms.blocks; ++b) {
-      const double* x = terms.data + b * size + t * kLanes;
-      MSSC_LANES(i) {
-        const double w = positive(marks[b * kLanes + i]);
-        above[i] += w * positive(x[i] - low);
-        below[i] += w * positive(high - x[i]);
-      }
-    }
-    up[t] += lane_sum(above);
-    down[t] += lane_sum(below);
   }
   return lane_sum(gain);
 }

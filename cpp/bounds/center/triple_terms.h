@@ -14,7 +14,8 @@ struct TripleTerms {
 // Bounds each triple's gain over the box by a linear function of its terms. If one choice of points is best
 // in the whole box that is exact, and is added to `sure`. The others are added to `chords`, and their marks
 // become 1. Returns how many those are.
-int classify(TripleTerms triples, int d, const Box& box, Quadratic& sure, Quadratic& chords, double* marks);
+int classify(TripleTerms triples, int d, const Box& box, Quadratic& sure, Quadratic& chords, Doubts& doubts,
+             double* marks);
 
 // The marked triples' gain at a center.
 double probe(TripleTerms triples, int d, const double* center, const double* marks);

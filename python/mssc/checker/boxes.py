@@ -35,17 +35,23 @@ class Limits(NamedTuple):
 
 
 def greatest_gain(
-    terms: Terms, tree: Any, regions: Reals = _NONE, rents: Reals = _NONE, limits: Limits | None = None
+    terms: Terms,
+    tree: Any,
+    regions: Reals = _NONE,
+    rents: Reals = _NONE,
+    limits: Limits | None = None,
+    follow: float = 1,
 ) -> float:
     """An upper bound on the gain of any cluster, from a tree of boxes in preorder.
 
     `regions` is (Q, r, 2): low and high faces, which may be infinite. A center that is above a region's low
-    faces and not above its high ones gains that region's rent too.
+    faces and not above its high ones gains that region's rent too. Without limits, a `follow` of at
+    most 1/2 gives each leaf a second bound, from linear distances.
     """
     r = len(terms.y)
     codes = integers(tree, "boxes", -1, r + len(terms.conflicts) + regions.size)
     own = r, terms.y, terms.weights, terms.prices, terms.conflicts
-    boxes = codes, _NONE if limits is None else limits.splits, regions, rents
+    boxes = codes, _NONE if limits is None else limits.splits, regions, rents, follow
     operations = len(codes) * terms.y.size
     if limits is None:
         return threads.run(partial(_core.check_boxes, own, boxes, (terms.triples, terms.tolls)), operations)

@@ -43,8 +43,10 @@ def _gain(node: Node, y: Reals, stretch: float, conflicts: Ints, arrays: Arrays)
     triples, tolls = _triples(arrays, m)
     terms = Terms(y, node.groups.weights, prices, conflicts, triples, tolls)
     faces, rents, most = rented(node.counts, node.blur * math.sqrt(stretch), node.k, arrays)
+    follow = reals(arrays.get("follow", np.ones(1)), "follow")
+    require(follow.size == 1, "follow must be one number")
     parts = [
-        node.k * greatest_gain(terms, arrays.get("boxes"), faces, -rents),
+        node.k * greatest_gain(terms, arrays.get("boxes"), faces, -rents, follow=follow.item()),
         math.fsum(tolls.tolist()),
         most,
     ]
