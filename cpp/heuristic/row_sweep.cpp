@@ -104,9 +104,12 @@ void RowSweep::charge_travel(Clusters& clusters) {
   clusters.effort.work += clusters.k * work::visit(clusters.d);
   if (watch_passes_-- > 0) return;
   for (int c = 0; c < clusters.k; ++c)
-    horizon_[c] = travelled_[c] + tuning::kWatchSteps * (step[c] + mean_step);
-  watch_passes_ = tuning::kWatchPasses;
+    horizon_[c] = travelled_[c] + foresight_ * tuning::kWatchSteps * (step[c] + mean_step);
   list_due(clusters, clusters.n, std::identity(), horizon_, watched_);
+  const double watched = 1.0 * watched_.size() / clusters.n;
+  if (watched < tuning::kFewWatched) foresight_ = std::min(2 * foresight_, tuning::kMostForesight);
+  if (watched > 3 * tuning::kFewWatched) foresight_ = 1;
+  watch_passes_ = foresight_ * tuning::kWatchPasses;
   clusters.effort.work += work::kDueTest * clusters.n;
 }
 

@@ -38,6 +38,7 @@ class RowSweep {
   Aligned<int> runner_up_;         // by row
   Aligned<double> due_;            // by row: what its two centers may have travelled before it is looked at
   Scratch<int> watched_;           // so that a late pass, which moves few rows, need not test them all
+  int foresight_ = 1;              // times the usual steps and passes: more while few rows are watched
   int watch_passes_ = 0;           // before they are listed again
 };
 

@@ -18,6 +18,8 @@ constexpr double kTrialGain = 2e-5;   // the same, for a trial that has not yet 
 constexpr double kTravelPower = 0.4;  // a margin is charged a center's travel over d to this power
 constexpr double kWatchSteps = 4;     // rows are watched if so many steps like the last would make them due
 constexpr int kWatchPasses = 16;      // for which that list is kept, at most
+constexpr double kFewWatched = 0.02;  // of the rows: with fewer, both double,
+constexpr int kMostForesight = 16;    // up to this factor
 
 // Passes over rows.
 constexpr double kBatchWork = 2e6;  // between two looks at the clock, and between two updates of the centers

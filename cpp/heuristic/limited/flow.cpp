@@ -6,6 +6,34 @@
 
 namespace mssc::limited {
 
+void Flow::Arc::add(Transfer transfer) {
+  if (transfer.cost > ceiling) return waiting.push_back(transfer);
+  heap.push_back(transfer);
+  std::push_heap(heap.begin(), heap.end());
+}
+
+// For an empty heap. The second least of a sample lets in about an eighth of those that wait.
+void Flow::Arc::raise_ceiling() {
+  constexpr std::size_t kSample = 16;
+  double least = kInfinity;
+  ceiling = kInfinity;
+  for (std::size_t j = 0; j < kSample && waiting.size() > 2 * kSample; ++j) {
+    const double cost = waiting[j * waiting.size() / kSample].cost;
+    ceiling = lesser(ceiling, greater(least, cost));
+    least = lesser(least, cost);
+  }
+  std::size_t kept = 0;
+  for (const Transfer transfer : waiting) {
+    if (transfer.cost > ceiling) {
+      waiting[kept++] = transfer;
+    } else {
+      heap.push_back(transfer);
+    }
+  }
+  waiting.resize(kept);
+  std::make_heap(heap.begin(), heap.end());
+}
+
 // Lists the ways out of an option that has just come to hold something.
 void Flow::open(int option) {
   const std::vector<Option>& options = border_->options;
@@ -13,10 +41,13 @@ void Flow::open(int option) {
   Vertex& tail = vertices_[targets_[option]];
   for (int o = border_->first[p]; o < border_->first[p + 1]; ++o) {
     if (o == option || options[o].cost == kInfinity) continue;
-    auto arc = std::ranges::find(tail.arcs, targets_[o], &Arc::head);
-    if (arc == tail.arcs.end()) arc = tail.arcs.insert(arc, {targets_[o]});
-    arc->heap.push_back({(options[o].cost - options[option].cost) / supplies_[p], option, o});
-    if (tail.heaped) std::push_heap(arc->heap.begin(), arc->heap.end());
+    const int head = targets_[o];
+    int& arc = tail.hints[head % tail.hints.size()];
+    if (arc >= std::ssize(tail.arcs) || tail.arcs[arc].head != head) {
+      arc = static_cast<int>(std::ranges::find(tail.arcs, head, &Arc::head) - tail.arcs.begin());
+      if (arc == std::ssize(tail.arcs)) tail.arcs.push_back({head});
+    }
+    tail.arcs[arc].add({(options[o].cost - options[option].cost) / supplies_[p], option, o});
   }
 }
 
@@ -27,10 +58,13 @@ void Flow::start() {
   double total = 0;
   for (int v = 0; v <= root; ++v) {
     Vertex& vertex = vertices_[v];
-    std::erase_if(vertex.arcs, [](const Arc& arc) { return arc.heap.empty(); });
-    for (Arc& arc : vertex.arcs) arc.heap.clear();
+    std::erase_if(vertex.arcs, [](const Arc& arc) { return arc.heap.empty() && arc.waiting.empty(); });
+    for (Arc& arc : vertex.arcs) {
+      arc.heap.clear();
+      arc.waiting.clear();
+      arc.ceiling = -kInfinity;
+    }
     vertex.children.clear();
-    vertex.heaped = false;
     vertex.settled = false;
     vertex.distance = kInfinity;
     vertex.excess = nodes_[v].fixed;
@@ -104,14 +138,16 @@ int Flow::search(int source) {
     for (int child : tail.children)
       if (vertices_[child].passed > nodes_[child].range.low) reach(child, 0, nullptr);
     for (Arc& arc : tail.arcs) {
-      if (!tail.heaped) std::make_heap(arc.heap.begin(), arc.heap.end());
-      while (!arc.heap.empty() && held_[arc.heap[0].from] == 0) {
-        std::pop_heap(arc.heap.begin(), arc.heap.end());
-        arc.heap.pop_back();
+      while (arc.heap.empty() ? !arc.waiting.empty() : held_[arc.heap[0].from] == 0) {
+        if (arc.heap.empty()) {
+          arc.raise_ceiling();
+        } else {
+          std::pop_heap(arc.heap.begin(), arc.heap.end());
+          arc.heap.pop_back();
+        }
       }
       if (!arc.heap.empty()) reach(arc.head, arc.heap[0].cost, &arc);
     }
-    tail.heaped = true;
     work_ += work::kNode + work::kArc * (std::ssize(tail.arcs) + std::ssize(tail.children));
   }
   if (sink < 0) return sink;

@@ -2,6 +2,8 @@
 // between the nodes. It starts from their prices, so that few paths are needed if those are nearly right.
 #pragma once
 
+#include <array>
+
 #include "heuristic/limited/border.h"
 
 namespace mssc::limited {
@@ -33,14 +35,19 @@ class Flow {
     int from, to;
     bool operator<(const Transfer& other) const { return cost > other.cost; }
   };
+  // Most of its transfers are never used, so only those up to a ceiling are kept in order.
   struct Arc {
+    void add(Transfer transfer);
+    void raise_ceiling();
+
     int head;
-    std::vector<Transfer> heap = {};
+    double ceiling = -kInfinity;
+    std::vector<Transfer> heap = {}, waiting = {};
   };
   struct Vertex {
     std::vector<Arc> arcs;
     std::vector<int> children;
-    bool heaped;
+    std::array<int, 32> hints;  // by the last bits of a head, the arc that last led to such a one
     double passed, excess;
     // Of the present search:
     double distance;
