@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "heuristic/limited/placing.h"
-#include "heuristic/limited/quotas.h"
 #include "heuristic/limited/search.h"
 
 namespace mssc {
@@ -51,19 +49,16 @@ void Incumbent::start(const LpSolver& solve_lp) {
   }
   // A first clustering at once. The work of a descent is better spent on the coarse copies' best.
   const Goal hasty{.rival = heuristic_->coarse() ? 0 : kInfinity};
-  // Where only chains can repair, good centers are the hardest to meet the limits from. So any come first.
-  const limited::Bins* bins = heuristic_->bins();
-  if (bins && heuristic_->coarse() && !bins->is_flow() && !limited::has_quotas(*bins))
-    accept(limited::from_centers(*heuristic_, limited::drawn_centers(heuristic_->problem(), random_), effort_,
-                                 hasty));
-  if (!(bins && best_->cost < kInfinity && heuristic_->control().stopped()))
+  const bool has_bins = heuristic_->bins();
+  if (has_bins) accept(limited::stopgap(*heuristic_, random_, effort_));
+  if (!(has_bins && best_->cost < kInfinity && heuristic_->control().stopped()))
     accept(heuristic_->start(random_, solve_lp, effort_, hasty));
   if (!can_improve()) return;
   const auto first = best_;
   population_.emplace(*heuristic_);
   population_->evolve_from_coarse(random_, effort_, recorder());
   if (best_ == first && can_improve()) accept(heuristic_->from_labels(best_->labels, effort_));
-  if (heuristic_->bins() && !heuristic_->coarse()) search(tuning::kSwapsPerCluster * heuristic_->problem().k);
+  if (has_bins && !heuristic_->coarse()) search(tuning::kSwapsPerCluster * heuristic_->problem().k);
 }
 
 // A population that has settled is replaced. The new one meets the incumbent only once it has settled too,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "heuristic/limited/placing.h"
+#include "heuristic/limited/quotas.h"
 #include "heuristic/limited/tuning.h"
 
 namespace mssc::limited {
@@ -106,6 +107,12 @@ Clustering start(const Heuristic& heuristic, Random& random, Effort& effort, Goa
   if (!heuristic.coarse()) return from_centers(heuristic, seeds(heuristic, random, effort), effort, goal);
   const Clustering below = start(*heuristic.coarse(), random, effort, {.tolerance = tuning::kRoughGain});
   return from_centers(heuristic, below.centers, effort, goal);
+}
+
+Clustering stopgap(const Heuristic& heuristic, Random& random, Effort& effort) {
+  const Bins& bins = *heuristic.bins();
+  if (!heuristic.coarse() || bins.is_flow() || has_quotas(bins)) return {};
+  return from_centers(heuristic, drawn_centers(heuristic.problem(), random), effort, {.rival = 0});
 }
 
 Clustering change(const Heuristic& heuristic, const Clustering& best, int swaps, const Centers& donor,

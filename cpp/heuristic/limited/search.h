@@ -21,6 +21,10 @@ Clustering from_centers(const Heuristic& heuristic, Centers centers, Effort& eff
 Clustering from_labels(const Heuristic& heuristic, Labels labels, Effort& effort, Goal goal);
 Clustering start(const Heuristic& heuristic, Random& random, Effort& effort, Goal goal);
 
+// Where only chains can repair a large problem, good centers are the hardest to meet the limits from. This
+// then gives a clustering from any centers, to have one early. Elsewhere it gives none.
+Clustering stopgap(const Heuristic& heuristic, Random& random, Effort& effort);
+
 // The best of some changes to `best`, as many as would take about as long as so many plain swaps.
 Clustering change(const Heuristic& heuristic, const Clustering& best, int swaps, const Centers& donor,
                   Random& random, Effort& effort);
