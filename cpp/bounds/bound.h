@@ -51,7 +51,7 @@ inline Attempter in_one_step(std::function<Outcome(NodeTask&)> solve) {
   };
 }
 
-// What is known of the root. Before the heuristic there is no spectrum, and `upper` is infinite.
+// What is known of the root. Until the heuristic is done there is no spectrum, and `upper` is infinite.
 struct Survey {
   // The effective dimension: the number of directions in which the data spreads about as far as a cluster
   // does.
@@ -70,10 +70,11 @@ struct Survey {
 };
 
 enum class Stage {
-  kBeforeHeuristic,  // once, at the root: it finds the best clustering by itself
-  kAfterHeuristic,   // once, at the root: it costs next to nothing
-  kNodes,            // it can say how to branch, and `method` can ask for it by name
-  kRoot,             // it cannot, so it serves only the root
+  kBeforeHeuristic,   // once, at the root: it finds the best clustering by itself
+  kBeforePopulation,  // once, at the root: it needs some clustering, and costs a fraction of what follows
+  kAfterHeuristic,    // once, at the root: it costs next to nothing
+  kNodes,             // it can say how to branch, and `method` can ask for it by name
+  kRoot,              // it cannot, so it serves only the root
 };
 
 // What a bound expects of a problem.
@@ -83,6 +84,8 @@ struct Worth {
   // the place of a bound that serves only the root.
   double lead = 0, share = 0;
   double extra_bytes = 0;  // that an attempt may take beyond `Bound::bytes`, since there is room
+  // If nothing is proven after so much work, the heuristic's included, its first step goes before all others.
+  double due = kInfinity;
 };
 
 struct Bound {
@@ -95,7 +98,7 @@ struct Bound {
   Attempter (*prepare)(const Survey&);
 };
 
-// Each is defined in a folder of its own.
-extern const Bound kLineBound, kSpectralBound, kCenterBound, kSdpBound, kSubsetBound;
+// Each is defined in a folder of its own, and the sketch with the subsets.
+extern const Bound kLineBound, kSpectralBound, kCenterBound, kSdpBound, kSubsetBound, kSketchBound;
 
 }  // namespace mssc

@@ -16,7 +16,8 @@ constexpr double kSearchPatience = 8e9;    // after so much work without gain, t
 constexpr double kLeastTurn = 5e8;         // of work: for a step of a bound, and for the heuristic's search
 constexpr double kTurnGrowth = 2;          // a step may take so many times its bound's longest
 constexpr double kGainingTurnGrowth = 10;  // or so many, if it is on its way to a higher bound
-constexpr double kMostWork = 2e12;         // after which a bound whose steps never fit is dropped
+constexpr double kFirstStep = 300;  // for each point and cluster, of a bound that can branch. It has no limit
+constexpr double kMostWork = 2e12;  // after which a bound whose steps never fit is dropped
 
 }  // namespace
 
@@ -25,7 +26,8 @@ struct Schedule::Runner {
   // The runner for which this is least goes next.
   double debt(double idle_weight) const {
     if (worth.share == 0) return kInfinity;
-    return positive(idle_weight * (since_gain + retry) + kGainingWeight * spent / worth.share - worth.lead);
+    const double charged = std::max(spent, first_step);
+    return positive(idle_weight * (since_gain + retry) + kGainingWeight * charged / worth.share - worth.lead);
   }
 
   double turn() const {
@@ -51,6 +53,7 @@ struct Schedule::Runner {
 
   const Entry* entry;
   Worth worth;
+  double first_step = 0;  // the work that it must be able to afford before it starts
   std::unique_ptr<Attempt> attempt = {};
   double spent = 0, since_gain = 0, last = 0, longest = 0;  // work: in all, since a gain, and of single steps
   double retry = 0;  // the turn for a step that ran out of work, which it has to wait for
@@ -62,7 +65,8 @@ Schedule::Schedule(const Survey& survey, std::initializer_list<Stage> stages) {
       survey.problem.points.n > kLargePoints && method == "auto" && std::ranges::count(stages, Stage::kRoot);
   bool alone = true;
   // From the last to be tried to the first, so that each knows whether another stands behind it.
-  for (const Bound* bound : {&kSubsetBound, &kSdpBound, &kCenterBound, &kSpectralBound, &kLineBound}) {
+  for (const Bound* bound :
+       {&kSubsetBound, &kSdpBound, &kCenterBound, &kSpectralBound, &kSketchBound, &kLineBound}) {
     const bool optional = bound->stage == Stage::kNodes || bound->stage == Stage::kBeforeHeuristic;
     if (optional && method != "auto" && method != bound->name) continue;
     if (std::ranges::count(stages, bound->stage) == 0 || !survey.problem.within(bound->supports)) continue;
@@ -81,20 +85,28 @@ Schedule::Schedule(const Survey& survey, std::initializer_list<Stage> stages) {
 
 Outcome Schedule::solve(NodeTask& task, const Bound*& used) const {
   const bool in_turns = large_ && task.depth == 0;
+  const double first_step = kFirstStep * task.problem().points.n * task.problem().k;
   std::vector<Runner> runners;
   for (const Entry& entry : entries_)
     if (in_turns || (entry.worth.limit > 0 && (entry.bound->stage == Stage::kNodes || task.depth == 0)))
-      runners.push_back({&entry, entry.worth});
+      runners.push_back({&entry, entry.worth, entry.bound->stage == Stage::kNodes ? first_step : 0});
   Runner search{.entry = nullptr, .worth = {.share = 1}, .spent = task.incumbent.work()};
   Outcome none{.gave_up = true, .short_of_memory = short_of_memory_};
   while (!runners.empty()) {
     const bool near = task.goal() - task.proven < kNearGap * task.total();
     const auto debt = [&](const Runner& each) { return each.debt(near ? kNearIdleWeight : 1); };
-    const auto next = in_turns ? std::ranges::min_element(runners, {}, debt) : runners.begin();
+    double spent = search.spent;
+    for (const Runner& each : runners) spent += each.spent;
+    const auto due = std::ranges::find_if(runners, [&](const Runner& each) {
+      return !each.attempt && task.proven == 0 && each.worth.due <= spent;
+    });
+    const auto next = !in_turns              ? runners.begin()
+                      : due != runners.end() ? due
+                                             : std::ranges::min_element(runners, {}, debt);
     // The heuristic keeps pace with the bound that has had most, and leaves the ending to the bounds.
     const double pace =
         std::min(debt(*next), kGainingWeight * std::ranges::max_element(runners, {}, &Runner::spent)->spent);
-    Runner& runner = in_turns && search.debt(1 + search.since_gain / kSearchPatience) < pace &&
+    Runner& runner = in_turns && next != due && search.debt(1 + search.since_gain / kSearchPatience) < pace &&
                              !task.control.stopped() && !task.closed()
                          ? search
                          : *next;

@@ -17,7 +17,8 @@ double ranked(std::vector<double> values, double share) {
   return *place;
 }
 
-// The rows, sorted by label.
+}  // namespace
+
 std::vector<int> rows_by_cell(const Labels& labels, int cells, int threads) {
   std::vector<int> next(cells + 1), rows;
   grow(rows, labels.size(), threads);
@@ -26,8 +27,6 @@ std::vector<int> rows_by_cell(const Labels& labels, int cells, int threads) {
   for (std::size_t row = 0; row < labels.size(); ++row) rows[next[labels[row]]++] = static_cast<int>(row);
   return rows;
 }
-
-}  // namespace
 
 void append(Points& points, const double* x, double w) {
   points.x.insert(points.x.end(), x, x + points.d);

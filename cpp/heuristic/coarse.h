@@ -9,6 +9,9 @@
 
 namespace mssc {
 
+// The rows, sorted by label.
+std::vector<int> rows_by_cell(const Labels& labels, int cells, int threads);
+
 // For few dimensions: the centroid of each block, but the rows themselves of the loosest blocks.
 Points coarsen_by_blocks(const Points& points, const Blocks& blocks);
 

@@ -39,7 +39,7 @@ Population::Record Incumbent::recorder() {
   };
 }
 
-void Incumbent::start(const LpSolver& solve_lp) {
+void Incumbent::start(const LpSolver& solve_lp, const std::function<void()>& before_population) {
   if (!heuristic_) return;
   // Small and planar problems are often proven in less time than a population would take.
   if (heuristic_->in_blocks()) {
@@ -54,6 +54,7 @@ void Incumbent::start(const LpSolver& solve_lp) {
   if (!(has_bins && best_->cost < kInfinity && heuristic_->control().stopped()))
     accept(heuristic_->start(random_, solve_lp, effort_, hasty));
   if (!can_improve()) return;
+  before_population();
   const auto first = best_;
   population_.emplace(*heuristic_);
   population_->evolve_from_coarse(random_, effort_, recorder());

@@ -27,7 +27,7 @@ class Incumbent {
   void accept(Clustering found);
 
   // The whole first phase. It leaves a clustering even after a stop, unless cannot-links defeat it.
-  void start(const LpSolver& solve_lp = {});
+  void start(const LpSolver& solve_lp = {}, const std::function<void()>& before_population = [] {});
 
   // Searches on for about this much work, and keeps the population for the next call. A call ends with a
   // whole trial, and the next call is shorter by what that took too much.

@@ -177,7 +177,8 @@ std::optional<Ending> Search::find_incumbent() {
   Incumbent& best = root_incumbent_.emplace(incumbent(tree_.best(), -1, threads_now(), true));
   Random random(settings_.seed);
   if (settings_.heuristics && tree_.branch_count() == 0 && settings_.scope == "whole") {
-    best.start(solve_lp_);
+    best.start(solve_lp_,
+               [&] { try_at_root({problem, settings_, nullptr, kInfinity}, Stage::kBeforePopulation); });
   } else if (best.best()->cost == kInfinity) {
     best.accept(heuristic_->start(random, solve_lp_));
   }

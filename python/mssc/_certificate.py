@@ -15,7 +15,7 @@ _FORMAT = "mssc-certificate"
 _VERSION = 3  # each version only adds to the one before, so one reader serves all
 _CONDITIONS = ("sizes", "demand", "fairness", "outliers")
 # What a file may list under "needs".
-_FEATURES = {"shares", "questions", "slabs", "follow", "remainder", "stability", *_CONDITIONS}
+_FEATURES = {"shares", "questions", "slabs", "follow", "neighbours", "remainder", "stability", *_CONDITIONS}
 _SCALARS = {"k": int, "problem_hash": str, "x_exponent": int, "weight_exponent": int}
 _OPTIONAL = {"terms_hash": str, "cost": float, "source": dict}
 
@@ -103,7 +103,9 @@ class Certificate:
         needs = ["shares"] * any(part.shares is not None for part in self.parts)
         needs += ["questions"] * any(tree.questions is not None for tree in trees)
         needs += ["slabs"] * any(tree.slabs is not None for tree in trees)
-        needs += ["follow"] * any("follow" in e.arrays for tree in trees for e in tree.evidence.values())
+        evidence = [each for tree in trees for each in tree.evidence.values()]
+        needs += ["follow"] * any("follow" in each.arrays for each in evidence)
+        needs += ["neighbours"] * any(each.kind == "neighbours" for each in evidence)
         if rest := self.remainder:
             needs.append("remainder")
             own = rest.evidence

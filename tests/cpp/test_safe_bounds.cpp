@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "bounds/line/safe_bound.h"
+#include "bounds/subsets/neighbours.h"
 #include "bounds/subsets/safe_bound.h"
 #include "model/spectrum.h"
 #include "reference.h"
@@ -53,6 +54,26 @@ TEST_CASE("the spectral bound is positive in more than k - 1 dimensions, and bel
     const double bound = Spectrum(points).bound(3);
     CHECK((bound > 0 && bound <= optimum(points, 3)));
   }
+}
+
+TEST_CASE("no prices for neighbours prove more than the optimum") {
+  double closest = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    Points points = draw(1 + seed % 30, random);
+    if (seed % 2) points.w.assign(8, 1);
+    const double best = optimum(points, 2);
+    for (double scale : {0.3, 1.0, 1.5, 3.0, 1e200, -1.0, std::nan("")}) {
+      const subsets::Pricer guess = [&](const subsets::Neighbours&, double (&prices)[kLanes]) {
+        for (double& price : prices) price = scale * best / 6 * (1 + 0.02 * random.uniform());
+      };
+      std::vector<double> prices(8);
+      const double bound = subsets::bound_by_neighbours(points, 2, guess, prices, Control());
+      CHECK(bound <= best);
+      closest = std::max(closest, bound / best);
+    }
+  }
+  CHECK(closest > 0.7);
 }
 
 TEST_CASE("the optima of parts add up to a bound, unless they overspend a weight") {

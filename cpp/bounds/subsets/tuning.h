@@ -31,6 +31,23 @@ constexpr double kGoodOverfit = 0.15;   // of the target: below this, balancing 
 constexpr double kBalanceShare = 1;     // of the last table's work for each point, that it may take,
 constexpr double kFirstBalance = 0.3;   // or of the usual work on the first rung
 
+// Sketches.
+constexpr double kSketchedRung = 2e9;  // usual work of a first rung, from which sketches stand in for it,
+constexpr double kSketchedGap = 0.3;   // unless the gap is below this already
+constexpr double kSketchDelay = 4;     // times its work, that the root may go without any bound,
+constexpr double kLeastDelay = 2e9;    // or this work
+constexpr double kLongPass =
+    2.5e7;  // work of a pass of the heuristic, from which one comes before its population
+constexpr int kLeastBlock = 96;       // points,
+constexpr int kBlockPerCluster = 10;  // or so many for each cluster,
+constexpr double kFreeSketch = 1e8;   // or as many as this work allows
+constexpr int kPriceSteps = 3;        // of Newton's method
+constexpr double kHighestGain = 2;    // of a mean cluster's cost in a block: the first gain that is tried,
+constexpr int kTriedGains = 10;       // each half the last,
+constexpr int kSampledTiles = 8;      // on so many vectors of points
+constexpr int kSketchTasks = 256;     // for the threads, at most
+constexpr double kSketchedPointWork = 300, kPairWork = 1.5, kPairCoordinateWork = 0.15;
+
 // The ladder.
 constexpr int kMostClusters = 300;     // with more, one step on a subset could not be stopped within a second
 constexpr int kLeastPoints = 48;       // in a subset at first,
@@ -39,6 +56,8 @@ constexpr int kMostGrowths = 4;        // on one rung,
 constexpr double kGrowth = 1.5;        // each by this factor,
 constexpr double kMostOverfit = 0.5;   // while their overfit exceeds this share of the target
 constexpr double kMostFirstOverfit = 0.35;    // (on the first rung, where size costs little),
+constexpr double kMostRoughOverfit = 1;       // (and on one that aims only at kFirstTarget,
+constexpr double kRoughGap = 0.07;            // whose subsets each get this gap at least),
 constexpr double kPoorRung = 0.7;             // and after a rung that left more than this share of the gap
 constexpr double kFirstTarget = 0.096;        // a root reaches this in a few iterations, even on noise
 constexpr double kTighten = 4;                // of the gap, from one rung to the next
@@ -58,6 +77,8 @@ constexpr int kMostWideDimensions = 8;      // nor are more effective dimensions
 constexpr int kWideNodes = 50;              // for a wide subset; a narrow one gets only its root
 constexpr double kRungWork = 4;             // a narrow rung takes about so many times the work of the last
 constexpr double kLeapWork = 1.6;           // a wide rung aims as far as so many times the work will take it
+constexpr double kFirstLeapEnd =
+    0.005;                       // but from far above, only to here: one probe cannot foresee branching
 constexpr double kPatience = 4;  // times the usual work, or the last rung's, after which a subset stops
 
 // Side conditions.

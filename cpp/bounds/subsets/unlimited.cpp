@@ -39,6 +39,7 @@ class Unlimited : public Attempt {
   }
 
   void conclude() override { attempt_->conclude(); }
+  bool is_gaining() const override { return attempt_->is_gaining(); }
   double work() const override { return attempt_->work() + incumbent_.work(); }
 
  private:

@@ -11,6 +11,7 @@ from .arrays import Arrays, Ints, Reals, integers, reals, require, table
 from .center import center_bound
 from .groups import Groups, components
 from .line import line_bound
+from .neighbours import neighbour_bound
 from .node import Node, make_node
 from .problem import Problem
 from .regions import Count, blur
@@ -247,6 +248,7 @@ _KINDS: dict[str, Callable[[Node, Arrays], float]] = {
     "clique": _clique_bound,
     "spectral": _keeping_all(spectral_bound),
     "dp": _keeping_all(line_bound),
+    "neighbours": _keeping_all(neighbour_bound),
     "sdp": sdp_bound,
     "center": center_bound,
 }
