@@ -34,8 +34,10 @@ class Limits:
 
     def digest(self) -> bytes:
         """Empty without conditions."""
+        if not self:
+            return b""
         values = np.concatenate([[self.outliers, len(self.names)], self.ranges.ravel(), self.loads.ravel()])
-        return hashlib.sha256((values + 0.0).astype("<f8").data).digest() if self else b""
+        return hashlib.sha256((values + 0.0).astype("<f8").data).digest()
 
     def sums(self, labels: NDArray[Any]) -> Doubles:
         """(k, R), of labels that are -1 for the rows left out."""
@@ -97,6 +99,8 @@ def check_limits(
         raise InfeasibleError(
             f"leaving out {left_out} of {present} rows keeps {present - left_out}, too few for k={k} clusters"
         )
+    if not (sized or balanced or left_out or groups is not None):
+        return Limits(np.empty((n, 0)), np.empty((k, 0, 2)), (), 0, ())
 
     low, high = _check_sizes(size_min, size_max, k)
     columns = []

@@ -138,9 +138,9 @@ class State:
         if not np.array_equal(X, X[member[labels]]):
             raise ValueError(complaint)
 
-    def _objective(self) -> float:
-        """Without the weights that stand in for zeros."""
-        given, objective = self.problem.given, self.progress().objective
+    def _objective(self, objective: float) -> float:
+        """That of `progress`, without the weights that stand in for zeros."""
+        given = self.problem.given
         if objective == math.inf or not given.stand_in_cost:
             return objective
         labels = np.where(given.weights > 0, self._core.labels(), given.k)
@@ -158,7 +158,7 @@ class State:
             *proof,
             problem.given.limits.needs,
             problem.given.hash(with_data=False),
-            self._objective() if len(labels) else None,
+            self._objective(self.progress().objective) if len(labels) else None,
         )
 
     def _history(self) -> NDArray[np.float64]:
@@ -169,7 +169,8 @@ class State:
 
     def result(self, reason: str) -> Result | None:
         """None without a clustering."""
-        now = replace(self.progress(), objective=self._objective())
+        now = self.progress()
+        now = replace(now, objective=self._objective(now.objective))
         if now.objective == math.inf:
             return None
         if now.objective < sys.float_info.min:
