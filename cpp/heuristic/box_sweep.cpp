@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/prefetch.h"
 #include "heuristic/nearest.h"
 #include "heuristic/tuning.h"
 
@@ -34,6 +35,14 @@ MSSC_INLINE void box_distances(const Blocks& blocks, int block, const double* co
       far[first + j] = most[j];
     }
   }
+}
+
+// On many points, a scan would wait for these.
+MSSC_INLINE void prefetch_block(const Clusters& clusters, int block) {
+  const Blocks& blocks = *clusters.blocks;
+  prefetch(&clusters.label[block * kLanes]);
+  prefetch(&blocks.w[block * kLanes], kLanes);
+  prefetch(blocks.block(block), blocks.d * kLanes);
 }
 
 // Reads the clock only now and then: it costs as much as a block.
@@ -202,15 +211,18 @@ bool BoxSweep::sweep(Clusters& clusters, bool hartigan, const Control& control, 
     const auto for_each_block = [&](int task, const auto& body) {
       const std::size_t first = (task * batches + batch) * kTask;
       for (std::size_t j = first; j < std::min(first + kTask, unsettled_.size()); ++j)
-        body(unsettled_[j], found[task * kTask + j - first]);
+        body(j, found[task * kTask + j - first]);
     };
     const int count = (tasks - batch + batches - 1) / batches;
     parallel_for(count, count < tuning::kLeastBoxTasks ? 1 : clusters.effort.threads, [&](int task) {
       Scratch<double> distances(distances_.size());
-      for_each_block(task,
-                     [&](int block, Scan& own) { scan(clusters, block, hartigan, distances.data(), own); });
+      for_each_block(task, [&](std::size_t j, Scan& own) {
+        if (j + 1 < unsettled_.size()) prefetch_block(clusters, unsettled_[j + 1]);
+        scan(clusters, unsettled_[j], hartigan, distances.data(), own);
+      });
     });
-    for (int task = 0; task < count; ++task) for_each_block(task, take);
+    for (int task = 0; task < count; ++task)
+      for_each_block(task, [&](std::size_t j, const Scan& own) { take(unsettled_[j], own); });
   }
   return true;
 }
