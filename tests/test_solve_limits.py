@@ -110,7 +110,7 @@ def test_leaving_a_loop_over_jobs_stops_their_solves():
 @pytest.mark.parametrize(
     ("X", "k", "settings", "least_nodes"),
     [
-        (GRID, 7, {"method": "center", "node_limit": 15}, 15),
+        (GRID, 11, {"method": "center", "node_limit": 15}, 15),
         (noise(20_000, 2), 4, {"method": "center", "node_limit": 1}, 1),
         (noise(700, 4), 3, {"method": "center", "node_limit": 1}, 1),
         (noise(40, 400), 4, {"method": "sdp", "node_limit": 15}, 15),
