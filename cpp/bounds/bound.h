@@ -55,10 +55,13 @@ inline Attempter in_one_step(std::function<Outcome(NodeTask&)> solve) {
 struct Survey {
   // The effective dimension: the number of directions in which the data spreads about as far as a cluster
   // does.
-  double dimension() const {
+  double dimension() const { return components(0.1); }
+
+  // How many principal components leave less than this share of the incumbent's cost.
+  double components(double share) const {
     if (spectrum->values.empty()) return kInfinity;
     std::size_t count = 0;
-    for (double tail = spectrum->total; count < spectrum->values.size() && !(tail < 0.1 * upper); ++count)
+    for (double tail = spectrum->total; count < spectrum->values.size() && !(tail < share * upper); ++count)
       tail -= spectrum->values[count];
     return count;
   }

@@ -104,7 +104,7 @@ class Part {
     Box box{box_.low.data(), box_.high.data(), memory, memory + d_};
     for (int t = 0; t < d_; ++t) {
       box.middle[t] = (box.low[t] + box.high[t]) / 2;
-      box.half[t] = greater(box.middle[t] - box.low[t], box.high[t] - box.middle[t]);
+      box.half[t] = greater(box.middle[t] - box.low[t], box.high[t] - box.middle[t]) * (1 + rounding(4));
       box.radius += box.half[t] * box.half[t];
     }
     if (follows) box.follow = context_.follow;

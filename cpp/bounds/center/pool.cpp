@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "bounds/center/mean_shift.h"
 
@@ -35,6 +36,26 @@ std::vector<Column> starting_points(const Dual& dual, double climbs, Random& ran
   // Small shares come in crowds that climb to the same place, so a sample of them will do.
   for (const Column& column : dual.pool)
     if (random.uniform() < climbs * column.share) starts.push_back(column.restarted(column.share));
+  return starts;
+}
+
+std::vector<Column> scouts(const Dual& dual, int count, Random& random) {
+  const Points& points = dual.problem.points;
+  std::vector<const Column*> support;
+  for (const Column& column : dual.pool)
+    if (column.share > 0) support.push_back(&column);
+  // Far points have high prices, and a few of them can make a cluster that no other start leads to.
+  std::vector<double> prices = dual.prices_by_point();
+  std::partial_sum(prices.begin(), prices.end(), prices.begin());
+  std::vector<Column> starts;
+  for (int s = 0; s < count && !support.empty(); ++s) {
+    Column& start =
+        starts.emplace_back(support[random.below(static_cast<int>(support.size()))]->restarted(0));
+    const auto drawn = std::lower_bound(prices.begin(), prices.end() - 1, random.uniform() * prices.back());
+    const double* x = points.row(static_cast<int>(drawn - prices.begin()));
+    const double way = s % kPointScouts == 0 ? 1 : kScoutWay * random.uniform();
+    for (int t = 0; t < points.d; ++t) start.center[t] += way * (x[t] - start.center[t]);
+  }
   return starts;
 }
 

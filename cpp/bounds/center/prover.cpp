@@ -19,11 +19,18 @@ bool CenterProver::search(const BoxGoal& goal) {
       (dual_.loads ? search_boxes_under_limits : search_boxes)(dual_, goal, task_.threads, task_.control);
   work_ += proof ? proof->work : positive(task_.work_limit);
   if (!proof) return false;
-  task_.work_limit -= last_work_ = proof->work;
+  task_.work_limit -= proof->work;
+  earn(proof->work);
   surprised_ = proof->best > goal.known;
   found = std::move(proof->found);
   task_.prove(frame_.lift(task_.problem().points, proof->bound), evidence(*proof));
   return true;
+}
+
+void CenterProver::earn(double work) {
+  last_work_ = work;
+  if (dual_.loads || dual_.blocks.d <= kMostCutDimensions) return;
+  task_.work_limit = std::max(task_.work_limit, std::min(kSearchGrowth * work, task_.budget_left));
 }
 
 Evidence CenterProver::evidence(BoxProof& proof) const {

@@ -21,6 +21,10 @@ class CenterProver {
   bool prove_roughly(const Levelling& prices, double slack);
 
   double last_work() const { return last_work_; }
+  // Takes note of a search that has ended, here or at the parent. In many dimensions only the first is a
+  // gamble.
+  void earn(double work);
+
   double work() const { return work_; }
   bool was_surprised() const { return surprised_; }
 

@@ -34,23 +34,31 @@ enum class Phase {
   kStalled,    // the ascent has stopped short of the goal: a last proof, then cuts or a branch
 };
 
+// What the survey tells every node.
+struct Prospects {
+  bool cuts = false;       // whether they are allowed
+  double search_work = 0;  // until a box search has shown it
+};
+
 // The ascent on one node, or on a coarse copy of it, which has no frame and proves nothing.
 class Ascent : public Attempt {
  public:
-  Ascent(NodeTask& task, Problem framed, std::optional<Frame> frame, bool cuts, const Seats* seats = nullptr)
+  Ascent(NodeTask& task, Problem framed, std::optional<Frame> frame, Prospects prospects,
+         const Seats* seats = nullptr)
       : task_(task),
         framed_(std::move(framed)),
         frame_(std::move(frame)),
         dual_(framed_, task.threads),
         trend_(task),
         k_(framed_.k),
-        cuts_allowed_(cuts) {
+        prospects_(prospects) {
     if (frame_) prover_.emplace(task, dual_, *frame_);
     if (parent_) {
       parent_->hand_to(dual_, task.inherited_groups(), task.node.constant - parent_->constant);
       inexactness_ = dual_.loads ? std::min(parent_->inexactness, kFirstInexactness) : parent_->inexactness;
       if (!parent_->triples.empty()) tactics_ = cutting();
       next_proof_ = tactics_->first_warm_proof;
+      prover_->earn(parent_->search_work);
     } else if (k_ > 1 && dual_.has_coarse_copy()) {
       start_from_coarse_copy(seats ? *seats : incumbent_seats());
     } else {
@@ -66,6 +74,7 @@ class Ascent : public Attempt {
     if (task_.control.stopped()) return Outcome{};
     ++round_;
     std::vector<Column> candidates = climb_from(starting_points(dual_, tactics_->climbs, task_.random));
+    scout(candidates);
     measure(candidates);
     const Verdict verdict = examine(candidates);
     if (verdict == Verdict::kDone) return Outcome{};
@@ -94,6 +103,10 @@ class Ascent : public Attempt {
   bool has_cuts() const { return tactics_->rounds_between_cuts > 0; }
   const Tactics* cutting() const { return dual_.has_coarse_copy() ? &kCuttingMany : &kCutting; }
   bool is_case() const { return dual_.loads && !dual_.regions.empty(); }  // of a tree of regions under limits
+  bool has_dear_searches() const {
+    return prover_ && framed_.points.d >= kDearDimensions && !dual_.loads && task_.gap < kCheapGap;
+  }
+  bool awaits_dear_search() const { return has_dear_searches() && prover_->last_work() == 0; }
   bool is_small() const { return dual_.blocks.n < kSmallNode; }
   double resolution() const { return tactics_->resolution * inexactness_ * task_.upper() / k_; }
   double point_cost() const { return task_.total() / dual_.blocks.n; }
@@ -136,7 +149,7 @@ class Ascent : public Attempt {
     const double gap = std::max(task_.gap, kCoarseGap);
     NodeTask task{coarse, coarse, incumbent,     task_.control,
                   gap,    0,      task_.threads, Random(task_.random.next())};
-    Ascent ascent(task, coarse.problem, {}, false, plain ? nullptr : &seats);
+    Ascent ascent(task, coarse.problem, {}, {}, plain ? nullptr : &seats);
     while (!ascent.advance()) continue;
     work_ += ascent.work() + incumbent.work();
     if (incumbent.best()->cost < first->cost * (1 - kCoarseGap)) {
@@ -153,6 +166,16 @@ class Ascent : public Attempt {
   std::vector<Column> climb_from(std::vector<Column> starts) {
     if (prover_) std::ranges::move(std::exchange(prover_->found, {}), std::back_inserter(starts));
     return find_columns(dual_, std::move(starts), resolution(), task_.threads, task_.control);
+  }
+
+  void scout(std::vector<Column>& candidates) {
+    if (!has_dear_searches()) return;
+    const double each = 1.0 * kMostShifts * framed_.points.x.size();
+    const double search = prover_->last_work() > 0 ? prover_->last_work() : prospects_.search_work;
+    const int count = static_cast<int>(std::min<double>(kScoutShare * search / each, kMostScouts));
+    if (count < kFewestScouts) return;
+    std::ranges::move(climb_from(scouts(dual_, count, task_.random)), std::back_inserter(candidates));
+    work_ += count * each;
   }
 
   void measure(const std::vector<Column>& candidates) {
@@ -183,6 +206,11 @@ class Ascent : public Attempt {
   }
 
   Phase phase() const {
+    // Rounds are cheap beside such a search, and each may find the center that would spoil it.
+    const bool quiet = lag_ < kQuietLag * task_.allowance();
+    if (awaits_dear_search() && !quiet && round_ < kScoutingRounds &&
+        work_ < kScoutingWork * prospects_.search_work)
+      return Phase::kAscending;
     if (trend_.guess_is_past_goal()) return gains_room() ? Phase::kAscending : Phase::kClosing;
     if (outlook_has_settled() && outlook_is_credible()) return Phase::kStalled;
     if (trend_.guesses_have_stalled(tactics_->stall_window, inexactness_ * task_.upper()))
@@ -249,9 +277,10 @@ class Ascent : public Attempt {
   // Searches the boxes. Centers that spoil a search are levelled for another. False if one cannot finish.
   bool prove(Levelling& prices, Phase now) {
     const double allowance = task_.allowance();
-    const double slack = now == Phase::kClosing
-                             ? kClosingSlack * allowance
-                             : tactics_->slack * std::abs(trend_.shortfall()) + 0.01 * allowance;
+    const double slack = now == Phase::kClosing ? kClosingSlack * allowance
+                                                : (awaits_dear_search() ? kFirstSlack : tactics_->slack) *
+                                                          std::abs(trend_.shortfall()) +
+                                                      0.01 * allowance;
     if (dual_.loads && !parent_ && !report_early(prices, slack)) return false;
     std::vector<Column> levelled;
     for (int retries = now == Phase::kClosing   ? kClosingRetries
@@ -314,11 +343,11 @@ class Ascent : public Attempt {
              (dual_.loads ? 0 : kColumnWork * dual_.pool.size() * framed_.points.x.size()) + kRoundWork;
   }
 
-  // Cuts pay where a deficit is the sum of many local ones, each of which would double the tree. They rule
-  // out the box search's mean test, which more dimensions need.
+  // Cuts pay where a deficit is the sum of many local ones, each of which would double the tree. They also
+  // pay where every node is dear.
   bool may_cut() const {
-    return cuts_allowed_ && !has_cuts() && framed_.points.d <= kMostCutDimensions &&
-           trend_.deficit() > kLeastCutDeficit * point_cost();
+    const double least = framed_.points.d <= kMostCutDimensions ? kLeastCutDeficit : kLeastDearDeficit;
+    return prospects_.cuts && !has_cuts() && trend_.deficit() > least * point_cost();
   }
 
   bool start_cutting() {
@@ -356,6 +385,7 @@ class Ascent : public Attempt {
     const CenterSolution solution(dual_);
     start->deficit = trend_.deficit();
     start->proven = proven();
+    start->search_work = prover_->last_work();
     if (is_case()) start->rounded = solution.rounded_labels(task_.random);
     const std::vector<Candidate> options =
         is_case() ? std::vector<Candidate>() : list_branches(solution, *start);
@@ -397,7 +427,7 @@ class Ascent : public Attempt {
   Dual dual_;
   Trend trend_;
   int k_;
-  bool cuts_allowed_;
+  Prospects prospects_;
   std::optional<CenterProver> prover_;
   const CenterStart* parent_ = dynamic_cast<const CenterStart*>(task_.warm);  // null for a cold start
   const Tactics* tactics_ = dual_.loads ? &kLimited : &kPlain;
@@ -410,9 +440,16 @@ class Ascent : public Attempt {
 
 }  // namespace
 
+// A fit to real tables, good to a factor of three. Evenly spread points take more.
+double search_work(const Survey& survey) {
+  const double n = survey.problem.points.n;
+  return 15 * std::pow(n, 1.2) * std::exp2(survey.components(kFrameShare) + 0.7 * survey.dimension());
+}
+
 double cut_bytes(const Survey& survey) {
   const Problem& problem = survey.problem;
-  if (!problem.limits.empty() || problem.k < kLeastCutClusters || problem.points.n > kMostCutPoints) return 0;
+  if (!problem.limits.empty() || problem.points.n > kMostCutPoints) return 0;
+  if (problem.k < kLeastCutClusters && survey.components(kFrameShare) <= kMostCutDimensions) return 0;
   const double bytes = kCutBytes * problem.points.n;
   return bytes > kCutMemoryShare * survey.settings.memory_limit ? 0 : bytes;
 }
@@ -420,14 +457,15 @@ double cut_bytes(const Survey& survey) {
 Attempter prepare_ascent(const Survey& survey) {
   const auto usual = std::make_shared<const Frame>(survey.problem.points, *survey.spectrum,
                                                    survey.settings.gap * survey.upper);
-  const Attempter ascend = [usual, cuts = cut_bytes(survey) > 0](NodeTask& task) {
+  const Prospects prospects{cut_bytes(survey) > 0, search_work(survey)};
+  const Attempter ascend = [usual, prospects](NodeTask& task) {
     // A tree that was resumed may have branched on other axes than the usual ones.
     const Frame frame = task.counts.empty() ? *usual : usual->with_axes(task.counts[0].axes);
     const Problem& problem = task.problem();
     return std::make_unique<Ascent>(task,
                                     Problem{frame.project(problem.points), problem.k, problem.conflicts,
                                             problem.limits, problem.outliers},
-                                    frame, cuts);
+                                    frame, prospects);
   };
   if (survey.problem.limits.empty()) return ascend;
 

@@ -37,10 +37,11 @@ struct CenterStart : WarmStart {
 
   // For branching on regions.
   Regions regions;
-  Corners root;         // the points' bounding box
-  double deficit = 0;   // see Trend
-  double proven = 0;    // for all rows, by this node or an ancestor
-  Labels rounded = {};  // a proposal
+  Corners root;            // the points' bounding box
+  double deficit = 0;      // see Trend
+  double search_work = 0;  // of the last box search
+  double proven = 0;       // for all rows, by this node or an ancestor
+  Labels rounded = {};     // a proposal
 };
 
 }  // namespace mssc

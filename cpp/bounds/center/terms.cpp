@@ -6,7 +6,7 @@
 namespace mssc {
 namespace {
 
-// True distances come from the box's faces, so each number added is at most twice the point's price.
+// With the true distances, each number added is at most twice the point's price.
 // Otherwise it is at most three prices and five times the weight times the box's squared radius.
 template <int D>
 MSSC_INLINE int classify_in(Terms terms, int dims, const Box& box, Quadratic& sure, Quadratic& chords,

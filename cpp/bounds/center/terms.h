@@ -23,7 +23,7 @@ struct Box {
   bool follows() const { return follow < 1; }
   double boost() const { return (1 - 2 * follow) * radius; }
 
-  double *low, *high, *middle, *half;  // `half` reaches both faces
+  double *low, *high, *middle, *half;  // `half` reaches past both faces by more than an offset can round
   double radius = 0;                   // squared
   double follow = 1;                   // at most 1/2, or 1 for the true distances
 };
@@ -34,26 +34,24 @@ struct Ranges {
   MSSC_INLINE Ranges(const double* points, int d, const Box& box) {
     double slant[kPoints] = {};
     for (int t = 0; t < d; ++t) {
-      const double low = box.low[t], high = box.high[t], middle = box.middle[t], half = box.half[t];
-      const double* x = points + t * kPoints;
+      const double middle = box.middle[t], half = box.half[t], *x = points + t * kPoints;
 #pragma omp simd
       for (int i = 0; i < kPoints; ++i) {
-        const double below = low - x[i], above = x[i] - high, offset = x[i] - middle;
-        const double outside = positive(greater(below, above)), across = lesser(below, above);
+        const double offset = std::abs(x[i] - middle), outside = positive(offset - half);
         near[i] += outside * outside;
-        far[i] += across * across;
         central[i] += offset * offset;
-        slant[i] += std::abs(offset) * half;
+        slant[i] += offset * half;
       }
     }
     const double boost = box.boost(), twice = 2 * box.follow;
 #pragma omp simd
     for (int i = 0; i < kPoints; ++i) {
+      far[i] = central[i] + 2 * slant[i] + box.radius;
       first[i] = twice < 2 ? central[i] - boost - twice * slant[i] : near[i];
       last[i] = twice < 2 ? central[i] - boost + twice * slant[i] : far[i];
     }
   }
-  double near[kPoints] = {}, far[kPoints] = {}, central[kPoints] = {};
+  double near[kPoints] = {}, central[kPoints] = {}, far[kPoints];
   double first[kPoints], last[kPoints];  // the range of what the box puts in the distance's place
 };
 

@@ -100,10 +100,15 @@ constexpr Tactics kLimited = [] {
   return tactics;
 }();
 
+constexpr double kFrameShare =
+    1e-6;  // of the cost, in the components that a frame leaves out at the usual gap
+
 // Taking turns with other bounds.
 constexpr double kPlanarShare = 30, kShareDecay = 0.3;  // in two effective dimensions, and for each one more,
 constexpr int kMostDimensions = 10;                     // up to here
 constexpr double kLead = 2e8, kLeadPerPoint = 1500;     // work, for each unit of share
+constexpr double kDearestSearch = 1e11, kLeastShare = 2;       // below this predicted work, its least share
+constexpr double kAffordableSearch = 1.2e10, kSearchLead = 3;  // and below this its least lead, in searches
 
 // The start.
 constexpr int kCoarseBlocks = 1000, kCoarseBlocksPerCluster = 60;  // more than both start from a coarse copy
@@ -117,9 +122,13 @@ constexpr int kCoarseFirstRounding = 8, kCoarseFirstProof = 4;  // and after a c
 constexpr double kStepWork = 1.25, kBoxWork = 1.2, kColumnWork = 2.3, kRoundWork = 8e5;
 
 // The ascent.
-constexpr double kHingeWidth = 3;         // in its point's scale times the smoothing
-constexpr double kTrust = 0.3;            // the most that a price rises in one round, relative
-constexpr int kMostShifts = 10;           // steps of mean shift from one start
+constexpr double kHingeWidth = 3;    // in its point's scale times the smoothing
+constexpr double kTrust = 0.3;       // the most that a price rises in one round, relative
+constexpr int kMostShifts = 10;      // steps of mean shift from one start
+constexpr double kScoutShare = 0.1;  // of the last box search's work, that scouts get in each round
+constexpr double kScoutWay = 0.5;    // the most that one moves towards its point
+constexpr int kPointScouts = 3;      // one in so many goes all the way
+constexpr int kFewestScouts = 5, kMostScouts = 400;
 constexpr int kMostSwapsPerCluster = 12;  // that the heuristic tries after a rounding
 constexpr double kLpShortfall = 1e-6,
                  kLpRadius = 1e-3;  // relative: when the LP steps in, and how far it moves
@@ -140,9 +149,15 @@ constexpr int kDearDimensions = 4;  // from here, at this gap or more, and up to
 constexpr double kRoomyGap = 5e-4;  // until its guess is this many allowances past the goal
 constexpr int kRoomRounds = 25;
 constexpr double kWantedRoom = 0.8;
-constexpr double kClosingSlack = 0.1;    // in allowances, of a search that should close the node
-constexpr int kClosingRetries = 3;       // of such a search
-constexpr double kReportedLag = 2.5;     // a search reports the centers within this many lags of the best
+constexpr double kCheapGap = 5e-3;  // below this, and without limits, searches in so many dimensions are dear
+constexpr double kFirstSlack = 0.4;    // of the first dear search, in place of Tactics::slack
+constexpr int kScoutingRounds = 12;    // it waits for so many rounds,
+constexpr double kScoutingWork = 0.7;  // or for this share of its predicted work,
+constexpr double kQuietLag = 0.003;    // or until the pool's lag is this share of the allowance
+constexpr double kSearchGrowth = 5;    // in its work, what a search beyond kMostCutDimensions earns the next
+constexpr double kClosingSlack = 0.1;  // in allowances, of a search that should close the node
+constexpr int kClosingRetries = 3;     // of such a search
+constexpr double kReportedLag = 2.5;   // a search reports the centers within this many lags of the best
 constexpr double kAscentPerProof = 1.5;  // work between two searches, in units of the last one
 constexpr int kMostSurprises = 40,
               kMostMisses = 3;  // searches that fall short: with a better center, and without
@@ -222,10 +237,11 @@ constexpr int kStratumPoints = 3000,
               kStratumPointsPerCluster = 60;  // at least, among which triples are sought
 constexpr double kWeightJitter = 1;  // the most by which a weight is raised when strata are formed, relative
 constexpr double kCutBytes = 2500, kCutMemoryShare = 0.25;  // for each point, and of the memory limit at most
-constexpr double kLeastCutDeficit = 2;                      // in points' costs
-constexpr int kPointsPerSearch = 2;                         // for a triple
-constexpr double kFadedToll = 0.2;                          // in hinge widths: below this a triple is dropped
-constexpr float kLeastViolation = 0.02f;                    // of a new triple
+constexpr double kLeastDearDeficit = 0.3;  // the same in more dimensions than that, where nodes are dear
+constexpr double kLeastCutDeficit = 2;     // in points' costs
+constexpr int kPointsPerSearch = 2;        // for a triple
+constexpr double kFadedToll = 0.2;         // in hinge widths: below this a triple is dropped
+constexpr float kLeastViolation = 0.02f;   // of a new triple
 constexpr double kCutInexactness = 0.25,
                  kCutChildInexactness = 0.16;  // in deficits: with new cuts, and in a child
 constexpr double kChildInexactness = 0.6;      // in shortfalls, without cuts
