@@ -42,7 +42,7 @@ MSSC_KERNEL double dot(const float* a, const float* b, int size) {
 }  // namespace
 
 void minimize(const Objective& objective, Aligned<double>& x, int steps, double first_step, int threads,
-              const Control& control) {
+              const Control& control, const Metric* metric) {
   const int n = static_cast<int>(x.size());
   const auto over = [&](const auto& body) {
     return parallel_sum(n, kGrain, threads, [&](int begin, int end) { return body(begin, end - begin); });
@@ -71,6 +71,10 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
       history[j].weight = product / history[j].curvature;
       product = chain(j ? 1 : scale, -history[j].weight, history[j].change,
                       j ? history[j - 1].step : history[0].change);
+    }
+    if (metric) {
+      metric->solve(direction.data());
+      product = chain(1, 0, slope, count ? history[0].change : slope);
     }
     for (int j = 0; j < count; ++j)
       product = chain(1, history[j].weight - product / history[j].curvature, history[j].step,
@@ -101,7 +105,8 @@ void minimize(const Objective& objective, Aligned<double>& x, int steps, double 
       subtract(&next_gradient[i], &gradient[i], 1, &last.change[i], size);
       return dot(&last.step[i], &last.change[i], size);
     });
-    const double squares = over([&](int i, int size) { return dot(&last.change[i], &last.change[i], size); });
+    double squares = over([&](int i, int size) { return dot(&last.change[i], &last.change[i], size); });
+    if (metric) squares -= metric->discount(last.change.data());
     if (last.curvature > 0 && squares > 0) {
       scale = last.curvature / squares;
     } else {

@@ -82,6 +82,8 @@ TEST_CASE("the box search finds the best gain under tolls, and never less") {
       REQUIRE(proof);
       CHECK(proof->bound <= exact);
     }
+    const BoxGoal hasty{0, 0, 1e-6, kInfinity, kInfinity, 0.1};
+    CHECK(search_boxes(priced.dual, hasty, 1, Control(60))->bound <= exact);
     const BoxGoal informed{priced.best_gain(nullptr), 0, 1e-6, kInfinity, kInfinity};
     CHECK(search_boxes(priced.dual, informed, 1, Control(60))->bound >= exact - 4e-6);
   }
@@ -98,6 +100,32 @@ TEST_CASE("the box search grants no ceiling just below the best gain") {
         search_boxes(priced.dual, {0, best * 0.9999, 0.1, kInfinity, kInfinity}, 1, Control(60));
     CHECK(proof->bound <= priced.dual.bound(best));
   }
+}
+
+TEST_CASE("a search that skips what an earlier one settled is as safe, whatever has changed") {
+  const std::function<void(Dual&, Random&)> changes[] = {
+      [](Dual& dual, Random& random) { dual.price[random.below(kPoints)] *= 0.999; },
+      [](Dual& dual, Random& random) { dual.price[random.below(kPoints)] *= 0.5; },
+      [](Dual& dual, Random& random) { dual.price[random.below(kPoints)] += 5; },
+      [](Dual& dual, Random& random) { dual.triples[random.below(3)].toll *= 0.1; }};
+  int quicker = 0;
+  for (int seed = 0; seed < 30; ++seed) {
+    CAPTURE(seed);
+    Priced priced(seed);
+    BoxRecord record;
+    for (int search = 0; search < 6; ++search) {
+      changes[search % 2 ? 0 : priced.random.below(4)](priced.dual, priced.random);
+      const double best = priced.best_gain(nullptr), exact = priced.dual.bound(best);
+      const BoxGoal goal{best, 0, 0.02, kInfinity, kInfinity};
+      const auto proof = search_boxes(priced.dual, goal, 1, Control(60), &record);
+      REQUIRE(proof);
+      CHECK(proof->bound <= exact);
+      CHECK(proof->bound >= exact - 3 * 0.0201);
+      CHECK(2 * std::ranges::count(proof->boxes, kLeaf) == std::ssize(proof->boxes) + 1);
+      quicker += proof->work < search_boxes(priced.dual, goal, 1, Control(60))->work / 2;
+    }
+  }
+  CHECK(quicker > 30);
 }
 
 TEST_CASE("the box search refuses prices and triples for which its bound would be false") {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/parallel.h"
+#include "bounds/center/crowds.h"
 #include "bounds/center/smoothed_outliers.h"
 #include "bounds/center/smoothed_rents.h"
 #include "bounds/center/smoothed_tolls.h"
@@ -80,7 +81,6 @@ class SmoothedBound {
     if (outliers_) value += outliers_->evaluate(x.data());
     tolls_->evaluate(change_);
     for_columns([&](int begin, int end) {
-      if (begin == 0) tolls_->sum_losses();  // which is serial, so the other threads work meanwhile
       for (int j = begin; j < end; ++j) gains_[j] = offsets_[j] - top_ + gain_change(footprints_[j], 1);
     });
     const int first_rent = slots_ + tolls_->variables();
@@ -123,6 +123,20 @@ class SmoothedBound {
     tolls_->commit();
     rents_.commit();
     deduct_charges([&](int j) -> double& { return dual_.pool[j].gain; });
+  }
+
+  std::optional<CrowdMetric> metric() const {
+    std::vector<Crowd> crowds = find_crowds(dual_);
+    parallel_ranges(static_cast<int>(crowds.size()), slots_ > kGrain ? 1 : 16, threads_,
+                    [&](int begin, int end) {
+                      std::vector<int> place(dual_.blocks.count, -1);
+                      for (int g = begin; g < end; ++g) set_slopes(crowds[g], place);
+                    });
+    tolls_->add_slopes(crowds);
+    rents_.add_slopes(crowds, slots_ + tolls_->variables());
+    const double stiffness = relative_width_ * upper_ / (kHingeCurvature * stiffness_);
+    return CrowdMetric::make(std::move(crowds), variables() / kLanes, stiffness, kMostMetricWork * entries_,
+                             threads_);
   }
 
   int variables() const { return slots_ + tolls_->variables() + rents_.variables(); }
@@ -174,15 +188,17 @@ class SmoothedBound {
     }
     const double *price = dual_.price.data(), *scale = (own.empty() ? dual_.scale : own).data();
     const int n = dual_.blocks.n;
-#pragma omp simd
-    for (int s = 0; s < n; ++s) {
+    const auto set = [&](int s, double own_trust, double stride) {
       const double relative = greater(scale[s] / upper_, 1e-30), width = relative_width_ * relative;
-      const double room = trust * greater(price[s] / upper_, relative);
+      const double room = own_trust * greater(price[s] / upper_, relative);
       width_[s] = static_cast<float>(width);
-      stride_[s] = static_cast<float>(std::sqrt(relative) / width);
+      stride_[s] = static_cast<float>(stride * std::sqrt(relative) / width);
       cap_[s] = static_cast<float>(room / width);
       highest[s] = price[s] + (room + width / 2) * upper_;
-    }
+    };
+#pragma omp simd
+    for (int s = 0; s < n; ++s) set(s, trust, 1);
+    for (int s : dual_.unsettled) set(s, kBranchTrust, kBranchStride);
   }
 
   MSSC_KERNEL void measure(const Column& column, const std::vector<int>& near, Footprint& footprint) const {
@@ -218,6 +234,28 @@ class SmoothedBound {
       const auto found = std::lower_bound(footprint.blocks.begin(), footprint.blocks.end(), slot / kLanes);
       if (found != footprint.blocks.end() && *found == slot / kLanes)
         footprint.terms[(found - footprint.blocks.begin()) * kLanes + slot % kLanes] = kNever;
+    }
+  }
+
+  // `place` is -1 for each block, and is left so.
+  MSSC_KERNEL void set_slopes(Crowd& mean, std::vector<int>& place) const {
+    for (int j : mean.columns) {
+      const float* terms = footprints_[j].terms.data();
+      for (int b : footprints_[j].blocks) {
+        if (place[b] < 0) {
+          place[b] = static_cast<int>(mean.slopes.size());
+          mean.blocks.push_back(b);
+          mean.slopes.resize(mean.slopes.size() + kLanes);
+        }
+        float* sums = &mean.slopes[place[b]];
+        MSSC_LANES(i) sums[i] += lesser(positive(terms[i] + 0.5f), 1.0f);
+        terms += kLanes;
+      }
+    }
+    const float part = 1.0f / mean.columns.size();
+    for (int b : mean.blocks) {
+      float* sums = &mean.slopes[std::exchange(place[b], -1)];
+      MSSC_LANES(i) sums[i] *= part * width_[b * kLanes + i] * stride_[b * kLanes + i];
     }
   }
 
@@ -298,9 +336,11 @@ double ascend(Dual& dual, double smoothing, const Pace& pace, double upper, int 
               const Control& control) {
   SmoothedBound bound(dual, smoothing, pace, upper, threads);
   Aligned<double> x(bound.variables());
-  minimize(std::ref(bound), x, pace.steps, bound.first_step(), threads, control);
+  const std::optional<CrowdMetric> metric = bound.metric();
+  const int steps = metric ? pace.steps : kStepsWithoutMetric * pace.steps;
+  minimize(std::ref(bound), x, steps, bound.first_step(), threads, control, metric ? &*metric : nullptr);
   bound.commit();
-  return bound.work();
+  return bound.work() + (metric ? metric->work() : 0);
 }
 
 }  // namespace mssc

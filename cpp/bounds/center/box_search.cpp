@@ -18,6 +18,7 @@ constexpr int kLongList = 2048;     // blocks: past the cache, so passes and cop
 constexpr double kMostBoxes = 5e7;  // which bounds the evidence
 constexpr int kBoxOverhead = 64;    // in terms
 constexpr double kLoose = 0.15;     // in the weight in reach times the squared radius
+constexpr int kRetryCellDepth = 2;  // in a cell that is searched again
 constexpr int kTripleBlock = 4;     // a block of triples is no larger than this many of points
 
 // The terms that a box has to look at.
@@ -40,8 +41,9 @@ struct Context {
   const Corners& root;
   Lists lists;
   double price_sum;
-  double follow;   // of the boxes that do not use the true distances
-  int cell_depth;  // in a part. Each box there reports its best center.
+  double follow;       // of the boxes that do not use the true distances
+  int cell_depth;      // in a part. Each box there reports its best center.
+  int recorded_depth;  // the same for the cells of the record. Each has a threshold of its own.
   BoxBudget budget;
 };
 
@@ -49,11 +51,7 @@ struct Context {
 class Part {
  public:
   Part(Context& context, Corners box)
-      : best(context.goal.known),
-        context_(context),
-        d_(context.dual.blocks.d),
-        box_(std::move(box)),
-        conflicts_(context.dual) {}
+      : context_(context), d_(context.dual.blocks.d), box_(std::move(box)), conflicts_(context.dual) {}
 
   void run() {
     const auto [points, triples, conflicts, loose] = context_.lists;
@@ -67,7 +65,7 @@ class Part {
     const auto stack = std::make_unique_for_overwrite<double[]>((room + 1) * Terms::block_size(d_) + 8);
     std::vector<double> nothing(d_);
     double* aligned = stack.get() + (64 - reinterpret_cast<std::uintptr_t>(stack.get()) % 64) / 8 % 8;
-    visit(context_.lists, {0, 0, nothing.data()}, box_.low.data(), aligned, 0);
+    enter(context_.lists, {0, 0, nothing.data()}, box_.low.data(), aligned, 0);
     settle_work();
     levels = static_cast<int>(scratch_.size());
     marks_.reset();
@@ -77,17 +75,18 @@ class Part {
 
   std::vector<int> boxes;
   std::vector<Column> found;
-  double best;
-  double ceiling = 0;
+  std::vector<BoxCell> cells;
+  double best = -kInfinity;
   int levels = 0;
 
  private:
-  double threshold() const { return context_.goal.threshold(best); }
+  double threshold() const { return context_.goal.threshold(best_here_); }
 
   void settle_work() { context_.budget.spend(std::exchange(work_, 0), std::exchange(visits_, 0)); }
 
   void note(const double* center, double gain, int depth) {
     best = std::max(best, gain);
+    best_here_ = std::max(best_here_, gain);
     if (depth <= cell_depth_) cell_best_ = context_.goal.promising;
     if (!(gain > cell_best_)) return;
     if (std::exchange(cell_best_, gain) == context_.goal.promising) found.emplace_back();
@@ -95,7 +94,7 @@ class Part {
   }
 
   void close(double bound) {
-    ceiling = bound <= ceiling ? ceiling : bound < kInfinity ? bound : kInfinity;  // a NaN proves nothing
+    ceiling_ = bound <= ceiling_ ? ceiling_ : bound < kInfinity ? bound : kInfinity;  // a NaN proves nothing
     boxes.push_back(kLeaf);
   }
 
@@ -147,6 +146,16 @@ class Part {
     return stack;
   }
 
+  void enter(const Lists& lists, const Quadratic& settled, const double* origin, double* stack, int depth) {
+    if (depth > context_.recorded_depth) return visit(lists, settled, origin, stack, depth);
+    const std::size_t begin = boxes.size();
+    best_here_ = context_.goal.known;
+    ceiling_ = 0;
+    visit(lists, settled, origin, stack, depth);
+    if (depth == context_.recorded_depth || boxes.size() == begin + 1)
+      cells.push_back({box_, ceiling_, begin, boxes.size()});
+  }
+
   // `settled` holds the terms that ancestors decided and took off the lists, around `origin`.
   void visit(Lists lists, Quadratic settled, const double* origin, double* stack, int depth) {
     ++visits_;
@@ -191,12 +200,15 @@ class Part {
       cell_depth_ = depth + context_.cell_depth + 4;
     note(center, gain, depth);
     if (bound <= threshold() || depth == kDeepest) return close(bound);
+    const double caution = context_.goal.caution;
+    if (caution < 1 && !wide && gain + caution * (bound - gain) <= threshold()) return close(bound);
     lists.loose = doubts.looseness > kLoose * spread;
 
     const bool at_face = rent.face >= 0 && rent.doubt > kRentShare * (bound - gain);
     const int side = at_face ? rent.face / 2 % d_ : longest_side(box.low, box.high, d_);
     const double excess = side == kLeaf ? 0 : bound - threshold();
-    const int conflict = lists.conflicts ? conflicts_.worth_splitting(bound - gain, excess) : -1;
+    const bool in_cell = depth >= context_.recorded_depth || side == kLeaf;
+    const int conflict = lists.conflicts && in_cell ? conflicts_.worth_splitting(bound - gain, excess) : -1;
     if (side == kLeaf && conflict < 0) return close(bound);
     if (kept <= (blocks > kLongList ? 0.5 : kKeptShare) * blocks) {
       stack = shrink(lists, stack);
@@ -208,12 +220,12 @@ class Part {
     for (int half = 0; half < 2; ++half) {
       if (conflict >= 0) {
         conflicts_.exclude(conflict, half, true);
-        visit(lists, settled, origin, stack, depth + 1);
+        enter(lists, settled, origin, stack, depth + 1);
         conflicts_.exclude(conflict, half, false);
       } else {
         double& face = half ? box_.low[side] : box_.high[side];
         const double before = std::exchange(face, at_face ? rent.place : box.middle[side]);
-        visit(lists, settled, origin, stack, depth + 1);
+        enter(lists, settled, origin, stack, depth + 1);
         face = before;
       }
     }
@@ -222,6 +234,7 @@ class Part {
   Context& context_;
   int d_;
   Corners box_;
+  double best_here_ = 0, ceiling_ = 0;  // in the recorded cell
   double cell_best_ = 0;
   int cell_depth_ = context_.cell_depth;
   ConflictTerms conflicts_;
@@ -265,10 +278,57 @@ bool is_valid(const Dual& dual) {
   return true;
 }
 
+// Whether the record's ceilings hold for the dual. A checker's bound on a triple can rise a little when a
+// price falls, which limits the fall.
+bool carry_over(BoxRecord& record, const Dual& dual, double most_fall) {
+  const auto same_rent = [](const Region& a, const Region& b) { return a.rent == b.rent; };
+  if (dual.triples.empty() || dual.triples != record.triples ||
+      !std::ranges::equal(dual.regions, record.regions, same_rent))
+    return false;
+  double fall = 0;
+  for (int slot = 0; slot < dual.blocks.n; ++slot) {
+    if (dual.price[slot] > record.prices[slot]) return false;
+    fall = std::max(fall, record.prices[slot] - dual.price[slot]);
+  }
+  return (record.fall += fall) <= most_fall;
+}
+
+BoxRecord unsearched(const BoxPlan& plan, const Dual& dual) {
+  BoxRecord record{plan.outline, {}, {}, dual.triples, dual.regions};
+  for (std::size_t at = 0; at < plan.outline.size(); ++at)
+    if (plan.outline[at] == kLeaf)
+      record.cells.push_back({plan.parts[record.cells.size()], kInfinity, at, at + 1});
+  return record;
+}
+
+// Puts each part in the place of the cell that it has searched.
+void graft(std::deque<Part>& parts, const std::vector<std::size_t>& places, BoxRecord& record) {
+  const std::vector<int> boxes = std::exchange(record.boxes, {});
+  std::vector<BoxCell> cells = std::exchange(record.cells, {});
+  const auto append = [&](std::span<const int> source, std::size_t begin, std::size_t end,
+                          std::span<BoxCell> inside) {
+    for (BoxCell& cell : inside) {
+      cell.begin += record.boxes.size() - begin;
+      cell.end += record.boxes.size() - begin;
+      record.cells.push_back(std::move(cell));
+    }
+    record.boxes.insert(record.boxes.end(), source.begin() + begin, source.begin() + end);
+  };
+  std::size_t next_box = 0, next_cell = 0;
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    const BoxCell& replaced = cells[places[p]];
+    append(boxes, next_box, replaced.begin, std::span(cells).subspan(next_cell, places[p] - next_cell));
+    append(parts[p].boxes, 0, parts[p].boxes.size(), parts[p].cells);
+    next_box = replaced.end;
+    next_cell = places[p] + 1;
+  }
+  append(boxes, next_box, boxes.size(), std::span(cells).subspan(next_cell));
+}
+
 }  // namespace
 
 std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
-                                     const Control& control) {
+                                     const Control& control, BoxRecord* earlier) {
   if (!is_valid(dual)) return {};
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d, k = dual.problem.k;
@@ -276,39 +336,54 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   const Aligned<double> terms = list_terms(dual);
   const Tolls tolls(dual.triples, blocks, dual.price);
   const Lists lists{{terms.data(), blocks.count}, {tolls.block(0), tolls.count()}, dual.exclusion.size() > 0};
-  const int cell_depth = std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - plan.levels);
+  BoxRecord record = earlier ? std::exchange(*earlier, {}) : BoxRecord();
+  const bool again = carry_over(record, dual, goal.slack);
+  if (!again) record = unsearched(plan, dual);
+  const int cell_depth =
+      again ? kRetryCellDepth : std::max<int>(0, std::bit_width(static_cast<unsigned>(k)) + 5 - plan.levels);
+  // Levelling uses up room, and a cell with a lower ceiling then need not be searched again.
+  BoxGoal tight = goal;
+  if (!dual.triples.empty() && d < kDearDimensions)
+    tight.enough -= kSpareRoom * positive(goal.enough - goal.known);
   Context context{dual,
-                  goal,
+                  tight,
                   plan.root,
                   lists,
                   dual.price_sum(),
                   std::min(0.5, 1 / std::sqrt(2.0 * d)),
                   cell_depth,
-                  {goal.work_limit, kMostBoxes, control}};
+                  dual.triples.empty() ? 0 : cell_depth,
+                  {goal.work_limit, kMostBoxes - record.boxes.size(), control}};
   std::deque<Part> parts;
-  for (const Corners& box : plan.parts) parts.emplace_back(context, box);
+  std::vector<std::size_t> places;
+  for (std::size_t c = 0; c < record.cells.size(); ++c) {
+    if (again && record.cells[c].ceiling <= goal.threshold(goal.known)) continue;
+    parts.emplace_back(context, record.cells[c].box);
+    places.push_back(c);
+  }
   parallel_for(static_cast<int>(parts.size()), threads, [&](int i) { parts[i].run(); });
   if (context.budget.failed) return {};
 
-  BoxProof proof{0, {}, {}, goal.known, static_cast<double>(context.budget.work)};
+  graft(parts, places, record);
+  BoxProof proof{0, record.boxes, {}, goal.known, static_cast<double>(context.budget.work)};
   proof.follow = context.follow;
   double ceiling = 0;
+  for (const BoxCell& cell : record.cells) ceiling = std::max(ceiling, cell.ceiling);
   int levels = 0;
-  auto part = parts.begin();
-  for (int code : plan.outline) {
-    if (code != kLeaf) {
-      proof.boxes.push_back(code);
-      continue;
-    }
-    proof.boxes.insert(proof.boxes.end(), part->boxes.begin(), part->boxes.end());
-    std::ranges::move(part->found, std::back_inserter(proof.found));
-    proof.best = std::max(proof.best, part->best);
-    levels = std::max(levels, part->levels);
-    ceiling = std::max(ceiling, part++->ceiling);
+  for (Part& part : parts) {
+    std::ranges::move(part.found, std::back_inserter(proof.found));
+    proof.best = std::max(proof.best, part.best);
+    levels = std::max(levels, part.levels);
   }
   // Every number that enters a box's bound is within a small multiple of one point's price.
   const double steps = roundings(dual, levels);
-  const double toll_sum = dual.toll_sum(), error = rounding(4 * steps) * (context.price_sum + toll_sum);
+  const double toll_sum = dual.toll_sum();
+  const double error = record.error =
+      std::max(record.error, rounding(4 * steps) * (context.price_sum + toll_sum));
+  if (earlier && !dual.triples.empty()) {
+    record.prices = dual.price;
+    *earlier = std::move(record);
+  }
   proof.bound = context.price_sum - toll_sum - k * ceiling - (k + 1) * error - kUnderflow;
   if (!dual.regions.empty()) {
     double size = context.price_sum + toll_sum + ceiling;

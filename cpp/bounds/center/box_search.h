@@ -20,6 +20,27 @@ struct BoxGoal {
   double slack;       // if the maximum is higher than that, the ceiling may be this much above it
   double promising;   // a center that gains this much is worth climbing from
   double work_limit;  // in multiplications
+  // Below 1, a box is taken to reach only this share of the way from a center's gain to its bound. That finds
+  // most peaks sooner. The bound still holds, but is far off.
+  double caution = 1;
+};
+
+// A box high in the tree, which can be searched again by itself.
+struct BoxCell {
+  Corners box;
+  double ceiling;          // of the gain in it
+  std::size_t begin, end;  // of its subtree among the boxes
+};
+
+// What a search leaves for the next. No gain rises when prices fall, so a low ceiling still holds then.
+struct BoxRecord {
+  std::vector<int> boxes;
+  std::vector<BoxCell> cells;  // in preorder; every leaf is in one
+  Aligned<double> prices;
+  std::vector<Triple> triples;
+  Regions regions;
+  double error = 0;  // of a ceiling, by rounding
+  double fall = 0;   // the most by which a price can have fallen since any cell was searched
 };
 
 struct BoxProof {
@@ -35,8 +56,8 @@ struct BoxProof {
 };
 
 // The trusted part of the center bound. It takes any prices, triples and goal. It ignores limits. Nothing if
-// they are malformed, or if it ran out of work or was stopped.
+// they are malformed, or if it ran out of work or was stopped. A `record` serves one Dual, and starts empty.
 std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int threads,
-                                     const Control& control);
+                                     const Control& control, BoxRecord* record = nullptr);
 
 }  // namespace mssc

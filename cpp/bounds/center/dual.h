@@ -98,9 +98,10 @@ struct Dual {
   const Problem& problem;
   Blocks blocks;
   Exclusion exclusion;
-  Aligned<double> price;     // by slot
-  Aligned<double> scale;     // by slot: a typical price for such a point, which sets step sizes
-  Aligned<double> left_out;  // by slot, under outliers: an open point's share that is in no cluster
+  Aligned<double> price;       // by slot
+  Aligned<double> scale;       // by slot: a typical price for such a point, which sets step sizes
+  Aligned<double> left_out;    // by slot, under outliers: an open point's share that is in no cluster
+  std::vector<int> unsettled;  // slots whose prices a branch may move far
   std::vector<Triple> triples;
   std::vector<Column> pool;
   Regions regions;

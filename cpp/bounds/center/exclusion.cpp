@@ -31,7 +31,9 @@ Exclusion::Exclusion(const Conflicts& conflicts) : points(conflicts.points()) {
 }
 
 double Exclusion::resolve(const std::vector<double>& terms, std::vector<int>& dropped) const {
-  std::vector<int> place, component;
+  thread_local std::vector<int> place,
+      component;  // kept, since this runs for each box and each step of a climb
+  place.clear();
   const std::size_t first = dropped.size();
   for (auto [a, b] : graph.pairs()) {
     if (!(terms[a] > 0 && terms[b] > 0)) continue;

@@ -14,9 +14,20 @@ bool CenterProver::prove_roughly(const Levelling& prices, double slack) {
   return search({prices.top(), -kInfinity, slack / dual_.problem.k, prices.top(), task_.work_limit});
 }
 
+void CenterProver::skim(double slack, double margin, double caution) {
+  const int k = dual_.problem.k;
+  const double level = dual_.mean_gain();
+  const BoxGoal goal{level, -kInfinity, slack / k, level - margin / k, task_.work_limit, caution};
+  std::optional<BoxProof> result = search_boxes(dual_, goal, task_.threads, task_.control);
+  const double spent = result ? result->work : positive(task_.work_limit);
+  work_ += spent;
+  task_.work_limit -= spent;
+  if (result) found = std::move(result->found);
+}
+
 bool CenterProver::search(const BoxGoal& goal) {
-  auto proof =
-      (dual_.loads ? search_boxes_under_limits : search_boxes)(dual_, goal, task_.threads, task_.control);
+  auto proof = dual_.loads ? search_boxes_under_limits(dual_, goal, task_.threads, task_.control)
+                           : search_boxes(dual_, goal, task_.threads, task_.control, &record_);
   work_ += proof ? proof->work : positive(task_.work_limit);
   if (!proof) return false;
   task_.work_limit -= proof->work;

@@ -20,6 +20,10 @@ class CenterProver {
   // The same, but it settles for `slack` even if less would close the node.
   bool prove_roughly(const Levelling& prices, double slack);
 
+  // Fills `found` by a quick search that proves nothing. It looks for gains more than `slack` above the
+  // pool's mean, and notes those down to `margin` below it.
+  void skim(double slack, double margin, double caution);
+
   double last_work() const { return last_work_; }
   // Takes note of a search that has ended, here or at the parent. In many dimensions only the first is a
   // gamble.
@@ -37,6 +41,7 @@ class CenterProver {
   NodeTask& task_;
   const Dual& dual_;
   const Frame& frame_;
+  BoxRecord record_;
   double work_ = 0, last_work_ = 0;
   bool surprised_ = false;  // by a center that gains more than the known ones
 };

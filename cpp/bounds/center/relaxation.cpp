@@ -72,7 +72,7 @@ class Ascent : public Attempt {
 
   std::optional<Outcome> advance() override {
     if (task_.control.stopped()) return Outcome{};
-    ++round_;
+    if (++round_ > 1 && has_cuts()) skim();
     std::vector<Column> candidates = climb_from(starting_points(dual_, tactics_->climbs, task_.random));
     scout(candidates);
     measure(candidates);
@@ -80,10 +80,16 @@ class Ascent : public Attempt {
     if (verdict == Verdict::kDone) return Outcome{};
     if (verdict == Verdict::kProofFailed)
       return task_.control.stopped() ? Outcome{} : Outcome{.gave_up = true, .out_of_work = true};
-    seek_incumbent();
+    // In a tree with cuts, a node that holds a better clustering will stall sooner or later.
+    if (!is_cut_child() || verdict == Verdict::kExhausted) seek_incumbent();
+    // Neither the step nor the children need find the last proof's centers again.
+    if (prover_ && !prover_->found.empty()) {
+      std::ranges::move(climb_from({}), std::back_inserter(candidates));
+      top_ = std::max(top_, greatest_gain(candidates));
+    }
     if (verdict == Verdict::kExhausted && !start_cutting()) {
       if (try_lp()) return {};
-      return branch(std::move(candidates));
+      if (!round_thoroughly()) return branch(std::move(candidates));
     }
     step(std::move(candidates));
     if (dual_.loads && !std::isfinite(dual_.bound(dual_.mean_gain()))) return Outcome{.gave_up = true};
@@ -107,7 +113,7 @@ class Ascent : public Attempt {
     return prover_ && framed_.points.d >= kDearDimensions && !dual_.loads && task_.gap < kCheapGap;
   }
   bool awaits_dear_search() const { return has_dear_searches() && prover_->last_work() == 0; }
-  bool is_small() const { return dual_.blocks.n < kSmallNode; }
+  bool is_cut_child() const { return parent_ && has_cuts(); }
   double resolution() const { return tactics_->resolution * inexactness_ * task_.upper() / k_; }
   double point_cost() const { return task_.total() / dual_.blocks.n; }
   bool is_hopeless() const {
@@ -162,7 +168,14 @@ class Ascent : public Attempt {
     next_proof_ = kCoarseFirstProof;
   }
 
-  // Climbs from the starts, and from where the last proof found high gains.
+  // With cuts, the gain has more narrow peaks than mean shift can find.
+  void skim() {
+    const double bias = inexactness_ * task_.upper();
+    prover_->skim(kSkimSlack * bias, kSkimMargin * bias,
+                  trend_.deficit() < 0 ? kClosingSkimCaution : kSkimCaution);
+  }
+
+  // Climbs from the starts, and from where the last search found high gains.
   std::vector<Column> climb_from(std::vector<Column> starts) {
     if (prover_) std::ranges::move(std::exchange(prover_->found, {}), std::back_inserter(starts));
     return find_columns(dual_, std::move(starts), resolution(), task_.threads, task_.control);
@@ -200,7 +213,7 @@ class Ascent : public Attempt {
     if (!prove(prices, now)) return Verdict::kProofFailed;
     if (task_.closed()) return Verdict::kDone;
     if (now == Phase::kReporting) return Verdict::kGoOn;
-    if (now == Phase::kStalled && proof_confirms_guess()) return Verdict::kExhausted;
+    if (now == Phase::kStalled && (may_cut() || proof_confirms_guess())) return Verdict::kExhausted;
     return ++misses_ > (prover_->was_surprised() ? kMostSurprises : kMostMisses) ? Verdict::kExhausted
                                                                                  : Verdict::kGoOn;
   }
@@ -211,7 +224,8 @@ class Ascent : public Attempt {
     if (awaits_dear_search() && !quiet && round_ < kScoutingRounds &&
         work_ < kScoutingWork * prospects_.search_work)
       return Phase::kAscending;
-    if (trend_.guess_is_past_goal()) return gains_room() ? Phase::kAscending : Phase::kClosing;
+    if (trend_.guess_is_past_goal(tactics_->surplus))
+      return gains_room() ? Phase::kAscending : Phase::kClosing;
     if (outlook_has_settled() && outlook_is_credible()) return Phase::kStalled;
     if (trend_.guesses_have_stalled(tactics_->stall_window, inexactness_ * task_.upper()))
       return Phase::kStalled;
@@ -228,8 +242,9 @@ class Ascent : public Attempt {
   // The proof at a node that branches counts only if the search ends early, so it must improve much on the
   // last.
   bool is_worth_proving() const {
-    if (!parent_ || dual_.loads || is_small()) return true;
-    if (trend_.deficit() < kNearlyClosed * task_.allowance()) return true;
+    if (!parent_ || dual_.loads) return true;
+    if (has_cuts() && trend_.shortfall() < kLeastCutShortfall * task_.allowance()) return false;
+    if (!has_cuts() && trend_.deficit() < kNearlyClosed * task_.allowance()) return true;
     const double share = is_hopeless() ? std::max(kWorthProving, 1 - region_gain()) : kWorthProving;
     return trend_.shortfall() < share * (task_.node.constant + task_.goal() - proven());
   }
@@ -261,8 +276,9 @@ class Ascent : public Attempt {
     if (is_hopeless() && !may_cut() && !may_ask_regions()) return false;
     // On many points it is cheaper to go on than to cut or branch, while that gains more.
     if (is_hopeless()) return trend_.shortfall() < (1 + region_gain()) * trend_.deficit() + task_.allowance();
+    if (parent_) return true;
     if (has_cuts()) return trend_.shortfall() < kCutTrust * std::max(trend_.deficit(), task_.allowance());
-    return parent_ || trend_.shortfall() < kColdTrust * trend_.deficit();
+    return trend_.shortfall() < kColdTrust * trend_.deficit();
   }
 
   // Under limits, a fine search in several dimensions may never end. Rough ones come first, and cost little.
@@ -283,11 +299,14 @@ class Ascent : public Attempt {
                                                       0.01 * allowance;
     if (dual_.loads && !parent_ && !report_early(prices, slack)) return false;
     std::vector<Column> levelled;
-    for (int retries = now == Phase::kClosing   ? kClosingRetries
+    double dearest = 0;
+    const int closing_retries = has_cuts() ? kCutClosingRetries : kClosingRetries;
+    for (int retries = now == Phase::kClosing   ? closing_retries
                        : now == Phase::kStalled ? tactics_->retries
                                                 : 0;
          ; --retries) {
       if (!prover_->prove(prices, slack, kReportedLag * lag_)) return false;
+      dearest = std::max(dearest, prover_->last_work());
       if (retries == 0 || task_.closed() || !prover_->was_surprised()) break;
       std::vector<Column> found = climb_from({});
       for (const Column& column : found) levelled.push_back(column.restarted(0));
@@ -297,7 +316,7 @@ class Ascent : public Attempt {
     }
     std::ranges::move(levelled, std::back_inserter(prover_->found));
     // The search also finds centers that mean shift misses, so it gets a steady share of the work.
-    const double rounds = kAscentPerProof * prover_->last_work() / step_work_;
+    const double rounds = kAscentPerProof * dearest / step_work_;
     next_proof_ = round_ + 1 + static_cast<int>(std::min<double>(rounds, round_));
     return true;
   }
@@ -363,7 +382,20 @@ class Ascent : public Attempt {
     if (round_ < next_rounding_ || trend_.shortfall() < 0) return;
     next_rounding_ = round_ + tactics_->rounds_between_roundings + round_ / 10;
     task_.propose(CenterSolution(dual_).rounded_labels(task_.random));
+    if (is_cut_child()) return;
     task_.incumbent.search(task_.depth == 0 ? std::min(round_ / 2, kMostSwapsPerCluster) * k_ : k_ / 2);
+  }
+
+  // Before a dear tree, the root is worth many roundings. Whether they have changed its deficit much.
+  bool round_thoroughly() {
+    if (parent_ || !has_cuts() || std::exchange(has_rounded_, true)) return false;
+    const CenterSolution solution(dual_);
+    const double before = task_.total();
+    const double share = std::min(kMostRoundingShare, kRoundingShare * trend_.deficit() / point_cost());
+    const double until = task_.incumbent.work() + share * work();
+    for (int count = 0; count < k_ && task_.incumbent.work() < until && !task_.control.stopped(); ++count)
+      task_.propose(solution.rounded_labels(task_.random));
+    return task_.total() < before - task_.allowance();
   }
 
   // Smoothing leaves a bias, which matters when next to nothing is missing. The LP has none.
@@ -374,8 +406,6 @@ class Ascent : public Attempt {
 
   Outcome branch(std::vector<Column> candidates) {
     if (is_hopeless() && !dual_.loads && !may_ask_regions()) return {.hopeless = true};
-    // The children need not find the last proof's centers again.
-    std::ranges::move(climb_from({}), std::back_inserter(candidates));
     renew_pool(dual_, std::move(candidates), top_, resolution(), tactics_->most_idle);
     const double inexactness =
         has_cuts() ? kCutChildInexactness * std::max(trend_.deficit(), task_.allowance()) / task_.total()
@@ -402,7 +432,8 @@ class Ascent : public Attempt {
 
   // A pair gains about one point's cost, and a region a share of the deficit.
   bool may_ask_regions() const {
-    if (dual_.loads || is_small() || framed_.points.d > kMostRegionDimensions) return false;
+    if (dual_.loads || dual_.blocks.n < kFewestRegionPoints) return false;
+    if (framed_.points.d > kMostRegionDimensions) return false;
     if (!frame_ || !frame_->has_axes()) return false;
     if (dual_.regions.size() != task_.counts.size()) return false;  // then a child would ignore them too
     return dual_.regions.size() < kMostRegions && trend_.deficit() > kLeastPlainRegionDeficit * point_cost();
@@ -416,8 +447,7 @@ class Ascent : public Attempt {
     // Trials of pairs take no account of outliers.
     const bool plain = framed_.within(kCannotLinks);
     if (is_hopeless() || (!options.empty() && (!plain || has_coarse_trials(dual_)))) return options;
-    const bool dear = has_cuts() && trend_.deficit() > point_cost() && plain && !has_coarse_trials(dual_);
-    for (Pair pair : solution.branching_pairs(dear ? kTrials : 1, task_.random)) options.emplace_back(pair);
+    if (const std::optional<Pair> pair = solution.branching_pair(task_.random)) options.emplace_back(*pair);
     return options;
   }
 
@@ -428,6 +458,7 @@ class Ascent : public Attempt {
   Trend trend_;
   int k_;
   Prospects prospects_;
+  bool has_rounded_ = false;
   std::optional<CenterProver> prover_;
   const CenterStart* parent_ = dynamic_cast<const CenterStart*>(task_.warm);  // null for a cold start
   const Tactics* tactics_ = dual_.loads ? &kLimited : &kPlain;

@@ -42,6 +42,13 @@ void SmoothedRents::add_gradient(const std::vector<double>& shares, double* grad
     for (std::size_t j : tenants_[q]) gradient[q] -= shares[j] * unit_ / upper_;
 }
 
+void SmoothedRents::add_slopes(std::vector<Crowd>& crowds, int first_variable) const {
+  for (Crowd& crowd : crowds)
+    for (int q = 0; q < std::ssize(dual_.regions); ++q)
+      if (dual_.regions[q].holds(dual_.pool[crowd.columns[0]].center.data()))
+        crowd.add_slope(first_variable + q, static_cast<float>(-unit_ / upper_));
+}
+
 void SmoothedRents::commit() {
   for (std::size_t q = 0; q < rents_.size(); ++q) dual_.regions[q].rent = rents_[q];
 }

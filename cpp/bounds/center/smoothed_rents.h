@@ -1,7 +1,7 @@
 // The regions' part of the smoothed bound: what their rents take from each column's gain.
 #pragma once
 
-#include "bounds/center/dual.h"
+#include "bounds/center/crowds.h"
 
 namespace mssc {
 
@@ -19,6 +19,8 @@ class SmoothedRents {
 
   // Completes the gradient, once those gains have led to shares.
   void add_gradient(const std::vector<double>& shares, double* gradient) const;
+
+  void add_slopes(std::vector<Crowd>& crowds, int first_variable) const;
 
   // Writes the last point's rents back.
   void commit();

@@ -6,7 +6,7 @@
 namespace mssc {
 namespace {
 
-constexpr int kGrain = 128;  // triples
+constexpr int kGrain = 64, kMostTollRuns = 32;  // triples in a run; each run has its own sums
 constexpr float kFar = -1e6f;
 constexpr float kFirstToll = 0.02f;  // in widths: at 0 its hinge would have no slope
 constexpr double kTollStride = 2;    // against that of a price
@@ -54,7 +54,6 @@ SmoothedTolls::SmoothedTolls(Dual& dual, const Aligned<float>& width, const Alig
   list_entries(highest);
   threads_ = threads_for(40 * entries(), threads);
   evaluate(Aligned<float>(width.size()));
-  sum_losses();
   commit();
   first_loss_ = loss_;
 }
@@ -85,7 +84,7 @@ void SmoothedTolls::list_entries(const Aligned<double>& highest) {
   }
   columns_.assign(size, columns);
   terms_.assign(3 * size, kFar);
-  choices_.resize(5 * size);
+  choices_.resize(4 * size);
   for (int j = 0; j < columns; ++j)
     for (const Entry& entry : reached[j]) {
       const int at = cuts_[entry.triple].end++;
@@ -94,12 +93,13 @@ void SmoothedTolls::list_entries(const Aligned<double>& highest) {
     }
 }
 
-MSSC_KERNEL void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& change) {
+MSSC_KERNEL void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& change, double* losses) {
   const float c0 = change[cut.slots[0]], c1 = change[cut.slots[1]], c2 = change[cut.slots[2]];
   const float toll = cut.toll, width = cut.width;
   for (int first = cut.begin; first < cut.end; first += kLanes) {
     const float* terms = &terms_[3 * first];
-    float* __restrict out = &choices_[5 * first];
+    float* __restrict out = &choices_[4 * first];
+    float loss[kLanes];
     MSSC_LANES(i) {
       const float t0 = terms[i] + c0, t1 = terms[kLanes + i] + c1, t2 = terms[2 * kLanes + i] + c2;
       const Choice x(t0, t1, t2, toll);
@@ -109,10 +109,11 @@ MSSC_KERNEL void SmoothedTolls::choose(const Cut& cut, const Aligned<float>& cha
       out[kLanes + i] = less1;
       out[2 * kLanes + i] = less2;
       out[3 * kLanes + i] = paid;
-      out[4 * kLanes + i] =
-          width * (toll * paid + less0 * (t0 + 0.5f - x.a - less0 / 2) +
-                   less1 * (t1 + 0.5f - x.b - less1 / 2) + less2 * (t2 + 0.5f - x.c - less2 / 2));
+      loss[i] = width * (toll * paid + less0 * (t0 + 0.5f - x.a - less0 / 2) +
+                         less1 * (t1 + 0.5f - x.b - less1 / 2) + less2 * (t2 + 0.5f - x.c - less2 / 2));
     }
+    const int* columns = &columns_[first];
+    for (int i = 0, count = lesser(kLanes, cut.end - first); i < count; ++i) losses[columns[i]] += loss[i];
   }
 }
 
@@ -132,23 +133,24 @@ double SmoothedTolls::set_tolls(const double* of_tolls, double* of_prices) {
 
 void SmoothedTolls::evaluate(const Aligned<float>& change) {
   if (cuts_.empty()) return;
-  parallel_ranges(static_cast<int>(cuts_.size()), kGrain, threads_, [&](int begin, int end) {
-    for (int s = begin; s < end; ++s) choose(cuts_[s], change);
+  const int count = static_cast<int>(cuts_.size()), grain = std::max(kGrain, count / kMostTollRuns + 1);
+  const std::size_t columns = loss_.size();
+  run_losses_.resize((count + grain - 1) / grain * columns);
+  parallel_ranges(count, grain, threads_, [&](int begin, int end) {
+    double* losses = &run_losses_[begin / grain * columns];
+    std::fill_n(losses, columns, 0.0);
+    for (int s = begin; s < end; ++s) choose(cuts_[s], change, losses);
   });
-}
-
-void SmoothedTolls::sum_losses() {
-  std::fill(loss_.begin(), loss_.end(), 0.0);
-  for (const Cut& cut : cuts_)
-    for (unsigned at = cut.begin; at < static_cast<unsigned>(cut.end); ++at)
-      loss_[columns_[at]] += choices_[(at / kLanes * 5 + 4) * kLanes + at % kLanes];
+  std::copy_n(run_losses_.begin(), columns, loss_.begin());
+  for (std::size_t first = columns; first < run_losses_.size(); first += columns)
+    for (std::size_t j = 0; j < columns; ++j) loss_[j] += run_losses_[first + j];
 }
 
 MSSC_KERNEL void SmoothedTolls::sum_choices(const Cut& cut, double* of_prices, double& of_toll) const {
   float sums[4][kLanes] = {};
   const float* shares = shares_.data();
   for (int first = cut.begin; first < cut.end; first += kLanes) {
-    const float* choices = &choices_[5 * first];
+    const float* choices = &choices_[4 * first];
     const int* columns = &columns_[first];
     MSSC_LANES(i) {
       const float share = shares[columns[i]];
@@ -171,6 +173,31 @@ void SmoothedTolls::add_gradient(const std::vector<double>& shares, double* of_p
   parallel_ranges(static_cast<int>(cuts_.size()), kGrain, threads_, [&](int begin, int end) {
     for (int s = begin; s < end; ++s) sum_choices(cuts_[s], of_prices, of_tolls[s]);
   });
+}
+
+void SmoothedTolls::add_slopes(std::vector<Crowd>& crowds) const {
+  if (cuts_.empty()) return;
+  std::vector<int> crowd_of(dual_.pool.size(), -1);
+  for (int g = 0; g < std::ssize(crowds); ++g)
+    for (int j : crowds[g].columns) crowd_of[j] = g;
+  const auto by_block = crowds_by_block(crowds, dual_.blocks.count);
+  std::vector<std::array<float, 4>> sums(crowds.size());  // of the first four choices
+  for (int s = 0; s < std::ssize(cuts_); ++s) {
+    const Cut& cut = cuts_[s];
+    for (int at = cut.begin; at < cut.end; ++at)
+      for (int g = crowd_of[columns_[at]], p = 0; g >= 0 && p < 4; ++p)
+        sums[g][p] += choices_[(at / kLanes * 4 + p) * kLanes + at % kLanes];
+    const float pace = kTollStride * Choice::taken(cut.start);
+    for (int p = 0; p < 3; ++p)
+      for (auto [g, first] : by_block[cut.slots[p] / kLanes]) {
+        Crowd& crowd = crowds[g];
+        const float unit = cut.width * cut.stride / crowd.columns.size();
+        const float of_price = crowd.slopes[first + cut.slots[p] % kLanes] -=
+            unit * std::exchange(sums[g][p], 0);
+        const float of_toll = pace * (kDrag * of_price - unit * std::exchange(sums[g][3], 0));
+        crowd.add_slope(dual_.blocks.slots() + s, of_toll);
+      }
+  }
 }
 
 void SmoothedTolls::commit() {

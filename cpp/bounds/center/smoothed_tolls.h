@@ -1,7 +1,7 @@
 // The triples' part of the smoothed bound: what they take from each column's gain.
 #pragma once
 
-#include "bounds/center/dual.h"
+#include "bounds/center/crowds.h"
 
 namespace mssc {
 
@@ -20,14 +20,15 @@ class SmoothedTolls {
   // along, as they would have to follow anyway.
   double set_tolls(const double* of_tolls, double* of_prices);
 
-  // Makes the columns' choices at these prices. `sum_losses` then finds how much more each loses than at
-  // first.
+  // Makes the columns' choices at these prices, and finds how much more each loses than at first.
   void evaluate(const Aligned<float>& change);
-  void sum_losses();
   double loss(int column) const { return loss_[column] - first_loss_[column]; }
 
   // For the last point evaluated: sets the tolls' gradient, and corrects that of the prices.
   void add_gradient(const std::vector<double>& shares, double* of_prices, double* of_tolls);
+
+  // Before any step: corrects the crowds' slopes along the prices, and adds those along the tolls.
+  void add_slopes(std::vector<Crowd>& crowds) const;
 
   // Writes the last point's tolls back.
   void commit();
@@ -40,7 +41,7 @@ class SmoothedTolls {
   };
 
   void list_entries(const Aligned<double>& highest);
-  void choose(const Cut& cut, const Aligned<float>& change);
+  void choose(const Cut& cut, const Aligned<float>& change, double* losses);
   void sum_choices(const Cut& cut, double* of_prices, double& of_toll) const;
 
   Dual& dual_;
@@ -49,9 +50,9 @@ class SmoothedTolls {
   std::vector<Cut> cuts_;
   std::vector<int> columns_;  // by entry; spare entries name a column past the last
   Aligned<float> terms_;      // by block of entries: the three terms, in widths
-  Aligned<float> choices_;  // by block: the part of each point given up, the part of the toll paid, the loss
+  Scratch<float> choices_;    // by block: the part of each point given up, and the part of the toll paid
   std::vector<float> shares_;
-  std::vector<double> loss_, first_loss_;
+  std::vector<double> loss_, first_loss_, run_losses_;
 };
 
 }  // namespace mssc

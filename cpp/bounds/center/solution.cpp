@@ -156,23 +156,11 @@ std::vector<std::pair<double, Pair>> CenterSolution::scored_pairs(Random& random
   return scored;
 }
 
-std::vector<Pair> CenterSolution::branching_pairs(std::size_t most, Random& random) const {
-  std::vector<std::pair<double, Pair>> scored = scored_pairs(random);
-  std::sort(scored.rbegin(), scored.rend());
-  const Points& all = dual_.problem.points;
-  const auto apart = [&](int a, int b) { return squared_distance(all.row(a), all.row(b), all.d); };
-  std::vector<Pair> pairs;
-  const double least = doubtful_point().first;
-  for (const auto& [score, pair] : scored) {
-    if (!(score > least) || pairs.size() == most) break;
-    const auto [a, b] = pair;
-    const auto alike = [&, a = a, b = b](Pair other) {
-      return std::min(apart(a, other.a) + apart(b, other.b), apart(a, other.b) + apart(b, other.a)) <
-             0.5 * apart(a, b);
-    };
-    if (std::none_of(pairs.begin(), pairs.end(), alike)) pairs.push_back(pair);
-  }
-  return pairs;
+std::optional<Pair> CenterSolution::branching_pair(Random& random) const {
+  const std::vector<std::pair<double, Pair>> scored = scored_pairs(random);
+  const auto best = std::ranges::max_element(scored);
+  if (best == scored.end() || !(best->first > doubtful_point().first)) return {};
+  return best->second;
 }
 
 }  // namespace mssc

@@ -16,9 +16,8 @@ class CenterSolution {
   // The nearest of those for each point, or none for a point that is mostly left out.
   Labels rounded_labels(Random& random) const;
 
-  // Up to `count` pairs to branch on, from different places, the most promising first. None if asking
-  // `doubtful_point` promises more.
-  std::vector<Pair> branching_pairs(std::size_t count, Random& random) const;
+  // The pair to branch on. None if asking `doubtful_point` promises more.
+  std::optional<Pair> branching_pair(Random& random) const;
 
   // The open point whose being left out matters most, with a score like a pair's. That is 0 if there is none.
   std::pair<double, int> doubtful_point() const;

@@ -191,12 +191,15 @@ CenterStart::CenterStart(const Dual& dual, double node_constant, double next_ine
 void CenterStart::hand_to(Dual& dual, const Labels& groups, double spread) const {
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const int slot = dual.blocks.slot_of[groups[i]];
+    if (dual.scale[slot] > 0) dual.unsettled.push_back(slot);
     // A merged point no longer pays for its own spread.
     dual.price[slot] = dual.allowed(dual.price[slot] + price[i] - (dual.scale[slot] > 0 ? spread : 0));
     dual.scale[slot] += scale[i];
     if (dual.is_out(slot)) dual.price[slot] = 0;
     if (!dual.left_out.empty()) dual.left_out[slot] = left_out[i];
   }
+  if (dual.blocks.n < std::ssize(groups) - 1) dual.unsettled.clear();  // a coarse copy
+  for (int i : dual.exclusion.points) dual.unsettled.push_back(dual.blocks.slot_of[i]);
   dual.pool = pool;
   dual.regions = regions;
   convert_multipliers(dual, factors);

@@ -35,12 +35,14 @@ class Trend {
   // What the outlook lacks of the goal and of the room that a proof needs.
   double deficit() const { return task_.goal() + kRoom * task_.allowance() - outlooks_.back(); }
 
-  bool guess_is_past_goal() const { return shortfall() < -kSurplus * task_.allowance(); }
+  bool guess_is_past_goal(double surplus) const { return shortfall() < -surplus * task_.allowance(); }
   bool outlook_is_past_goal() const { return deficit() < -kSurplus * task_.allowance(); }
 
   bool outlook_has_settled(Patience patience) const {
-    if (std::ssize(outlooks_) < patience.rounds + 2 || !(deficit() > 0)) return false;
-    return outlooks_.back() - outlooks_.end()[-1 - patience.rounds] < patience.share * deficit();
+    // With a margin it asks sooner, when the first step's outlook would mislead.
+    if (std::ssize(outlooks_) < patience.rounds + (patience.margin > 0 ? 3 : 2)) return false;
+    const double left = deficit() + patience.margin * task_.allowance();
+    return left > 0 && outlooks_.back() - outlooks_.end()[-1 - patience.rounds] < patience.share * left;
   }
 
   // Whether the recent rounds closed under a tenth of what is left, and that is not just noise or `bias`, the

@@ -11,6 +11,7 @@ namespace mssc {
 struct Triple {
   std::array<int, 3> points;
   double toll = 0;
+  bool operator==(const Triple&) const = default;
 };
 
 // The triples at fixed prices, laid out for finding what a center loses to them.

@@ -8,7 +8,7 @@ namespace mssc {
 struct Pace {
   double stiffness;  // of the shares, in a mean cluster's cost times the smoothing
   double proximal;   // the weight of staying near the present prices
-  int steps;         // of L-BFGS
+  int steps;         // of L-BFGS, with its preconditioner
 };
 
 struct RentPace {
@@ -20,6 +20,7 @@ struct RentPace {
 struct Patience {
   int rounds;
   double share;
+  double margin = 0;  // in allowances: what it is taken to lack besides, where a narrow proof is slow
 };
 
 // With triples, many more centers are nearly best and a round costs several times as much.
@@ -33,6 +34,7 @@ struct Tactics {
   int most_idle;             // rounds, for a column without a share
   Patience cold, warm;       // by how the node started
   double slack;              // of a proof that cannot close the node, as a share of the shortfall
+  double surplus;            // in allowances: the room that a box search needs
   int retries;               // of such a proof, when it is the node's last
   int first_warm_proof;      // round
   int rounds_between_roundings;
@@ -40,8 +42,8 @@ struct Tactics {
   int rounds_between_cuts = 0;  // 0 for none
 };
 
-constexpr Tactics kPlain{.pace = {0.12, 0.05, 35},
-                         .last_pace = {0.12, 0.05, 35},
+constexpr Tactics kPlain{.pace = {0.12, 0.05, 12},
+                         .last_pace = {0.12, 0.05, 12},
                          .decay = 0.8,
                          .last_decay = 0.8,
                          .lag_share = 1,
@@ -52,44 +54,46 @@ constexpr Tactics kPlain{.pace = {0.12, 0.05, 35},
                          .cold = {3, 0.2},
                          .warm = {1, 0.4},
                          .slack = 0.04,
+                         .surplus = 0.12,
                          .retries = 0,
                          .first_warm_proof = 4,
                          .rounds_between_roundings = 2,
                          .stall_window = 8};
 
-constexpr Tactics kCutting{.pace = {0.55, 0.05, 55},
-                           .last_pace = {0.15, 0.3, 40},
+constexpr Tactics kCutting{.pace = {0.55, 0.05, 30},
+                           .last_pace = {0.15, 0.3, 25},
                            .decay = 0.95,
                            .last_decay = 0.85,
-                           .lag_share = 0.4,
+                           .lag_share = 0.05,
                            .shortfall_share = 0.03,
-                           .resolution = 1.1,
+                           .resolution = 2,
                            .climbs = 8,
                            .most_idle = 8,
                            .cold = {7, 0.04},
-                           .warm = {3, 0.1},
+                           .warm = {1, 0.13, 0.15},
                            .slack = 0.15,
+                           .surplus = 0.04,
                            .retries = 1,
-                           .first_warm_proof = 7,
+                           .first_warm_proof = 30,
                            .rounds_between_roundings = 10,
                            .stall_window = 12,
-                           .rounds_between_cuts = 3};
+                           .rounds_between_cuts = 2};
 
 // On many points a round is dear, and the root's proof is often what the solve ends with.
 constexpr Tactics kCuttingMany = [] {
   Tactics tactics = kCutting;
-  tactics.pace = {0.4, 0.05, 40};
+  tactics.pace = {0.4, 0.05, 20};
   tactics.shortfall_share = 0.1;
   tactics.most_idle = 5;
   tactics.cold = {4, 0.06};
   tactics.slack = 0.08;
-  tactics.rounds_between_cuts = 2;
   return tactics;
 }();
 
 // Gaps are wider, and the proof at a node that branches is often what the solve ends with.
 constexpr Tactics kLimited = [] {
   Tactics tactics = kPlain;
+  tactics.pace.steps = tactics.last_pace.steps = 35;  // there is no preconditioner
   tactics.most_idle = 6;
   tactics.cold = {3, 0.1};
   tactics.warm = {1, 0.05};
@@ -122,9 +126,10 @@ constexpr int kCoarseFirstRounding = 8, kCoarseFirstProof = 4;  // and after a c
 constexpr double kStepWork = 1.25, kBoxWork = 1.2, kColumnWork = 2.3, kRoundWork = 8e5;
 
 // The ascent.
-constexpr double kHingeWidth = 3;    // in its point's scale times the smoothing
-constexpr double kTrust = 0.3;       // the most that a price rises in one round, relative
-constexpr int kMostShifts = 10;      // steps of mean shift from one start
+constexpr double kHingeWidth = 3;                        // in its point's scale times the smoothing
+constexpr double kTrust = 0.3;                           // the most that a price rises in one round, relative
+constexpr double kBranchTrust = 0.5, kBranchStride = 3;  // the same for a branch's points; and their stride
+constexpr int kMostShifts = 10;                          // steps of mean shift from one start
 constexpr double kScoutShare = 0.1;  // of the last box search's work, that scouts get in each round
 constexpr double kScoutWay = 0.5;    // the most that one moves towards its point
 constexpr int kPointScouts = 3;      // one in so many goes all the way
@@ -134,13 +139,21 @@ constexpr double kLpShortfall = 1e-6,
                  kLpRadius = 1e-3;  // relative: when the LP steps in, and how far it moves
 constexpr int kMostLps = 3;
 constexpr int kMostRateSteps = 60;  // towards the outliers' rate, in one evaluation
+constexpr double kRoundingShare = 0.1,
+                 kMostRoundingShare = 0.5;  // of a root's work, for each point's cost that it lacks
+
+// The ascent's preconditioner.
+constexpr double kCrowdRadius = 0.6;     // in the root of a column's mean term for each unit of weight
+constexpr double kHingeCurvature = 0.5;  // along one price, in units of a hinge's at its middle
+constexpr double kMostMetricWork = 40;   // for setting it up, in evaluations
+constexpr int kStepsWithoutMetric = 3;   // for each step with it
 
 // When a node has stalled. Room is in allowances.
-constexpr double kSurplus = 0.12;    // the room that a box search needs
-constexpr double kRoom = 0.2;        // and that with the noise in the gains
+constexpr double kSurplus = 0.12;    // past the goal, for an outlook that is sure to close the node
+constexpr double kRoom = 0.2;        // that a box search needs, with the noise in the gains
 constexpr int kPatientRounds = 150;  // after these, slow progress ends a node even if it is unsteady
 constexpr double kColdTrust = 2.5,
-                 kCutTrust = 3;         // the outlook counts once the shortfall is within so many deficits
+                 kCutTrust = 3;  // a root's outlook counts once the shortfall is within so many deficits
 constexpr double kHopelessPoints = 50;  // a branch gains about one point's cost: this many take 2^50 nodes
 constexpr int kFewestHopeless = 8000;   // points
 
@@ -156,16 +169,20 @@ constexpr double kScoutingWork = 0.7;  // or for this share of its predicted wor
 constexpr double kQuietLag = 0.003;    // or until the pool's lag is this share of the allowance
 constexpr double kSearchGrowth = 5;    // in its work, what a search beyond kMostCutDimensions earns the next
 constexpr double kClosingSlack = 0.1;  // in allowances, of a search that should close the node
-constexpr int kClosingRetries = 3;     // of such a search
 constexpr double kReportedLag = 2.5;   // a search reports the centers within this many lags of the best
+constexpr int kClosingRetries = 3, kCutClosingRetries = 8;  // of such a search; under cuts they cost little
+constexpr double kSpareRoom = 0.85;      // of the room, that a search under cuts leaves for its retries
 constexpr double kAscentPerProof = 1.5;  // work between two searches, in units of the last one
 constexpr int kMostSurprises = 40,
               kMostMisses = 3;  // searches that fall short: with a better center, and without
-// A node that branches proves only a gap below this share of the one that it inherits, or a deficit below so
-// many allowances.
-constexpr double kWorthProving = 0.55, kNearlyClosed = 0.5;
-constexpr int kSmallNode = 500;      // points: with fewer, every node is proven and none branches on a region
+// A node that branches proves only a gap below this share of the one that it inherits. Without cuts it also
+// proves a deficit below so many allowances, and with cuts no shortfall below so many.
+constexpr double kWorthProving = 0.55, kNearlyClosed = 0.5, kLeastCutShortfall = 3;
 constexpr int kLevellingPasses = 3;  // a pass falls short where a term reaches zero
+
+// Skimming.
+constexpr double kSkimCaution = 0.12, kClosingSkimCaution = 0.25;  // see BoxGoal
+constexpr double kSkimSlack = 2, kSkimMargin = 3;  // above and below the level, in the smoothing's bias
 
 // Under limits. Softness is a hinge's width in its point's scale.
 constexpr double kLimitedCredit = 1.15;           // as kColdTrust
@@ -220,6 +237,7 @@ constexpr double kMostRegionBytes = 3e8, kRegionMemoryShare = 0.15;  // for a tr
 constexpr double kBelowRootWork = 200;  // for the tree of a node below the root, in units of its own ascent
 
 // Regions without limits.
+constexpr int kFewestRegionPoints = 500;
 constexpr double kLeastPlainRegionDeficit = 5;  // in points' costs
 constexpr double kRegionReach = 6;         // clusters, whose part of the deficit a branch or two may close
 constexpr int kMostRegionDimensions = 4;   // of the frame
@@ -243,9 +261,8 @@ constexpr int kPointsPerSearch = 2;        // for a triple
 constexpr double kFadedToll = 0.2;         // in hinge widths: below this a triple is dropped
 constexpr float kLeastViolation = 0.02f;   // of a new triple
 constexpr double kCutInexactness = 0.25,
-                 kCutChildInexactness = 0.16;  // in deficits: with new cuts, and in a child
+                 kCutChildInexactness = 0.25;  // in deficits: with new cuts, and in a child
 constexpr double kChildInexactness = 0.6;      // in shortfalls, without cuts
-constexpr int kTrials = 5;                     // pairs that are tried before branching, where nodes are dear
-constexpr Pace kTrialPace{0.55, 0.05, 20};
+constexpr Pace kTrialPace{0.55, 0.05, 12};
 
 }  // namespace mssc
