@@ -47,6 +47,15 @@ def test_workers_solve_the_subtrees(client, local):
     assert jobs_done(client) >= before + 2
 
 
+def test_workers_search_below_regions(client):
+    points = np.random.default_rng(5).random((3000, 2))
+    before, result = jobs_done(client), mssc.solve(points, 10, method="center", executor=client)
+    assert result.status == "optimal"
+    assert jobs_done(client) > before
+    assert 2 in result.certificate.tree.questions
+    assert_verifies(points, 10, result)
+
+
 def test_workers_obey_size_limits_and_outliers(client):
     points, limits = noise(24, 20), {"size_max": [5, 8, 12], "outliers": 2}
     before, result = jobs_done(client), mssc.solve(points, 3, executor=client, **limits)

@@ -87,9 +87,9 @@ def raise_interrupt(progress):
 def test_ctrl_c_carries_the_result_and_the_next_solve_works(callback):
     handler = signal.getsignal(signal.SIGINT)
     with pytest.raises(KeyboardInterrupt) as caught:
-        mssc.solve(GRID, 7, callback=callback, gap=1e-7)
+        mssc.solve(GRID, 13, callback=callback, gap=1e-7)
     assert caught.value.result.status == "interrupted"
-    assert_sound(GRID, 7, caught.value.result)
+    assert_sound(GRID, 13, caught.value.result)
     assert signal.getsignal(signal.SIGINT) is handler
     assert mssc.solve(EASY, 3).status == "optimal"
 

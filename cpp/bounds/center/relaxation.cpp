@@ -243,6 +243,7 @@ class Ascent : public Attempt {
   // last.
   bool is_worth_proving() const {
     if (!parent_ || dual_.loads) return true;
+    if (task_.node.constant + trend_.guess() > (1 + kLargeRise) * proven()) return true;
     if (has_cuts() && trend_.shortfall() < kLeastCutShortfall * task_.allowance()) return false;
     if (!has_cuts() && trend_.deficit() < kNearlyClosed * task_.allowance()) return true;
     const double share = is_hopeless() ? std::max(kWorthProving, 1 - region_gain()) : kWorthProving;
@@ -436,7 +437,8 @@ class Ascent : public Attempt {
     if (framed_.points.d > kMostRegionDimensions) return false;
     if (!frame_ || !frame_->has_axes()) return false;
     if (dual_.regions.size() != task_.counts.size()) return false;  // then a child would ignore them too
-    return dual_.regions.size() < kMostRegions && trend_.deficit() > kLeastPlainRegionDeficit * point_cost();
+    const double gain = std::min(1.0, region_gain()) * trend_.deficit();
+    return dual_.regions.size() < kMostRegions && gain > kLeastRegionGain * point_cost();
   }
 
   std::vector<Candidate> list_branches(const CenterSolution& solution, const CenterStart& start) {

@@ -178,6 +178,7 @@ constexpr int kMostSurprises = 40,
 // A node that branches proves only a gap below this share of the one that it inherits. Without cuts it also
 // proves a deficit below so many allowances, and with cuts no shortfall below so many.
 constexpr double kWorthProving = 0.55, kNearlyClosed = 0.5, kLeastCutShortfall = 3;
+constexpr double kLargeRise = 0.03;  // of the bound, which is worth proving however poor the incumbent is
 constexpr int kLevellingPasses = 3;  // a pass falls short where a term reaches zero
 
 // Skimming.
@@ -238,7 +239,7 @@ constexpr double kBelowRootWork = 200;  // for the tree of a node below the root
 
 // Regions without limits.
 constexpr int kFewestRegionPoints = 500;
-constexpr double kLeastPlainRegionDeficit = 5;  // in points' costs
+constexpr double kLeastRegionGain = 0.5;   // that they must promise, in points' costs
 constexpr double kRegionReach = 6;         // clusters, whose part of the deficit a branch or two may close
 constexpr int kMostRegionDimensions = 4;   // of the frame
 constexpr std::size_t kMostRegions = 40;   // on one path
@@ -263,6 +264,6 @@ constexpr float kLeastViolation = 0.02f;   // of a new triple
 constexpr double kCutInexactness = 0.25,
                  kCutChildInexactness = 0.25;  // in deficits: with new cuts, and in a child
 constexpr double kChildInexactness = 0.6;      // in shortfalls, without cuts
-constexpr Pace kTrialPace{0.55, 0.05, 12};
+constexpr Pace kTrialPace{0.55, 0.05, 25};
 
 }  // namespace mssc
