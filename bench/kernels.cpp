@@ -107,7 +107,7 @@ void cut_kernels(int n, Rate machine) {
       states[0].set(i, j, z[i][j]);
       states[1].set(i, j, 0.9f * z[i][j]);
     }
-  CutPool<float> pool(problem);
+  CutPool<float> pool(problem, Labels(n));
   pool.renew(cuts, cost, StiffDiagonal<float>(n), 1);
   int turn = 0;
   const double sweeping = least_seconds([&] {

@@ -76,7 +76,7 @@ void multiply(const Symmetric<Real>& a, const Dense<Real>& b, Dense<Real>& produ
 
 template <class Real>
 void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& product, int threads, bool add) {
-  product.reshape(a.rows, b.columns);
+  product.reshape(a.rows, b.columns, threads);
   parallel_for_fixed(
       blocks_for(a.rows), threads_for(0.1 * a.rows * b.rows * b.stride, threads), [&](int band) {
         const Operand<Real> rows{a[band * kLanes], static_cast<std::size_t>(a.stride), 1};

@@ -16,7 +16,13 @@ template <class Real>
 struct Symmetric {
   static constexpr int kTile = kLanes * kLanes;
 
-  explicit Symmetric(int size = 0) : n(size), data(tile_index(blocks_for(size), 0)) {}
+  // Zeros. The threads share the page faults.
+  explicit Symmetric(int size = 0, int threads = 1) : n(size), data(tile_index(blocks_for(size), 0)) {
+    parallel_for_fixed(slabs(), threads, [&](int slab) {
+      std::fill(data.data() + tile_index(slab_start(slab), 0),
+                data.data() + tile_index(slab_start(slab + 1), 0), Real(0));
+    });
+  }
 
   static std::size_t tile_index(int row, int column) {
     return (static_cast<std::size_t>(row) * (row + 1) / 2 + column) * kTile;
@@ -41,7 +47,7 @@ struct Symmetric {
   }
 
   int n;
-  Aligned<Real> data;
+  Scratch<Real> data;
 };
 
 // A row-major matrix, with rows and columns padded with zeros to whole tiles.
@@ -49,22 +55,25 @@ template <class Real>
 struct Dense {
   Dense(int height = 0, int width = 0) { reset(height, width); }
 
-  void reset(int height, int width) {
+  void reset(int height, int width, int threads = 1) {
     rows = height;
     columns = width;
     stride = padded(width);
-    data.assign(static_cast<std::size_t>(padded(height)) * stride, 0);
+    data.clear();
+    data.resize(static_cast<std::size_t>(padded(height)) * stride);
+    parallel_for_fixed(blocks_for(height), threads_for(0.5 * data.size(), threads),
+                       [&](int band) { std::fill_n((*this)[band * kLanes], kLanes * stride, Real(0)); });
   }
   // For a caller that overwrites every entry that matters: a matrix of the right shape needs no clearing.
-  void reshape(int height, int width) {
-    if (rows != height || stride != padded(width)) reset(height, width);
+  void reshape(int height, int width, int threads = 1) {
+    if (rows != height || stride != padded(width)) reset(height, width, threads);
     columns = width;
   }
   Real* operator[](int i) { return data.data() + static_cast<std::size_t>(i) * stride; }
   const Real* operator[](int i) const { return data.data() + static_cast<std::size_t>(i) * stride; }
 
   int rows, columns, stride;
-  Aligned<Real> data;
+  Scratch<Real> data;
 };
 
 // Runs body(band) for each row of tiles, always on the same thread.

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 
+#include "bounds/sdp/cut_pool.h"
 #include "bounds/sdp/separation.h"
 #include "reference.h"
 #include "samples.h"
@@ -75,6 +76,38 @@ TEST_CASE("cuts stay valid when two points merge") {
     REQUIRE(cuts.size() > 0);
     CHECK(worst_violation_by_a_clustering(cuts, child) <= 1e-14);
   }
+}
+
+// Pairs among few points, so that the shards share most of their entries.
+TEST_CASE("cuts that are swept in shards end up met, and bind where they have a multiplier") {
+  Random random(0);
+  const int n = 640, members = 60;
+  const Problem problem{samples::mixture(n, 2, 2, 1, random), 2, {}};
+  Cuts cuts;
+  for (int c = 0; c < 70000; ++c) {
+    const int pair[] = {random.below(members), members + random.below(members)};
+    cuts.add({2 * members + random.below(n - 2 * members), pair});
+  }
+  const Symmetric<float> state = samples::symmetric<float>(n, random), cost(n);
+  Symmetric<float> reflected(n);
+  CutPool<float> pool(problem, Labels(n));
+  pool.renew(cuts, cost, StiffDiagonal<float>(n), 2);
+  for (int step = 0; step < 300; ++step) {
+    for (int band = 0; band < blocks_for(n); ++band) pool.load(state, 1, band);
+    pool.project(reflected, 2, 2);
+  }
+  const auto excess = [&](Cut cut) {
+    double sum = 0;
+    cut.for_each_term([&](int i, int j, int sign) { sum += sign * (state(i, j) + reflected(i, j)) / 2; });
+    return sum;
+  };
+  const Cuts binding = pool.active();
+  double most = 0, least = 0;
+  for (int c = 0; c < cuts.size(); ++c) most = std::max(most, excess(cuts[c]));
+  for (int c = 0; c < binding.size(); ++c) least = std::min(least, excess(binding[c]));
+  CHECK(binding.size() > 1000);
+  CHECK(most < 0.01);
+  CHECK(least > -0.01);
 }
 
 }  // namespace

@@ -71,14 +71,14 @@ AdmmBlock<Real>::AdmmBlock(NodeTask& task, const BlockLayout& layout, int number
       cost_(std::move(cost)),
       charged_(padded(cost_.n)),
       charge_(padded(cost_.n)),
-      diagonal_(cost_.n, crowded_ * sdp::kLeverageMemory),
+      diagonal_(cost_.n, crowded_),
       light_rows_(layout.whole ? light_rows(problem_, task.incumbent_labels()) : std::vector<int>()),
       primal_space_(std::move(at_.basis), Random(task.random.next()), true, crowded_),
-      pool_(problem_),
+      pool_(problem_, task.incumbent_labels()),
       spare_((crowded_ ? sdp::kCrowdedSpares : sdp::kFirstSpares) + cost_.n / sdp::kPointsPerSpare),
       recent_rank_(crowded_ * positive(primal_space_.basis().columns - 1 - spare_) /
                    (1 + 1.0 / sdp::kRankPerSpare)),
-      negated_dual_(cost_.n) {
+      negated_dual_(cost_.n, threads_) {
   if (task.charge) set_surcharge(task.charge->labels, task.charge->amount);
   pool_.renew(at_.cuts, cost_, diagonal_, threads_);
 }
@@ -226,13 +226,13 @@ void AdmmBlock<Real>::scale_penalty(double factor) {
 template <class Real>
 void AdmmBlock<Real>::add_travel(double& primal, double& dual) {
   const bool first = last_primal_.empty();
-  // One row of each tile is a large enough sample.
-  const std::size_t tiles = cost_.data.size() / cost_.kTile;
-  last_primal_.resize(tiles * kLanes);
-  last_dual_.resize(tiles * kLanes);
+  // One row of each tile is a large enough sample, and on many points one of every few tiles.
+  const std::size_t hop = cost_.kTile * (cost_.slabs() | 1), rows = (cost_.data.size() + hop - 1) / hop;
+  last_primal_.resize(rows * kLanes);
+  last_dual_.resize(rows * kLanes);
   const Real to_unit = 1 / cost_step();
   for (std::size_t s = 0; s < last_primal_.size(); ++s) {
-    const std::size_t e = s / kLanes * cost_.kTile + s % cost_.kTile;
+    const std::size_t e = s / kLanes * hop + s % cost_.kTile;
     const Real y = (at_.state.data[e] + at_.reflected.data[e]) / 2, g = (at_.state.data[e] - y) * to_unit;
     primal += !first * std::pow(y - std::exchange(last_primal_[s], y), 2);
     dual += !first * std::pow(g - std::exchange(last_dual_[s], g), 2);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "bounds/sdp/tuning.h"
 
 namespace mssc {
 namespace {
@@ -35,11 +36,9 @@ MSSC_INLINE void ascend(Entry* entries, const Box* box, const std::uint32_t* ter
 }
 
 // Cuts at one apex share an entry, and then ascent in a fixed order is far slower than in a random one.
-// Returns the end of the terms.
 template <int kMembers, bool kBoxed, class Entry, class Box, class Row>
-MSSC_KERNEL const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, const int* apexes,
-                                             const std::uint32_t* terms, std::span<Row> rows,
-                                             Random& random) {
+MSSC_KERNEL void sweep_stars(Entry* entries, const Box* boxes, const int* apexes, const std::uint32_t* terms,
+                             std::span<Row> rows, Random& random) {
   constexpr int kLength = 1 + kMembers * (kMembers + 1) / 2;
   std::vector<int> chunks((rows.size() + kChunk - 1) / kChunk);
   std::iota(chunks.begin(), chunks.end(), 0);
@@ -49,7 +48,6 @@ MSSC_KERNEL const std::uint32_t* sweep_stars(Entry* entries, const Box* boxes, c
     for (std::size_t c = chunk * kChunk, end = std::min(rows.size(), c + kChunk); c < end; ++c)
       ascend<kBoxed>(entries, kBoxed ? boxes + apexes[c] : nullptr, terms + c * kLength, kMembers, kLength,
                      decltype(Row::step){0}, rows[c]);
-  return terms + rows.size() * kLength;
 }
 
 // Orders the items by their keys, which are below `bound`. Returns where each key starts.
@@ -113,15 +111,18 @@ std::vector<int> distinct(const Cuts& cuts) {
 }  // namespace
 
 template <class Real>
-CutPool<Real>::CutPool(const Problem& problem)
+CutPool<Real>::CutPool(const Problem& problem, const Labels& labels)
     : problem_(problem), floor_(static_cast<Real>(clique_floor(problem))) {
   for (double weight : problem.points.w) root_.push_back(static_cast<Real>(std::sqrt(weight)));
   if (!problem.limits.empty()) boxes_.resize(root_.size());
+  order_.resize(root_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::stable_sort(order_, {}, [&](int i) { return labels[i]; });
 }
 
 // Within a shape the apexes take turns, so that a cut need not wait for the one before it.
 template <class Real>
-void CutPool<Real>::arrange() {
+void CutPool<Real>::arrange(int most_shards) {
   const auto shape = [&](int c) {
     return cuts_[c].apex == Cut::kClique ? 0 : static_cast<int>(cuts_[c].members.size());
   };
@@ -131,9 +132,45 @@ void CutPool<Real>::arrange() {
   for (int c : cut_of_) turn[c] = seen[kShapes * (cuts_.apexes[c] + 1) + shape(c)]++ % kTurns;
   sort_by_counting(cut_of_, kTurns, [&](int c) { return turn[c]; });
   const int bands = blocks_for(problem_.points.n);
-  const std::vector<int> starts = sort_by_counting(
-      cut_of_, kShapes * bands, [&](int c) { return shape(c) * bands + cuts_.apexes[c] / kLanes; });
-  for (int s = 0; s <= kShapes; ++s) first_row_[s] = starts[s * bands];
+  const std::vector<int> shard_of = share_out(seen, most_shards);
+  const int shards = static_cast<int>(shards_.size());
+  const std::vector<int> starts = sort_by_counting(cut_of_, kShapes * shards * bands, [&](int c) {
+    const int apex = std::max(cuts_.apexes[c], 0);
+    return (shape(c) * shards + shard_of[apex]) * bands + apex / kLanes;
+  });
+  for (int s = 0; s < kShapes; ++s) {
+    first_row_[s + 1] = starts[(s + 1) * shards * bands];
+    first_term_[s + 1] = first_term_[s] + (first_row_[s + 1] - first_row_[s]) * length_of(s);
+    for (int number = 0; number < shards; ++number)
+      shards_[number].rows[s] = {starts[(s * shards + number) * bands],
+                                 starts[(s * shards + number + 1) * bands]};
+  }
+}
+
+// Sets the number of shards, and returns that of each apex, from its cuts of each shape.
+template <class Real>
+std::vector<int> CutPool<Real>::share_out(const std::vector<int>& counts, int most) {
+  std::vector<std::int64_t> terms(order_.size());
+  for (int row = 0; row < std::ssize(counts); ++row)
+    terms[std::max(row / kShapes - 1, 0)] += std::int64_t{counts[row]} * length_of(row % kShapes);
+  const std::int64_t all = std::accumulate(terms.begin(), terms.end(), std::int64_t{1});
+  const int wanted = static_cast<int>(std::sqrt(static_cast<double>(all) / sdp::kShardTerms));
+  shards_.resize(std::bit_floor<unsigned>(std::clamp(wanted, 1, std::min(most, sdp::kMostShards))));
+  std::vector<int> shard_of(terms.size());
+  for (std::int64_t before = 0; int i : order_)
+    shard_of[i] = static_cast<int>(std::exchange(before, before + terms[i]) * std::ssize(shards_) / all);
+  return shard_of;
+}
+
+template <class Real>
+template <class Body>
+void CutPool<Real>::for_shards(int threads, const Body& body) {
+  if (shards_.size() == 1) return body(shards_[0], entries_.data());
+  parallel_for_fixed(static_cast<int>(shards_.size()), threads, [&](int number) {
+    Shard& shard = shards_[number];
+    shard.entries = entries_;
+    body(shard, shard.entries.data());
+  });
 }
 
 template <class Real>
@@ -141,13 +178,10 @@ void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost, const 
                           int threads) {
   cuts_ = active();
   cuts_.append(fresh);
-  arrange();
+  arrange(cost.slabs());
   rows_.resize(cut_of_.size());
   apexes_.resize(cut_of_.size());
-  std::array<std::size_t, kShapes + 1> first_term = {};
-  for (int s = 0; s < kShapes; ++s)
-    first_term[s + 1] = first_term[s] + (first_row_[s + 1] - first_row_[s]) * length_of(s);
-  terms_.resize(first_term[kShapes]);
+  terms_.resize(first_term_[kShapes]);
   // Runs body(row, its shape, its terms).
   const auto for_rows = [&](int team, const auto& body) {
     for (int s = 0; s < kShapes; ++s) {
@@ -155,7 +189,7 @@ void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost, const 
       const int count = static_cast<int>(first_row_[s + 1] - first_row_[s]);
       parallel_ranges(count, 1 + kGrain / length_of(s), team, [&](int begin, int end) {
         for (int c = begin; c < end; ++c)
-          body(first_row_[s] + c, s, std::span(&terms_[first_term[s] + c * length], length));
+          body(first_row_[s] + c, s, std::span(&terms_[first_term_[s] + c * length], length));
       });
     }
   };
@@ -167,16 +201,22 @@ void CutPool<Real>::renew(const Cuts& fresh, const Symmetric<Real>& cost, const 
     apexes_[row] = cut.apex;
   });
   number_entries(cost, diagonal, threads);
-  for_rows(1, [&](std::size_t row, int spokes, std::span<std::uint32_t> terms) {
-    const Real multiplier = rows_[row].multiplier;
-    Real mobility = 0;
-    for (int t = 0; t < std::ssize(terms); ++t) {
-      Entry& entry = entries_[terms[t]];
-      entry.value += (t >= 1 && t <= spokes ? -multiplier : multiplier) * entry.mobility;
-      mobility += entry.mobility;
+  if (shards_.size() > 1) divide_entries(cost, threads);
+  for_shards(threads, [&](const Shard& shard, Entry* entries) {
+    for (int spokes = 0; spokes < kShapes; ++spokes) {
+      const std::uint32_t* terms = terms_of(shard, spokes);
+      for (const int length = length_of(spokes); Row& row : rows_of(shard, spokes)) {
+        Real mobility = 0;
+        for (int t = 0; t < length; ++t) {
+          Entry& entry = entries[*terms++];
+          entry.value += (t >= 1 && t <= spokes ? -row.multiplier : row.multiplier) * entry.mobility;
+          mobility += entry.mobility;
+        }
+        row.step = 1 / mobility;
+      }
     }
-    rows_[row].step = 1 / mobility;
   });
+  for_bands(cost, threads, [&](int band) { merge_shards(band); });
   for (int i = 0; i < std::ssize(boxes_); ++i) confine(i, 0, {0, kInfinity});
 }
 
@@ -219,6 +259,27 @@ void CutPool<Real>::number_entries(const Symmetric<Real>& cost, const StiffDiago
   });
 }
 
+// An entry that c shards touch seems (c + 1) / 2 times as mobile to each, and gets that much less of their
+// changes. Together they then overshoot by less than a factor of two, so the ascent still converges.
+template <class Real>
+void CutPool<Real>::divide_entries(const Symmetric<Real>& cost, int threads) {
+  places_.share.assign(entries_.size(), 1);
+  for_shards(threads, [&](const Shard& shard, Entry* entries) {
+    for (int shape = 0; shape < kShapes; ++shape)
+      for (std::uint32_t e :
+           std::span(terms_of(shard, shape), rows_of(shard, shape).size() * length_of(shape)))
+        entries[e].value = 1;
+  });
+  for_bands(cost, threads, [&](int band) {
+    merge_shards(band);
+    for (int e = first_entry_[band]; e < first_entry_[band + 1]; ++e) {
+      const Real count = (1 + greater(entries_[e].value, Real(1))) / 2;
+      entries_[e] = {0, entries_[e].mobility * count};
+      places_.share[e] = 1 / count;
+    }
+  });
+}
+
 template <class Real>
 void CutPool<Real>::confine(int i, double shift, Range range) {
   const auto unweighted = [&](double value) { return static_cast<Real>(value / scale_of(i, i)); };
@@ -242,21 +303,19 @@ Cuts CutPool<Real>::active(double factor) const {
 
 template <class Real>
 template <bool kBoxed>
-void CutPool<Real>::sweep() {
+void CutPool<Real>::sweep(const Shard& shard, Entry* entries, Random& random) {
   static_assert(kLargestStar == 4);
-  const auto rows = [&](int shape) {
-    return std::span(rows_).subspan(first_row_[shape], first_row_[shape + 1] - first_row_[shape]);
-  };
-  Entry* entries = entries_.data();
+  const auto rows = [&](int shape) { return rows_of(shard, shape); };
+  const auto terms = [&](int shape) { return terms_of(shard, shape); };
+  const auto apexes = [&](int shape) { return apexes_.data() + shard.rows[shape].a; };
   const Box* boxes = boxes_.data();
-  const std::uint32_t* terms = terms_.data();
   const int length = length_of(0);
-  for (Row& row : rows(0))
-    ascend<false>(entries, boxes, std::exchange(terms, terms + length), 0, length, floor_, row);
-  terms = sweep_stars<1, kBoxed>(entries, boxes, apexes_.data() + first_row_[1], terms, rows(1), random_);
-  terms = sweep_stars<2, kBoxed>(entries, boxes, apexes_.data() + first_row_[2], terms, rows(2), random_);
-  terms = sweep_stars<3, kBoxed>(entries, boxes, apexes_.data() + first_row_[3], terms, rows(3), random_);
-  sweep_stars<4, kBoxed>(entries, boxes, apexes_.data() + first_row_[4], terms, rows(4), random_);
+  for (const std::uint32_t* own = terms(0); Row& row : rows(0))
+    ascend<false>(entries, boxes, std::exchange(own, own + length), 0, length, floor_, row);
+  sweep_stars<1, kBoxed>(entries, boxes, apexes(1), terms(1), rows(1), random);
+  sweep_stars<2, kBoxed>(entries, boxes, apexes(2), terms(2), rows(2), random);
+  sweep_stars<3, kBoxed>(entries, boxes, apexes(3), terms(3), rows(3), random);
+  sweep_stars<4, kBoxed>(entries, boxes, apexes(4), terms(4), rows(4), random);
 }
 
 template <class Real>
@@ -292,9 +351,32 @@ void CutPool<Real>::load(const Symmetric<Real>& state, Real step, int band) {
 }
 
 template <class Real>
+void CutPool<Real>::merge_shards(int band) {
+  if (shards_.size() == 1) return;
+  const int begin = first_entry_[band], end = first_entry_[band + 1];
+  Entry *entries = entries_.data(), *sums = shards_[0].entries.data();
+  const Real* share = places_.share.data();
+  for (const Shard& shard : std::span(shards_).subspan(1)) {
+    const Entry* own = shard.entries.data();
+#pragma omp simd
+    for (int e = begin; e < end; ++e)
+      sums[e] = {sums[e].value + (own[e].value - entries[e].value), own[e].mobility};
+  }
+#pragma omp simd
+  for (int e = begin; e < end; ++e)
+    entries[e] = {entries[e].value + share[e] * (sums[e].value - entries[e].value), sums[e].mobility};
+}
+
+template <class Real>
 void CutPool<Real>::project(Symmetric<Real>& reflected, int sweeps, int threads) {
-  for (int pass = 0; pass < sweeps; ++pass) boxes_.empty() ? sweep<false>() : sweep<true>();
+  const std::uint64_t seed = random_.next();
+  for_shards(threads, [&](const Shard& shard, Entry* entries) {
+    Random random(seed, &shard - shards_.data());
+    for (int pass = 0; pass < sweeps; ++pass)
+      boxes_.empty() ? sweep<false>(shard, entries, random) : sweep<true>(shard, entries, random);
+  });
   for_bands(reflected, threads, [&](int band) {
+    merge_shards(band);
     Real* matrix = reflected.data.data();
     for (int e = first_entry_[band]; e < first_entry_[band + 1]; ++e)
       matrix[places_.index[e]] = 2 * places_.scale[e] * positive(entries_[e].value) - places_.state[e];

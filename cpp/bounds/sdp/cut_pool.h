@@ -14,7 +14,8 @@ namespace mssc {
 template <class Real>
 class CutPool {
  public:
-  explicit CutPool(const Problem& problem);
+  // The labels only tell which points are likely to share cuts.
+  CutPool(const Problem& problem, const Labels& labels);
 
   // Drops the cuts that no longer bind, and adds those of `fresh` that are new. It must be called again
   // whenever the cost or the diagonal's stiffness changes.
@@ -72,27 +73,49 @@ class CutPool {
     Scratch<std::uint32_t> index;
     Scratch<Real> scale;  // from Z to the weighted matrix
     Scratch<Real> cost, state;
-    Scratch<Real> base;  // the value without the cuts' share
+    Scratch<Real> share;  // of a shard's change that reaches it
+    Scratch<Real> base;   // the value without the cuts' share
   };
   static constexpr int kShapes = kLargestStar + 1;  // cliques, then stars by their number of members
 
+  // The cuts at the apexes in some clusters. Shards are swept side by side, each on its own copy of the
+  // entries, and their changes are added up. They share few entries, and none on the diagonal.
+  struct Shard {
+    std::array<Pair, kShapes> rows;  // where each shape begins and ends
+    Scratch<Entry> entries;
+  };
+
+  std::span<Row> rows_of(const Shard& shard, int shape) {
+    return {rows_.data() + shard.rows[shape].a, rows_.data() + shard.rows[shape].b};
+  }
+  const std::uint32_t* terms_of(const Shard& shard, int shape) const {
+    return terms_.data() + first_term_[shape] + (shard.rows[shape].a - first_row_[shape]) * length_of(shape);
+  }
   Real scale_of(int i, int j) const { return greater(root_[i] * root_[j], Real(1e-15)); }
   int length_of(int shape) const {
     return shape == 0 ? problem_.k * (problem_.k + 1) / 2 : 1 + shape * (shape + 1) / 2;
   }
-  void arrange();
+  void arrange(int most_shards);
+  std::vector<int> share_out(const std::vector<int>& counts, int most);
   void number_entries(const Symmetric<Real>& cost, const StiffDiagonal<Real>& diagonal, int threads);
+  void divide_entries(const Symmetric<Real>& cost, int threads);
   template <bool kBoxed>
-  void sweep();
+  void sweep(const Shard& shard, Entry* entries, Random& random);
+  // Runs body(shard, its entries). `merge_shards` must follow for each band.
+  template <class Body>
+  void for_shards(int threads, const Body& body);
+  void merge_shards(int band);
 
   const Problem& problem_;
   Real floor_;
   std::vector<Real> root_;  // of the weights
+  std::vector<int> order_;  // of the points, by cluster
   Random random_{0};
   Cuts cuts_;
   std::vector<int> cut_of_;  // for each row
   std::vector<Row> rows_;    // by shape, so that their loops unroll
-  std::array<std::size_t, kShapes + 1> first_row_ = {};
+  std::array<std::size_t, kShapes + 1> first_row_ = {}, first_term_ = {};
+  std::vector<Shard> shards_;
   Scratch<std::uint32_t> terms_;
   Scratch<Entry> entries_;
   Places places_;

@@ -29,7 +29,10 @@ void StiffDiagonal<Real>::before_projection(Symmetric<Real>& reflected) {
 template <class Real>
 void StiffDiagonal<Real>::after_projection(Symmetric<Real>& reflected, const Dense<Real>& factor,
                                            const Dense<Real>& basis) {
-  const double memory = std::exchange(has_learnt_, true) ? memory_ : 0;
+  // An eigenvector that has just left may well return, and would meet too stiff an entry.
+  const double memory = !std::exchange(has_learnt_, true) ? 0
+                        : crowded_                        ? sdp::kCrowdedMemory
+                                                          : sdp::kLeverageMemory;
   for (int i = 0; i < reflected.n; ++i) {
     Entry& entry = entries_[i];
     reflected.set(i, i, static_cast<Real>(entry.r));
@@ -40,7 +43,8 @@ void StiffDiagonal<Real>::after_projection(Symmetric<Real>& reflected, const Den
 
 template <class Real>
 double StiffDiagonal<Real>::stable_stiffness(int i) const {
-  return lesser(1 + sdp::kStiffness / entries_[i].leverage, sdp::kMostStiffness);
+  return lesser(1 + (crowded_ ? sdp::kCrowdedStiffness : sdp::kStiffness) / entries_[i].leverage,
+                sdp::kMostStiffness);
 }
 
 template class StiffDiagonal<float>;

@@ -12,8 +12,8 @@ namespace mssc {
 template <class Real>
 class StiffDiagonal {
  public:
-  // A leverage falls to no less than `memory` times itself in an iteration.
-  explicit StiffDiagonal(int n, double memory = 0) : entries_(n), memory_(memory) {}
+  // With `crowded`, it expects the points' own eigenvectors to come and go.
+  explicit StiffDiagonal(int n, bool crowded = false) : entries_(n), crowded_(crowded) {}
 
   // The factor K.
   double operator[](int i) const { return entries_[i].stiffness; }
@@ -44,7 +44,7 @@ class StiffDiagonal {
     double leverage = 1;  // the point's share in Z's range, which is about the slope of Z_ii in M_ii
   };
   std::vector<Entry> entries_;
-  double memory_;
+  bool crowded_;
   bool has_learnt_ = false;
 };
 

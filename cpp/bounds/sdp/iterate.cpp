@@ -9,9 +9,10 @@ namespace mssc {
 namespace {
 
 template <class Real>
-Iterate<Real> blank(const Points& points, bool whole, int width, double rho) {
+Iterate<Real> blank(const Points& points, bool whole, int width, double rho, int threads) {
   Iterate<Real> iterate;
-  iterate.state = iterate.reflected = Symmetric<Real>(points.n);
+  iterate.state = Symmetric<Real>(points.n, threads);
+  iterate.reflected = Symmetric<Real>(points.n, threads);
   iterate.basis.reset(points.n, std::min(points.n + !whole, width));
   iterate.unit = iterate.rho = rho;
   const double total = std::accumulate(points.w.begin(), points.w.end(), 0.0);
@@ -55,7 +56,7 @@ double largest_scatter(const Points& points, const Labels& labels, const Centers
 template <class Real>
 Symmetric<Real> cost_matrix(const NodeTask& task, double unit) {
   const CostRows rows(task.problem().points);
-  Symmetric<Real> cost(task.problem().points.n);
+  Symmetric<Real> cost(task.problem().points.n, task.threads);
   parallel_ranges(cost.n, kLanes, task.threads, [&](int begin, int end) {
     std::vector<double> row(padded(end));
     for (int i = begin; i < end && !task.control.stopped(); ++i) {
@@ -105,7 +106,7 @@ Iterate<Real> block_at_incumbent(NodeTask& task, const BlockLayout& layout, int 
   const int n = points.n, k = task.problem().k, wanted = layout.rank(block);
   const double upper = task.upper();
   Labels labels = labels_in_block(task.incumbent_labels(), layout, block);
-  auto iterate = blank<Real>(points, layout.whole, wanted + 6, rho);
+  auto iterate = blank<Real>(points, layout.whole, wanted + 6, rho, task.threads);
   std::vector<int> column(k + 1);  // of each cluster in the basis. The fixed vector stands for the first
   for (int c = 0, next = !layout.whole; c < k; ++c)
     if (layout.choice.block_of[c] == block) column[c] = next++;
@@ -167,7 +168,7 @@ Start<Real> start_at_incumbent(NodeTask& task, const BlockLayout& layout) {
 template <class Real>
 Iterate<Real> inherit(const Iterate<Real>& parent, const Points& before, const Points& points, bool whole,
                       const Labels& groups) {
-  auto iterate = blank<Real>(points, whole, parent.basis.columns, parent.rho);
+  auto iterate = blank<Real>(points, whole, parent.basis.columns, parent.rho, 1);
   iterate.unit = parent.unit;
   iterate.cuts = merge_cuts(parent.cuts, groups);
   // Merging lowers all of a point's distances by its group's variance. The dual matrix follows suit, unless

@@ -90,11 +90,16 @@ double Prover<Real>::settle_estimate(double precision, double floor) {
   return estimate;
 }
 
+template <class Real>
+double Prover<Real>::proof_work() const {
+  const double n = task_.problem().points.n;
+  return admm_.layout().size() * n * n * (20 + 0.6 * task_.problem().points.d + 0.025 * n);
+}
+
 // If the dual point supports the wanted bound, it is used up as the evidence.
 template <class Real>
 bool Prover<Real>::prove(DualPoint& dual, double wanted, const Control& control, Factors* factors) {
-  const double n = task_.problem().points.n;
-  work_ += dual.blocks.size() * n * n * (20 + 0.6 * task_.problem().points.d + 0.025 * n);
+  work_ += proof_work();
   const auto bound = safe_bound(task_.problem(), dual, wanted, task_.threads, control, factors);
   if (bound) task_.prove(*bound, std::move(dual).evidence(wanted));
   return bound.has_value();

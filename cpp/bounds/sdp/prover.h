@@ -20,6 +20,7 @@ class Prover {
   // Nearly all that the iterate supports.
   void prove_what_holds(const Control& control);
 
+  double proof_work() const;  // of one factorisation
   double work() const { return work_; }
 
  private:

@@ -21,16 +21,14 @@ class NodeSolver : public Attempt {
 
   std::optional<Outcome> advance() override {
     const int round = ++round_;
-    for (int i = 0; i < iterations(round); ++i) {
-      if (task_.control.stopped()) return wrap_up(round > 1 || i > 4);
-      if (!admm_.step()) return Outcome{.gave_up = true};
-    }
-    if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return Outcome{};
-    if (task_.control.stopped()) return wrap_up(true);
+    if (auto outcome = iterate(std::min(iterations(round), steps_to_close()))) return outcome;
+    for (int tries = 0; tries < 2 && steps_to_close() <= sdp::kLastSteps; ++tries)
+      if (auto outcome = iterate(steps_to_close())) return outcome;
     solution_.set(admm_.solution_factors(), task_.threads);
     seek_incumbent(round);
     shortfalls_.push_back(std::min(task_.goal() - admm_.last_estimate(), task_.upper()));
-    if (holds_incumbent_ && round >= next_report_ && !about_to_close()) {
+    if (holds_incumbent_ && round >= next_report_ && !about_to_close() && can_afford_report()) {
+      reported_work_ = admm_.work();
       prover_.report(round >= sdp::kFirstProbe);
       next_report_ = round + 2 + round / 2;
     }
@@ -60,6 +58,33 @@ class NodeSolver : public Attempt {
   }
 
  private:
+  // Some iterations and an estimate, and the proof if that is high enough.
+  std::optional<Outcome> iterate(int count) {
+    for (int i = 0; i < count; ++i) {
+      if (task_.control.stopped()) return wrap_up(round_ > 1 || i > 4);
+      if (!admm_.step()) return Outcome{.gave_up = true};
+    }
+    const double before = admm_.last_estimate();
+    if (admm_.estimate(1) > task_.goal() && prover_.try_to_close()) return Outcome{};
+    if (task_.control.stopped()) return wrap_up(true);
+    decay_ = round_ > 1 ? std::log(gap(before) / gap(admm_.last_estimate())) / count : 0;
+    return {};
+  }
+
+  double gap(double estimate) const { return task_.goal() - estimate + task_.allowance(); }
+
+  // At the last rate. Where the node holds the incumbent, the gap falls geometrically towards 0.
+  int steps_to_close() const {
+    constexpr int kMany = 1000;
+    const double left = std::log(gap(admm_.last_estimate()) / (sdp::kAim * task_.allowance()));
+    if (!is_root_ || !(left > 0 && left < kMany * decay_)) return kMany;
+    return 2 + static_cast<int>(left / decay_);
+  }
+
+  bool can_afford_report() const {
+    return admm_.work() - reported_work_ > sdp::kWorkPerReport * prover_.proof_work();
+  }
+
   // Early cuts go stale fast, so a root's first rounds are short.
   int iterations(int round) const {
     const int most =
@@ -179,6 +204,8 @@ class NodeSolver : public Attempt {
   bool thorough_ = !is_root_;  // once quick separation runs dry
   double surcharge_ = (task_.gap < sdp::kFineGap ? sdp::kSurcharge / 3 : sdp::kSurcharge) *
                       (problem_.limits.empty() ? 1 : sdp::kCrowdedSurcharge);
+  double decay_ = 0;  // of the gap's logarithm, in each of the last iterations
+  double reported_work_ = 0;
   double charged_cost_ = 0;  // of the incumbent that bears the surcharge, or 0 before the first
   int round_ = 0, next_rounding_ = 2, next_check_ = 2 * sdp::kSurchargeWindow, restarts_ = 0;
   int next_report_ = problem_.points.n > sdp::kQuickPoints || problem_.k > 20 ? 2 : sdp::kFirstReport;

@@ -12,6 +12,8 @@ namespace {
 // From about 1,000 points on, the checker's search for eigenvectors would take longer than the solve.
 constexpr std::size_t kHintedEntries = 1 << 19;
 
+constexpr int kBand = 64;  // rows of the dual matrix that a thread takes at a time
+
 // Whether every clustering obeys cut c, and its multiplier has the right sign.
 bool is_valid(const Cuts& cuts, int c, const Problem& problem, bool whole) {
   const auto [apex, members] = cuts[c];
@@ -35,7 +37,7 @@ bool is_valid(const DualBlock& dual, const Problem& problem, bool whole, std::si
     if (!is_valid(cuts, c, problem, whole)) return false;
   const auto finite = [](double value) { return std::isfinite(value); };
   return std::ranges::all_of(dual.values, finite) && std::ranges::all_of(dual.vectors, finite) &&
-         std::ranges::all_of(dual.ceiling, [](float value) { return value > -kInfinity; }) &&
+         std::ranges::count_if(dual.ceiling, [](float value) { return !(value > -kInfinity); }) == 0 &&
          std::ranges::all_of(problem.conflicts.pairs(),
                              [&](Pair p) { return finite(dual.ceiling[p.b * (p.b + 1ULL) / 2 + p.a]); });
 }
@@ -119,10 +121,42 @@ bool build_matrix(const Problem& problem, const DualPoint& point, const BlockLay
       finite &= std::isfinite(g[i * n + j]);
     });
   for (auto [a, b] : problem.conflicts.pairs()) g[b * n + a] = kInfinity;
-  for (std::size_t i = 0; i < n; ++i)
-    for (std::size_t j = 0; j <= i; ++j)
-      g[i * n + j] = lesser(g[i * n + j], point.unit * dual.ceiling[i * (i + 1) / 2 + j]);
+  parallel_ranges(static_cast<int>(n), kBand, threads_for(1.0 * n * n, threads),
+                  [&](std::size_t begin, std::size_t end) {
+                    for (std::size_t i = begin; i < end; ++i)
+                      for (std::size_t j = 0; j <= i; ++j)
+                        g[i * n + j] = lesser(g[i * n + j], point.unit * dual.ceiling[i * (i + 1) / 2 + j]);
+                  });
   return finite;
+}
+
+// Sets a = G q, and returns the Frobenius norm of G, whose entries are of the order of `unit`.
+double multiply_and_measure(const double* g, const std::vector<double>& q, double unit,
+                            std::vector<double>& a, int threads) {
+  const int n = static_cast<int>(q.size());
+  const double scale = 1 / unit;  // keeps the squares in range
+  std::vector<std::vector<double>> parts((n + kBand - 1) / kBand);
+  const double total = parallel_sum(n, kBand, threads, [&](int begin, int end) {
+    std::vector<double>& part = parts[begin / kBand];
+    part.resize(end);
+    double squares = kUnderflow;
+    for (int i = begin; i < end; ++i) {
+      const double* row = g + static_cast<std::size_t>(i) * n;
+      double sum = row[i] * q[i];
+#pragma omp simd reduction(+ : sum, squares)
+      for (int j = 0; j < i; ++j) {
+        sum += row[j] * q[j];
+        part[j] += row[j] * q[i];
+        squares += 2 * (row[j] * scale) * (row[j] * scale);
+      }
+      part[i] += sum;
+      squares += (row[i] * scale) * (row[i] * scale);
+    }
+    return squares;
+  });
+  for (const std::vector<double>& part : parts)
+    for (std::size_t j = 0; j < part.size(); ++j) a[j] += part[j];
+  return std::sqrt(total) * unit;
 }
 
 // B = lift lift' raises the least eigenvalues to the largest of them.
@@ -151,22 +185,9 @@ std::optional<double> block_bound(const Problem& problem, const DualPoint& point
   Scratch<double> g(stride * n);
   if (!build_matrix(problem, point, layout, block, root, g.data(), threads, control)) return {};
 
-  const double scale = 1 / point.unit;  // keeps the squares in range
-  double squares = kUnderflow;
-  for (int i = 0; i < n; ++i) {
-    const double* row = &g[i * stride];
-    double sum = row[i] * q[i];
-#pragma omp simd reduction(+ : sum, squares)
-    for (int j = 0; j < i; ++j) {
-      sum += row[j] * q[j];
-      a[j] += row[j] * q[i];
-      squares += 2 * (row[j] * scale) * (row[j] * scale);
-    }
-    a[i] += sum;
-    squares += (row[i] * scale) * (row[i] * scale);
-  }
+  const int team = threads_for(1.0 * n * n, threads);
+  const double norm = multiply_and_measure(g.data(), q, point.unit, a, team);
   const double along = std::inner_product(a.begin(), a.end(), q.begin(), 0.0);
-  const double norm = std::sqrt(squares) * point.unit;
   const std::vector<double> lift = lift_of(dual);
   const double lifted = std::inner_product(lift.begin(), lift.end(), lift.begin(), 0.0);
   double cliques = 0;
@@ -177,12 +198,15 @@ std::optional<double> block_bound(const Problem& problem, const DualPoint& point
   const double t = (wanted - rest) / rank;
 
   for (int i = 0; i < n; ++i) a[i] = (along + t + norm + std::abs(t)) / 2 * q[i] - a[i];
-  syrk("N", n, rank, 1, lift.data(), n, 1, g.data(), n);
-  double trace = 0;
-  for (int i = 0; i < n; ++i) {
-    for (int j = 0; j <= i; ++j) g[i * stride + j] += a[i] * q[j] + q[i] * a[j];
-    trace += g[i * stride + i] -= t;
-  }
+  const double trace = parallel_sum(n, kBand, team, [&](int begin, int end) {
+    gemm("NT", end, end - begin, rank, 1, lift.data(), n, &lift[begin], n, 1, &g[begin * stride], n);
+    double sum = 0;
+    for (int i = begin; i < end; ++i) {
+      for (int j = 0; j <= i; ++j) g[i * stride + j] += a[i] * q[j] + q[i] * a[j];
+      sum += g[i * stride + i] -= t;
+    }
+    return sum;
+  });
   if (!std::isfinite(trace) || control.stopped() || !cholesky_succeeds(n, g.data(), threads, control))
     return {};
   if (factor) *factor = std::move(g);

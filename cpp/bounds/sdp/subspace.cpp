@@ -113,8 +113,9 @@ const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix,
   multiply(matrix, basis_, image_, threads);
   multiply_transposed(basis_, image_, vmv_, threads, true);
   multiply_transposed(basis_, basis_, vv_, threads, true);
-  level_ = !whole && level > 0 && has_small_residuals(level) ? level : 0;
-  if (level_ > 0) {
+  spared_level_.reset();
+  if (!whole && level > 0 && has_small_residuals(level)) {
+    spared_level_ = level;
     residual_.reset(n, 0);
   } else {
     find_residuals(whole ? n : active, threads);
@@ -186,7 +187,7 @@ void Subspace<Real>::keep(int count, int threads) {
         for (int j = 0; j < found; ++j) mix_[row][j + 1] = static_cast<Real>(weights[j * size + a]);
     multiply(*source, mix_, next_, threads, first > 0);
   }
-  if (level_ > 0) follow_residuals(found, threads);
+  if (spared_level_) follow_residuals(found, threads);
   std::swap(basis_, next_);
   for (int i = 0; i < n; ++i) {
     basis_[i][0] = fixed_[i];
@@ -206,7 +207,7 @@ void Subspace<Real>::follow_residuals(int count, int threads) {
     step[j] = static_cast<Real>(sdp::kResidualStep);
     for (int a = 0; a < basis_.columns; ++a) along[j] += vmv_[0][a] * mix_[a][j];
   }
-  const Real level = static_cast<Real>(level_), nearest = static_cast<Real>(sdp::kLeastDistance);
+  const Real level = static_cast<Real>(*spared_level_), nearest = static_cast<Real>(sdp::kLeastDistance);
   parallel_for_fixed(blocks_for(n), threads_for(4.0 * n * stride, threads), [&](int band) {
     for (int i = band * kLanes; i < std::min(n, (band + 1) * kLanes); ++i) {
       Real* vector = next_[i];

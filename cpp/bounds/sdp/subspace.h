@@ -1,7 +1,7 @@
 // Tracks the top eigenpairs of a slowly changing matrix, on the complement of one fixed unit vector.
 #pragma once
 
-#include <span>
+#include <optional>
 
 #include "base/random.h"
 #include "linalg/dense.h"
@@ -36,7 +36,8 @@ class Subspace {
   // The operations of the last `refine` and `keep`: large products, tall ones and the small eigenproblem.
   double step_work() const {
     const double n = basis_.rows, lanes = image_.stride + residual_.stride, size = independent_.size();
-    return 0.0125 * sizeof(Real) * n * lanes * (n + 2 * lanes) + size * size * (150 + 0.3 * size);
+    return 0.0125 * sizeof(Real) * n * lanes * (n + 2 * lanes) +
+           size * size * (150 + 0.3 * size * (1 + size / 250));
   }
 
  private:
@@ -52,7 +53,7 @@ class Subspace {
   std::vector<int> independent_;  // columns of [V R]
   std::vector<double> factor_, small_, values_;
   double fixed_value_ = 0;
-  double level_ = 0;  // if the last step spared the residuals
+  std::optional<double> spared_level_;  // if the last step spared the residuals
   Random random_;
   double tolerance_;
   bool crowded_;
