@@ -87,9 +87,14 @@ class NodeSolver : public Attempt {
 
   // Early cuts go stale fast, so a root's first rounds are short.
   int iterations(int round) const {
-    const int most =
-        is_root_ && problem_.points.n >= sdp::kLongRoundPoints ? sdp::kLongRound : sdp::kShortRound;
-    return is_root_ ? std::min(sdp::kFirstRound + (round - 1) * sdp::kRoundGrowth, most) : most;
+    const int n = problem_.points.n;
+    if (!is_root_) return sdp::kShortRound;
+    const int first = sdp::kFirstRound + (round - 1) * sdp::kRoundGrowth;
+    if (n < sdp::kLongRoundPoints) return std::min(first, sdp::kShortRound);
+    if (first <= sdp::kLongRound) return first;
+    const bool large = n >= sdp::kLongestRoundPoints && problem_.within(kCannotLinks) && !task_.charge;
+    return std::clamp(2 * round + sdp::kFirstRound - 2, sdp::kLongRound,
+                      large ? sdp::kLongestRound : sdp::kLongRound);
   }
 
   Outcome wrap_up(bool has_progress) {

@@ -38,11 +38,11 @@ constexpr double kUndecided =
 
 // Eigenvectors
 constexpr double kActiveShare = 0.3;    // of the weak ones, that an iteration refines at first
-constexpr int kFullEvery = 8;           // one iteration in this many searches among the residuals in any case
+constexpr int kFullEvery = 12;          // one iteration in this many searches among the residuals in any case
 constexpr double kSmallResidual = 0.1;  // of an eigenvalue: below this, a step along the residual will do
 constexpr double kResidualStep = 0.8;   // its length, where 1 is the power method
 constexpr int kFirstSpares = 3;         // tracked beyond the rank
-constexpr int kPointsPerSpare = 250;    // and one more for this many points
+constexpr int kPointsPerSpare = 400;    // and one more for this many points
 constexpr int kRankPerSpare = 14;       // and for this many in the rank
 constexpr int kMostSpares = 24;         // what that may grow to on few points
 constexpr int kWholeTiles = 256;        // from this many points on, widths are rounded up to whole tiles
@@ -50,26 +50,28 @@ constexpr double kLeastDistance = 0.25;  // of a diagonal entry from the eigenva
 constexpr double kRoughGap = 1e-3;       // from here up, single precision serves for estimates
 
 // Limits raise many diagonal entries to the eigenvalues' threshold, and their eigenvectors come and go
-constexpr int kCrowdedSpares = 8;           // in place of kFirstSpares
-constexpr double kCrowdedDistance = 0.02;   // in place of kLeastDistance, over the penalty
-constexpr double kRankMemory = 0.995;       // the share of the tracked ones that outlasts an iteration
-constexpr double kCrowdedMemory = 0.98;     // in place of kLeverageMemory
-constexpr double kCrowdedStiffness = 0.12;  // and of kStiffness
-constexpr double kCrowdedSurcharge = 0.25;  // of kSurcharge
-constexpr int kCrowdedPatience = 2;         // times kFarWindow
+constexpr int kCrowdedSpares = 8;            // in place of kFirstSpares
+constexpr double kCrowdedDistance = 0.02;    // in place of kLeastDistance, over the penalty
+constexpr double kRankMemory = 0.995;        // the share of the tracked ones that outlasts an iteration
+constexpr double kCrowdedMemory = 0.98;      // in place of kLeverageMemory
+constexpr double kCrowdedStiffness = 0.12;   // and of kStiffness
+constexpr double kCrowdedSurcharge = 0.375;  // of kSurcharge
+constexpr int kCrowdedPatience = 2;          // times kFarWindow
 
 // Rounds
-constexpr int kFirstRound = 8;         // iterations before the first separation at a root
-constexpr int kRoundGrowth = 3;        // each round has this many more
-constexpr int kShortRound = 10;        // iterations between separations
-constexpr int kLongRound = 16;         // the same at a root of many points
-constexpr int kLongRoundPoints = 128;  // how many that is
-constexpr int kLastSteps = 7;          // if no more look enough for the proof, they follow a round at once
-constexpr double kAim = 0.9;           // of the allowance: the gap that the last iterations aim at
-constexpr double kSurcharge = 3e-3;    // on the incumbent at first, as a share of its cost
-constexpr double kFineGap = 6e-5;      // below this it starts at a third, since what it distorts would show
-constexpr int kSurchargeLead = 4;      // it starts this many rounds before the shortfall would fall below it
-constexpr int kSurchargeWindow = 6;    // rounds over which its effect is judged
+constexpr int kFirstRound = 8;            // iterations before the first separation at a root
+constexpr int kRoundGrowth = 3;           // each round has this many more
+constexpr int kShortRound = 10;           // iterations between separations
+constexpr int kLongRound = 16;            // the same at a root of many points
+constexpr int kLongRoundPoints = 128;     // how many that is
+constexpr int kLongestRound = 28;         // what it grows to later, without limits,
+constexpr int kLongestRoundPoints = 512;  // on this many
+constexpr int kLastSteps = 7;             // if no more look enough for the proof, they follow a round at once
+constexpr double kAim = 0.95;             // of the allowance: the gap that the last iterations aim at
+constexpr double kSurcharge = 2e-3;       // on the incumbent at first, as a share of its cost
+constexpr double kFineGap = 6e-5;    // below this it starts at a third, since what it distorts would show
+constexpr int kSurchargeLead = 4;    // it starts this many rounds before the shortfall would fall below it
+constexpr int kSurchargeWindow = 6;  // rounds over which its effect is judged
 constexpr double kSurchargeStall = 0.8;  // it shrinks if they leave this share of the shortfall
 
 // Ending. A node stalls if a window of rounds leaves some share of its shortfall.
