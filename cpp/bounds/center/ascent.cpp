@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "base/parallel.h"
 #include "bounds/center/crowds.h"
@@ -19,9 +20,15 @@ constexpr float kNever = -1e30f;
 
 // A column's terms at the starting prices, in the blocks that it can reach.
 struct Footprint {
-  std::vector<int> blocks;
-  Aligned<float> terms;  // in units of each point's smoothing width
+  std::span<int> blocks;
+  std::span<float> terms;  // in units of each point's smoothing width
   double gain = 0;
+};
+
+// The memory of a run of columns' footprints.
+struct Shelf {
+  std::vector<int> blocks;
+  Scratch<float> terms;
 };
 
 // The negated bound, as a function of x with  price = start + x * sqrt(scale * upper):
@@ -54,13 +61,11 @@ class SmoothedBound {
     const Aligned<double> reach = dual.reach(highest);
     threads_ = threads_for(10.0 * columns_ * slots_, threads);
     tolls_.emplace(dual, width_, stride_, highest, upper, threads_);
+    shelves_.resize((columns_ + column_grain() - 1) / column_grain());
     for_columns([&](int begin, int end) {
-      std::vector<std::uint8_t> flags(reach.size());
-      std::vector<int> near;
+      lay_out(reach, begin, end);
       for (int j = begin; j < end; ++j) {
-        dual.blocks.flag_near(dual.pool[j].center.data(), reach.data(), 1, flags.data());
-        take_flags(flags.data(), static_cast<int>(flags.size()), near);
-        measure(dual.pool[j], near, footprints_[j]);
+        measure(dual.pool[j], footprints_[j]);
         // Smoothing lifts some gains more than others. Taking that off makes the exact ones come out level.
         offsets_[j] = footprints_[j].gain - gain_change(footprints_[j], 1);
       }
@@ -147,9 +152,31 @@ class SmoothedBound {
   double first_step() const { return relative_width_; }
 
  private:
+  int column_grain() const { return slots_ > kGrain ? 1 : std::clamp((columns_ + 3) / 4, 1, 128); }
+
   template <class Body>
   void for_columns(const Body& body) const {
-    parallel_ranges(columns_, slots_ > kGrain ? 1 : std::min(128, (columns_ + 3) / 4), threads_, body);
+    parallel_ranges(columns_, column_grain(), threads_, body);
+  }
+
+  // Gives each of these columns the blocks that are near it, and room for their terms.
+  void lay_out(const Aligned<double>& reach, int begin, int end) {
+    Shelf& shelf = shelves_[begin / column_grain()];
+    std::vector<std::uint8_t> flags(reach.size());
+    std::vector<int> near;
+    std::vector<std::size_t> starts = {0};
+    for (int j = begin; j < end; ++j) {
+      dual_.blocks.flag_near(dual_.pool[j].center.data(), reach.data(), 1, flags.data());
+      take_flags(flags.data(), static_cast<int>(flags.size()), near);
+      shelf.blocks.insert(shelf.blocks.end(), near.begin(), near.end());
+      starts.push_back(shelf.blocks.size());
+    }
+    shelf.terms.resize(shelf.blocks.size() * kLanes);
+    for (int j = begin; j < end; ++j) {
+      const std::size_t first = starts[j - begin], count = starts[j - begin + 1] - first;
+      footprints_[j] = {std::span(shelf.blocks).subspan(first, count),
+                        std::span(shelf.terms).subspan(first * kLanes, count * kLanes)};
+    }
   }
 
   void allow_for_outliers() {
@@ -201,14 +228,12 @@ class SmoothedBound {
     for (int s : dual_.unsettled) set(s, kBranchTrust, kBranchStride);
   }
 
-  MSSC_KERNEL void measure(const Column& column, const std::vector<int>& near, Footprint& footprint) const {
+  MSSC_KERNEL void measure(const Column& column, Footprint& footprint) const {
     const Blocks& blocks = dual_.blocks;
-    footprint.blocks.resize(near.size());
-    footprint.terms.resize(near.size() * kLanes);
     std::size_t kept = 0;
     double gain[kLanes] = {};
     const double unit = 1 / upper_;
-    for (int b : near) {
+    for (int b : footprint.blocks) {
       double distance[kLanes];
       blocks.distances(b, column.center.data(), distance);
       const double *w = &blocks.w[b * kLanes], *price = &dual_.price[b * kLanes];
@@ -225,8 +250,8 @@ class SmoothedBound {
       footprint.blocks[kept] = b;
       kept += live;
     }
-    footprint.blocks.resize(kept);
-    footprint.terms.resize(kept * kLanes);
+    footprint.blocks = footprint.blocks.first(kept);
+    footprint.terms = footprint.terms.first(kept * kLanes);
     footprint.gain = lane_sum(gain);
     for (int j : column.excluded) {
       const int point = dual_.exclusion.points[j], slot = blocks.slot_of[point];
@@ -303,7 +328,7 @@ class SmoothedBound {
     for (int j = 0; j < columns_; ++j) {
       const float share = static_cast<float>(shares_[j]);
       if (share == 0) continue;
-      const std::vector<int>& blocks = footprints_[j].blocks;
+      const std::span<const int> blocks = footprints_[j].blocks;
       std::size_t at =
           begin ? std::lower_bound(blocks.begin(), blocks.end(), begin / kLanes) - blocks.begin() : 0;
       for (; at < blocks.size() && blocks[at] < end / kLanes; ++at) {
@@ -323,6 +348,7 @@ class SmoothedBound {
   Aligned<float> width_;                  // relative to `upper`
   Aligned<float> stride_, cap_, change_;  // of a price, in widths: for one unit of x, at most, and now
   Aligned<double> dragged_;
+  std::vector<Shelf> shelves_;
   std::vector<Footprint> footprints_;
   SmoothedRents rents_;
   std::optional<SmoothedTolls> tolls_;

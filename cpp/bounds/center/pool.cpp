@@ -1,7 +1,6 @@
 #include "bounds/center/pool.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "bounds/center/mean_shift.h"
@@ -88,19 +87,23 @@ void renew_pool(Dual& dual, std::vector<Column> candidates, double top, double r
   std::erase_if(pool, [&](const Column& column) { return column.idle >= most_idle; });
 
   // A center at distance r from a local maximum gains at most weight * r^2 less.
-  std::multimap<double, std::size_t> by_first;
-  for (std::size_t j = 0; j < pool.size(); ++j) by_first.emplace(pool[j].center[0], j);
+  std::vector<std::pair<double, std::size_t>> by_first;
+  for (std::size_t j = 0; j < pool.size(); ++j) by_first.emplace_back(pool[j].center[0], j);
+  std::ranges::sort(by_first);
+  const auto from = [&](double first) {
+    return std::ranges::lower_bound(by_first, std::pair{first, std::size_t{0}});
+  };
   for (Column& column : candidates) {
     const double radius = std::sqrt(resolution / column.weight), first = column.center[0];
-    const bool known = std::any_of(
-        by_first.lower_bound(first - radius), by_first.upper_bound(first + radius), [&](auto entry) {
-          const Column& other = pool[entry.second];
-          return other.kind == column.kind && other.gain >= column.gain - resolution &&
-                 squared_distance(other.center.data(), column.center.data(), dual.blocks.d) <=
-                     radius * radius;
-        });
+    bool known = false;
+    for (auto at = from(first - radius); !known && at != by_first.end() && at->first <= first + radius;
+         ++at) {
+      const Column& other = pool[at->second];
+      known = other.kind == column.kind && other.gain >= column.gain - resolution &&
+              squared_distance(other.center.data(), column.center.data(), dual.blocks.d) <= radius * radius;
+    }
     if (known) continue;
-    by_first.emplace(first, pool.size());
+    by_first.emplace(from(first), first, pool.size());
     pool.push_back(std::move(column));
   }
   if (pool.empty()) pool.push_back({{dual.problem.points.row(0), dual.problem.points.row(1)}});

@@ -1,5 +1,7 @@
 #include "bounds/center/smoothed_tolls.h"
 
+#include <bit>
+
 #include "base/parallel.h"
 #include "bounds/center/triple_choice.h"
 
@@ -7,6 +9,7 @@ namespace mssc {
 namespace {
 
 constexpr int kGrain = 64, kMostTollRuns = 32;  // triples in a run; each run has its own sums
+constexpr int kColumnGrain = 64;
 constexpr float kFar = -1e6f;
 constexpr float kFirstToll = 0.02f;  // in widths: at 0 its hinge would have no slope
 constexpr double kTollStride = 2;    // against that of a price
@@ -15,21 +18,25 @@ constexpr double kDrag = 0.5;        // of a toll on each of its prices
 using Choice = SoftChoice<float>;
 
 struct Entry {
-  int triple;
+  int triple, column;
   float terms[3];
 };
 
 // Keeps the triples of which two points can be taken: those whose term, with `room` added, is positive.
-MSSC_KERNEL void list_reached(const Tolls& highest, const double* center, const std::vector<int>& near,
-                              const double* room, const double* unit, std::vector<Entry>& entries) {
+MSSC_KERNEL void list_reached(const Tolls& highest, int column, const double* center,
+                              const std::vector<int>& near, const double* room, const double* unit,
+                              std::vector<Entry>& entries) {
   for (int b : near) {
     double term[3][kLanes];
     Tolls::terms(highest.block(b), highest.dimension(), center, term);
     int reached[kLanes];
     MSSC_LANES(i) reached[i] = (term[0][i] > 0) + (term[1][i] > 0) + (term[2][i] > 0);
-    for (int i = 0, s = b * kLanes; i < kLanes; ++i, ++s) {
-      if (reached[i] < 2) continue;
-      Entry& entry = entries.emplace_back(Entry{s, {}});
+    unsigned pairs = 0;
+#pragma omp simd reduction(| : pairs)
+    for (int i = 0; i < kLanes; ++i) pairs |= static_cast<unsigned>(reached[i] >= 2) << i;
+    for (; pairs; pairs &= pairs - 1) {
+      const int i = std::countr_zero(pairs), s = b * kLanes + i;
+      Entry& entry = entries.emplace_back(Entry{s, column, {}});
       for (int p = 0; p < 3; ++p)
         entry.terms[p] = static_cast<float>(greater<double>((term[p][i] - room[3 * s + p]) * unit[s], kFar));
     }
@@ -66,12 +73,13 @@ void SmoothedTolls::list_entries(const Aligned<double>& highest) {
     unit.push_back(1 / (cut.width * upper_));
   }
   const int columns = static_cast<int>(dual_.pool.size());
-  std::vector<std::vector<Entry>> reached(columns);
-  parallel_ranges(columns, 64, threads_, [&](int begin, int end) {
+  std::vector<std::vector<Entry>> reached((columns + kColumnGrain - 1) / kColumnGrain);
+  parallel_ranges(columns, kColumnGrain, threads_, [&](int begin, int end) {
     std::vector<int> near;
     for (int j = begin; j < end; ++j) {
       tolls.list_near(dual_.pool[j].center.data(), near);
-      list_reached(tolls, dual_.pool[j].center.data(), near, room.data(), unit.data(), reached[j]);
+      list_reached(tolls, j, dual_.pool[j].center.data(), near, room.data(), unit.data(),
+                   reached[begin / kColumnGrain]);
     }
   });
   for (const auto& entries : reached)
@@ -85,10 +93,10 @@ void SmoothedTolls::list_entries(const Aligned<double>& highest) {
   columns_.assign(size, columns);
   terms_.assign(3 * size, kFar);
   choices_.resize(4 * size);
-  for (int j = 0; j < columns; ++j)
-    for (const Entry& entry : reached[j]) {
+  for (const auto& entries : reached)
+    for (const Entry& entry : entries) {
       const int at = cuts_[entry.triple].end++;
-      columns_[at] = j;
+      columns_[at] = entry.column;
       for (int p = 0; p < 3; ++p) terms_[(at / kLanes * 3 + p) * kLanes + at % kLanes] = entry.terms[p];
     }
 }
