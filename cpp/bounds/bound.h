@@ -14,6 +14,7 @@ struct Outcome {
   bool out_of_work = false;      // it gave up on one step, which may succeed with a higher limit
   bool short_of_memory = false;  // it gave up, but would not have with more
   bool hopeless = false;         // no tree of a size that can be searched would close it
+  bool postponed = false;        // it has raised the bound much, and goes on from `warm` when its turn comes
   std::optional<Question> question =
       {};  // on the node's points; none if the solution looks like a clustering
   std::shared_ptr<WarmStart> warm = {};

@@ -17,6 +17,7 @@ constexpr double kBranchBytes = 400;     // in the tree, without evidence
 constexpr double kSmallProblem = 12000;  // points times (k + d + 10)
 constexpr double kShortSolve = 0.02;     // seconds
 constexpr int kSortedOnce = 200'000;     // points
+constexpr int kLargeNode = 16'000;       // points
 constexpr int kEnumerable = 12;          // points whose clusterings the tree can list
 constexpr int kBlindPoints = 20;         // up to here it branches even if no bound helps
 constexpr double kWarmStartBytes = 1 << 30;
@@ -243,7 +244,9 @@ std::optional<Ending> Search::solve_batch(Schedule& schedule) {
   const auto most =
       static_cast<std::int64_t>(std::clamp(std::min(solved / 3.0, kBatchBytes / each), 32.0, 128.0));
   const double affordable = 2 + positive(budget_.left()) * solved / (budget_.spent() + 1);
-  const auto wanted = std::min(std::clamp<std::int64_t>(solved, 2, most), settings_.node_limit - solved);
+  // A large node keeps the threads busy by itself, and the work should go to the weakest.
+  const std::int64_t width = root_.problem.points.n > kLargeNode ? solved / 8 : solved;
+  const auto wanted = std::min(std::clamp<std::int64_t>(width, 2, most), settings_.node_limit - solved);
   const std::vector<int> leaves = tree_.best_open(affordable < wanted ? affordable : wanted);
   const int count = static_cast<int>(leaves.size());
   const int workers = static_cast<int>(std::clamp<double>(limit / 2 / each, 1, threads_now()));
@@ -264,6 +267,7 @@ std::optional<Ending> Search::solve_batch(Schedule& schedule) {
     if (used) schedule.prefer(used);
     if (fate == Fate::kClosed) tree_.close(leaves[i]);
     if (fate == Fate::kSplit) tree_.split(leaves[i], *outcome.question, outcome.warm);
+    if (fate == Fate::kPostponed) tree_.postpone(leaves[i], outcome.warm);
     if (fate == Fate::kGaveUp) ending = outcome.short_of_memory ? Ending::kMemoryLimit : Ending::kGaveUp;
     tree_.count(fate != Fate::kGaveUp, 0);
   }
@@ -325,6 +329,8 @@ Search::Fate Search::decide(const NodeTask& task, Outcome& outcome) {
   const int n = task.problem().points.n;
   if (task.closed() || outcome.hopeless) return Fate::kClosed;
   if (task.control.stopped() || task.budget_left <= 0) return Fate::kOpen;
+  if (outcome.warm) outcome.warm->first_row = task.node.first_row;
+  if (outcome.postponed) return Fate::kPostponed;
   if (outcome.gave_up && n > kBlindPoints) return Fate::kGaveUp;
   // With nothing fractional to branch on, a tiny shortfall is most likely rounding. A few levels more tell.
   const double missing = (task.goal() - task.proven) / task.total();
@@ -332,7 +338,6 @@ Search::Fate Search::decide(const NodeTask& task, Outcome& outcome) {
     return Fate::kClosed;
   if (!outcome.question) outcome.question = any_question(task.problem());
   std::visit([&](auto& question) { question = question.renumbered(task.node.first_row); }, *outcome.question);
-  if (outcome.warm) outcome.warm->first_row = task.node.first_row;
   return Fate::kSplit;
 }
 

@@ -28,7 +28,7 @@ class Search {
   std::vector<int> conflict;  // after Ending::kInfeasible, the rows at fault, if any are known
 
  private:
-  enum class Fate { kOpen, kClosed, kGaveUp, kSplit };
+  enum class Fate { kOpen, kClosed, kGaveUp, kSplit, kPostponed };
   struct NodeResult {
     Fate fate = Fate::kOpen;
     Outcome outcome;

@@ -101,6 +101,13 @@ void Tree::split(int leaf, Question question, const std::shared_ptr<const WarmSt
   if (warm) warm_bytes_ += warm->bytes();
 }
 
+void Tree::postpone(int leaf, const std::shared_ptr<const WarmStart>& warm) {
+  const std::lock_guard lock(mutex_);
+  forget_warm_start(leaf);
+  nodes_[leaf].warm = warm;
+  warm_bytes_ += warm->bytes();
+}
+
 void Tree::count(std::int64_t nodes, double work) {
   const std::lock_guard lock(mutex_);
   progress_.nodes += nodes;
@@ -167,7 +174,7 @@ std::shared_ptr<const WarmStart> Tree::warm_start(int node) const {
 
 void Tree::forget_warm_start(int node) {
   const auto warm = std::exchange(nodes_[node].warm, nullptr);
-  if (warm && !nodes_[node % 2 ? node + 1 : node - 1].warm) warm_bytes_ -= warm->bytes();
+  if (warm && warm != nodes_[node % 2 ? node + 1 : node - 1].warm) warm_bytes_ -= warm->bytes();
 }
 
 void Tree::trim_warm_starts(double bytes) {

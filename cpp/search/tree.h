@@ -35,6 +35,7 @@ class Tree {
   std::vector<int> best_open(int count);
   void close(int leaf);
   void split(int leaf, Question question, const std::shared_ptr<const WarmStart>& warm);
+  void postpone(int leaf, const std::shared_ptr<const WarmStart>& warm);
   void count(std::int64_t nodes, double work);
 
   // Takes the best leaves off the queue, until `graft` brings back what was found below them.

@@ -23,6 +23,22 @@ struct Fixture {
   }
 };
 
+TEST_CASE_FIXTURE(Fixture, "a postponed leaf waits for weaker ones, with a warm start of its own") {
+  struct Start : WarmStart {
+    std::size_t bytes() const override { return 100; }
+  };
+  const auto shared = std::make_shared<const Start>(), own = std::make_shared<const Start>();
+  tree.split(0, SameCluster{{0, 1}}, shared);
+  prove(1, 0.5);
+  tree.postpone(1, own);
+  CHECK(tree.best_open(2) == std::vector{2, 1});
+  tree.trim_warm_starts(200);
+  CHECK(tree.warm_start(1) == own);
+  tree.trim_warm_starts(100);
+  CHECK_FALSE(tree.warm_start(1));
+  CHECK(tree.warm_start(2) == shared);
+}
+
 TEST_CASE_FIXTURE(Fixture, "the bound is the least over the leaves, and only their evidence is kept") {
   Random random(0);
   std::vector<double> claimed(1);

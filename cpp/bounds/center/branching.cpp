@@ -14,53 +14,69 @@ struct Result {
   double outlook, work;
 };
 
+Result take_steps(Dual& dual, int steps, double inexactness, const NodeTask& task, int threads) {
+  measure_columns(Field(dual), dual.pool, threads);
+  double work = 0;
+  for (int step = 0; step < steps; ++step)
+    work += ascend(dual, std::sqrt(2 * inexactness), kTrialPace, task.upper(), threads, task.control);
+  return {dual.bound(dual.mean_gain()), work};
+}
+
 class Trials {
  public:
-  Trials(const Dual& dual, const CenterStart& start, const NodeTask& task)
-      : whole_(dual.problem), start_(start), task_(task), groups_(whole_.points.n) {
-    std::iota(groups_.begin(), groups_.end(), 0);
-    if (!has_coarse_trials(dual)) return;
-    for (int& group : groups_) group = dual.blocks.slot_of[group] / kLanes;
-    coarse_ = Problem{dual.blocks.coarsen(), whole_.k, {}};
-    scatter_ = Moments(whole_.points.x, whole_.points.w, groups_, dual.blocks.count).cost;
+  Trials(const Dual& dual, const CenterStart& start, const NodeTask& task, double& work)
+      : problem_(&dual.problem), start_(&start), task_(task) {
+    if (has_coarse_trials(dual)) work += kStepWork * move_to_coarse_copy(dual);
+    same_.resize(problem_->points.n);
+    std::iota(same_.begin(), same_.end(), 0);
   }
 
   Result under(Pair pair, bool apart) const {
-    Constraints decisions{{}, whole_.conflicts.pairs()};
+    Constraints decisions{{}, problem_->conflicts.pairs()};
     (apart ? decisions.cannot_link : decisions.must_link).push_back(pair);
-    const Reduction child(whole_.points, whole_.k, decisions);
+    const Reduction child(problem_->points, problem_->k, decisions);
     Dual dual(child.problem, 1);
-    start_.hand_to(dual, child.group_of, child.constant);
-    return step(dual, child.constant);
+    start_->hand_to(dual, child.group_of, child.constant);
+    const auto [outlook, work] = take_steps(dual, 1, start_->inexactness, task_, 1);
+    return {child.constant + outlook, work};
   }
 
-  Result under(const RegionSplit& split, bool more) const { return with(split.child(more, whole_.k)); }
+  Result under(const RegionSplit& split, bool more) const { return with(split.child(more, problem_->k)); }
 
   Result with(std::optional<Region> region) const {
-    Dual dual(coarse_ ? *coarse_ : whole_, 1);
-    start_.hand_to(dual, groups_, 0);
-    for (std::size_t b = 0; b < scatter_.size(); ++b) {
-      double& price = dual.price[dual.blocks.slot_of[b]];
-      price = positive(price - scatter_[b]);
-    }
+    Dual dual(*problem_, 1);
+    start_->hand_to(dual, same_, 0);
     if (region) confine(std::move(*region), dual.regions, dual.pool);
-    return step(dual, 0);
+    return take_steps(dual, 1, start_->inexactness, task_, 1);
   }
 
  private:
-  Result step(Dual& dual, double constant) const {
-    measure_columns(Field(dual), dual.pool, 1);
-    const double work =
-        ascend(dual, std::sqrt(2 * start_.inexactness), kTrialPace, task_.upper(), 1, task_.control);
-    return {constant + dual.bound(dual.mean_gain()), work};
+  // The copy's prices must settle first, or that would drown what a branch changes. Returns the work.
+  double move_to_coarse_copy(const Dual& whole) {
+    const Points& points = whole.problem.points;
+    Labels groups = whole.blocks.slot_of;
+    for (int& group : groups) group /= kLanes;
+    problem_ = &coarse_.emplace(Problem{whole.blocks.coarsen(), whole.problem.k, {}});
+    Dual dual(*problem_, task_.threads);
+    start_->hand_to(dual, groups, 0);
+    for (const Triple& triple : std::exchange(dual.triples, {})) dual.waive(triple);
+    const std::vector<double> scatter = Moments(points.x, points.w, groups, whole.blocks.count).cost;
+    for (std::size_t b = 0; b < scatter.size(); ++b) {
+      double& price = dual.price[dual.blocks.slot_of[b]];
+      price = positive(price - scatter[b]);
+    }
+    const double inexactness = kCoarseTrialInexactness * start_->inexactness;
+    const double work = take_steps(dual, kSettlingSteps, inexactness, task_, task_.threads).work;
+    start_ = &coarse_start_.emplace(dual, 0, inexactness);
+    return work;
   }
 
-  const Problem& whole_;
-  const CenterStart& start_;
+  const Problem* problem_;
+  const CenterStart* start_;
   const NodeTask& task_;
-  Labels groups_;  // for each point, its stand-in
   std::optional<Problem> coarse_;
-  std::vector<double> scatter_;  // of each block around its stand-in
+  std::optional<CenterStart> coarse_start_;
+  Labels same_;  // each point as a group of its own
 };
 
 }  // namespace
@@ -73,7 +89,7 @@ Candidate best_by_trial(const std::vector<Candidate>& candidates, const Dual& du
                         const NodeTask& task, double& work) {
   const int count = static_cast<int>(candidates.size());
   if (count == 1) return candidates[0];
-  const Trials trials(dual, start, task);
+  const Trials trials(dual, start, task, work);
   // The last trial decides nothing, and shows what the step gains by itself.
   std::vector<Result> results(2 * count + 1);
   parallel_for(2 * count + 1, task.threads, [&](int i) {

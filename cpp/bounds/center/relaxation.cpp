@@ -87,6 +87,8 @@ class Ascent : public Attempt {
       std::ranges::move(climb_from({}), std::back_inserter(candidates));
       top_ = std::max(top_, greatest_gain(candidates));
     }
+    if (verdict == Verdict::kPostponed)
+      return Outcome{.postponed = true, .warm = warm_start(std::move(candidates), inexactness_)};
     if (verdict == Verdict::kExhausted && !start_cutting()) {
       if (try_lp()) return {};
       if (!round_thoroughly()) return branch(std::move(candidates));
@@ -104,7 +106,7 @@ class Ascent : public Attempt {
   }
 
  private:
-  enum class Verdict { kGoOn, kDone, kExhausted, kProofFailed };
+  enum class Verdict { kGoOn, kDone, kExhausted, kPostponed, kProofFailed };
 
   bool has_cuts() const { return tactics_->rounds_between_cuts > 0; }
   const Tactics* cutting() const { return dual_.has_coarse_copy() ? &kCuttingMany : &kCutting; }
@@ -113,6 +115,7 @@ class Ascent : public Attempt {
     return prover_ && framed_.points.d >= kDearDimensions && !dual_.loads && task_.gap < kCheapGap;
   }
   bool awaits_dear_search() const { return has_dear_searches() && prover_->last_work() == 0; }
+  bool is_large_child() const { return is_cut_child() && dual_.has_coarse_copy(); }
   bool is_cut_child() const { return parent_ && has_cuts(); }
   double resolution() const { return tactics_->resolution * inexactness_ * task_.upper() / k_; }
   double point_cost() const { return task_.total() / dual_.blocks.n; }
@@ -212,6 +215,10 @@ class Ascent : public Attempt {
     if (now == Phase::kStalled && !is_worth_proving()) return Verdict::kExhausted;
     if (!prove(prices, now)) return Verdict::kProofFailed;
     if (task_.closed()) return Verdict::kDone;
+    // Other nodes may now be weaker, and so matter more if the search ends early.
+    if (now == Phase::kReporting && is_large_child() &&
+        gap_above(proven()) < kWorthProving * gap_above(parent_->proven))
+      return Verdict::kPostponed;
     if (now == Phase::kReporting) return Verdict::kGoOn;
     if (now == Phase::kStalled && (may_cut() || proof_confirms_guess())) return Verdict::kExhausted;
     return ++misses_ > (prover_->was_surprised() ? kMostSurprises : kMostMisses) ? Verdict::kExhausted
@@ -239,15 +246,17 @@ class Ascent : public Attempt {
     return std::max(task_.node.constant + task_.proven, parent_ ? parent_->proven : 0);
   }
 
+  double gap_above(double bound) const { return task_.node.constant + task_.goal() - bound; }
+
   // The proof at a node that branches counts only if the search ends early, so it must improve much on the
   // last.
   bool is_worth_proving() const {
     if (!parent_ || dual_.loads) return true;
     if (task_.node.constant + trend_.guess() > (1 + kLargeRise) * proven()) return true;
-    if (has_cuts() && trend_.shortfall() < kLeastCutShortfall * task_.allowance()) return false;
+    if (has_cuts() && gap_above(proven()) < kLeastCutGap * task_.allowance()) return false;
     if (!has_cuts() && trend_.deficit() < kNearlyClosed * task_.allowance()) return true;
     const double share = is_hopeless() ? std::max(kWorthProving, 1 - region_gain()) : kWorthProving;
-    return trend_.shortfall() < share * (task_.node.constant + task_.goal() - proven());
+    return trend_.shortfall() < share * gap_above(proven());
   }
 
   // In several dimensions a box search costs many rounds, and far less if the guess is well past the goal.
@@ -276,7 +285,8 @@ class Ascent : public Attempt {
     if (dual_.loads) return trend_.shortfall() < kLimitedCredit * trend_.deficit() + task_.allowance();
     if (is_hopeless() && !may_cut() && !may_ask_regions()) return false;
     // On many points it is cheaper to go on than to cut or branch, while that gains more.
-    if (is_hopeless()) return trend_.shortfall() < (1 + region_gain()) * trend_.deficit() + task_.allowance();
+    if (is_hopeless() || is_large_child())
+      return trend_.shortfall() < (1 + region_gain()) * trend_.deficit() + task_.allowance();
     if (parent_) return true;
     if (has_cuts()) return trend_.shortfall() < kCutTrust * std::max(trend_.deficit(), task_.allowance());
     return trend_.shortfall() < kColdTrust * trend_.deficit();
@@ -302,9 +312,9 @@ class Ascent : public Attempt {
     std::vector<Column> levelled;
     double dearest = 0;
     const int closing_retries = has_cuts() ? kCutClosingRetries : kClosingRetries;
-    for (int retries = now == Phase::kClosing   ? closing_retries
-                       : now == Phase::kStalled ? tactics_->retries
-                                                : 0;
+    for (int retries = now == Phase::kClosing                       ? closing_retries
+                       : now == Phase::kStalled || is_large_child() ? tactics_->retries
+                                                                    : 0;
          ; --retries) {
       if (!prover_->prove(prices, slack, kReportedLag * lag_)) return false;
       dearest = std::max(dearest, prover_->last_work());
@@ -405,18 +415,23 @@ class Ascent : public Attempt {
            ascend_by_lp(dual_, kLpRadius, task_.solve_lp);
   }
 
+  std::shared_ptr<CenterStart> warm_start(std::vector<Column> candidates, double inexactness) {
+    renew_pool(dual_, std::move(candidates), top_, resolution(), tactics_->most_idle);
+    const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
+    start->deficit = trend_.deficit();
+    start->proven = proven();
+    start->search_work = prover_->last_work();
+    return start;
+  }
+
   Outcome branch(std::vector<Column> candidates) {
     if (is_hopeless() && !dual_.loads && !may_ask_regions()) return {.hopeless = true};
-    renew_pool(dual_, std::move(candidates), top_, resolution(), tactics_->most_idle);
     const double inexactness =
         has_cuts() ? kCutChildInexactness * std::max(trend_.deficit(), task_.allowance()) / task_.total()
                    : std::max(inexactness_, (dual_.loads ? kLimitedChildInexactness : kChildInexactness) *
                                                 trend_.shortfall() / task_.total());
-    const auto start = std::make_shared<CenterStart>(dual_, task_.node.constant, inexactness);
+    const auto start = warm_start(std::move(candidates), inexactness);
     const CenterSolution solution(dual_);
-    start->deficit = trend_.deficit();
-    start->proven = proven();
-    start->search_work = prover_->last_work();
     if (is_case()) start->rounded = solution.rounded_labels(task_.random);
     const std::vector<Candidate> options =
         is_case() ? std::vector<Candidate>() : list_branches(solution, *start);
@@ -444,7 +459,9 @@ class Ascent : public Attempt {
   std::vector<Candidate> list_branches(const CenterSolution& solution, const CenterStart& start) {
     std::vector<Candidate> options;
     if (may_ask_regions())
-      for (RegionSplit& split : propose_regions(start, trend_.deficit(), kRegionTrials, task_.random))
+      for (RegionSplit& split :
+           propose_regions(start, trend_.deficit(),
+                           has_coarse_trials(dual_) ? kCoarseRegionTrials : kRegionTrials, task_.random))
         options.emplace_back(std::move(split));
     // Trials of pairs take no account of outliers.
     const bool plain = framed_.within(kCannotLinks);

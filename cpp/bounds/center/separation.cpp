@@ -186,7 +186,9 @@ std::vector<Violated> find_violated(const Dual& whole, const std::vector<int>& s
   restrict_to(stratum, whole, dual);
   Coverage coverage(dual, width);
   std::vector<Violated> found;
-  for (int attempt = 0; attempt < 6 + dual.blocks.n / kPointsPerSearch; ++attempt) {
+  const int spacing =
+      whole.has_coarse_copy() && !whole.triples.empty() ? kPointsPerLaterSearch : kPointsPerSearch;
+  for (int attempt = 0; attempt < 6 + dual.blocks.n / spacing; ++attempt) {
     Slots slots = {random.below(dual.blocks.n)};
     if (!coverage.is_fractional(slots[0])) continue;
     if ((slots[1] = coverage.partner(slots[0], random)) < 0) continue;

@@ -86,6 +86,9 @@ constexpr Tactics kCuttingMany = [] {
   tactics.shortfall_share = 0.1;
   tactics.most_idle = 5;
   tactics.cold = {4, 0.06};
+  tactics.warm = {1, 0.13};
+  tactics.decay = 0.85;
+  tactics.first_warm_proof = 6;
   tactics.slack = 0.08;
   return tactics;
 }();
@@ -176,8 +179,8 @@ constexpr double kAscentPerProof = 1.5;  // work between two searches, in units 
 constexpr int kMostSurprises = 40,
               kMostMisses = 3;  // searches that fall short: with a better center, and without
 // A node that branches proves only a gap below this share of the one that it inherits. Without cuts it also
-// proves a deficit below so many allowances, and with cuts no shortfall below so many.
-constexpr double kWorthProving = 0.55, kNearlyClosed = 0.5, kLeastCutShortfall = 3;
+// proves a deficit below so many allowances, and with cuts nothing once it inherits less than so many.
+constexpr double kWorthProving = 0.55, kNearlyClosed = 0.5, kLeastCutGap = 5;
 constexpr double kLargeRise = 0.03;  // of the bound, which is worth proving however poor the incumbent is
 constexpr int kLevellingPasses = 3;  // a pass falls short where a term reaches zero
 
@@ -259,11 +262,14 @@ constexpr double kCutBytes = 2500, kCutMemoryShare = 0.25;  // for each point, a
 constexpr double kLeastDearDeficit = 0.3;  // the same in more dimensions than that, where nodes are dear
 constexpr double kLeastCutDeficit = 2;     // in points' costs
 constexpr int kPointsPerSearch = 2;        // for a triple
+constexpr int kPointsPerLaterSearch = 4;   // on many points, once there are triples
 constexpr double kFadedToll = 0.2;         // in hinge widths: below this a triple is dropped
 constexpr float kLeastViolation = 0.02f;   // of a new triple
 constexpr double kCutInexactness = 0.25,
-                 kCutChildInexactness = 0.25;  // in deficits: with new cuts, and in a child
-constexpr double kChildInexactness = 0.6;      // in shortfalls, without cuts
+                 kCutChildInexactness = 0.25;                // in deficits: with new cuts, and in a child
+constexpr double kChildInexactness = 0.6;                    // in shortfalls, without cuts
+constexpr int kSettlingSteps = 4, kCoarseRegionTrials = 16;  // on a coarse copy: before the trials, and boxes
+constexpr double kCoarseTrialInexactness = 4;                // there, against a child's
 constexpr Pace kTrialPace{0.55, 0.05, 25};
 
 }  // namespace mssc
