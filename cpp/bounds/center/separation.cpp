@@ -172,24 +172,11 @@ void restrict_to(const std::vector<int>& points, const Dual& whole, Dual& part) 
     if (column.share > 0) part.pool.push_back(column.restarted(column.share));
 }
 
-// From random points of a stratum, replaces each member in turn by the best third for the other two. The most
-// violated come first.
-std::vector<Violated> find_violated(const Dual& whole, const std::vector<int>& stratum, double width,
-                                    Random random) {
-  const Points& all = whole.problem.points;
-  Problem problem{{static_cast<int>(stratum.size()), all.d, {}, {}}, whole.problem.k, {}};
-  for (int i : stratum) {
-    problem.points.x.insert(problem.points.x.end(), all.row(i), all.row(i + 1));
-    problem.points.w.push_back(all.w[i]);
-  }
-  Dual dual(problem, 1);
-  restrict_to(stratum, whole, dual);
-  Coverage coverage(dual, width);
+// From random slots, replaces each member in turn by the best third for the other two.
+std::vector<Violated> search_from_slots(Coverage coverage, int slot_count, int attempts, Random random) {
   std::vector<Violated> found;
-  const int spacing =
-      whole.has_coarse_copy() && !whole.triples.empty() ? kPointsPerLaterSearch : kPointsPerSearch;
-  for (int attempt = 0; attempt < 6 + dual.blocks.n / spacing; ++attempt) {
-    Slots slots = {random.below(dual.blocks.n)};
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    Slots slots = {random.below(slot_count)};
     if (!coverage.is_fractional(slots[0])) continue;
     if ((slots[1] = coverage.partner(slots[0], random)) < 0) continue;
     float paid = 0;
@@ -199,10 +186,36 @@ std::vector<Violated> find_violated(const Dual& whole, const std::vector<int>& s
       slots = {slots[1], third, slots[0]};
       paid = more;
     }
-    if (!(paid > 1 && (paid = coverage.paid(slots)) > 1 + kLeastViolation)) continue;
-    for (int& member : slots) member = stratum[dual.blocks.point_at[member]];
-    found.push_back({paid, slots});
+    if (paid > 1 && (paid = coverage.paid(slots)) > 1 + kLeastViolation) found.push_back({paid, slots});
   }
+  return found;
+}
+
+// Triples of a stratum's points. The most violated come first.
+std::vector<Violated> find_violated(const Dual& whole, const std::vector<int>& stratum, double width,
+                                    Random random, int threads) {
+  const Points& all = whole.problem.points;
+  Problem problem{{static_cast<int>(stratum.size()), all.d, {}, {}}, whole.problem.k, {}};
+  for (int i : stratum) {
+    problem.points.x.insert(problem.points.x.end(), all.row(i), all.row(i + 1));
+    problem.points.w.push_back(all.w[i]);
+  }
+  Dual dual(problem, 1);
+  restrict_to(stratum, whole, dual);
+  const Coverage coverage(dual, width);
+  const int spacing =
+      whole.has_coarse_copy() && !whole.triples.empty() ? kPointsPerLaterSearch : kPointsPerSearch;
+  const int attempts = 6 + dual.blocks.n / spacing;
+  const int runs = whole.has_coarse_copy() ? 1 : 1 + attempts / kSearchesPerRun;
+  const std::uint64_t seed = random.next();
+  std::vector<std::vector<Violated>> lists(runs);
+  parallel_for(runs, threads, [&](int run) {
+    lists[run] = search_from_slots(coverage, dual.blocks.n, attempts / runs, Random(seed, run));
+  });
+  std::vector<Violated> found;
+  for (const std::vector<Violated>& list : lists) found.insert(found.end(), list.begin(), list.end());
+  for (Violated& each : found)
+    for (int& member : each.points) member = stratum[dual.blocks.point_at[member]];
   std::sort(found.rbegin(), found.rend());
   return found;
 }
@@ -239,7 +252,7 @@ void renew_triples(Dual& dual, double width, Random& random, int threads, const 
   std::vector<std::vector<Violated>> found(strata.size());
   const std::uint64_t seed = random.next();
   parallel_for(static_cast<int>(strata.size()), threads, [&](int s) {
-    if (!control.stopped()) found[s] = find_violated(dual, strata[s], width, Random(seed, s));
+    if (!control.stopped()) found[s] = find_violated(dual, strata[s], width, Random(seed, s), threads);
   });
   for (const std::vector<Violated>& list : found)
     for (const auto& [paid, points] : list) {

@@ -263,6 +263,7 @@ constexpr double kLeastDearDeficit = 0.3;  // the same in more dimensions than t
 constexpr double kLeastCutDeficit = 2;     // in points' costs
 constexpr int kPointsPerSearch = 2;        // for a triple
 constexpr int kPointsPerLaterSearch = 4;   // on many points, once there are triples
+constexpr int kSearchesPerRun = 400;       // that one thread takes, where there are few strata
 constexpr double kFadedToll = 0.2;         // in hinge widths: below this a triple is dropped
 constexpr float kLeastViolation = 0.02f;   // of a new triple
 constexpr double kCutInexactness = 0.25,
