@@ -133,9 +133,9 @@ constexpr double kHingeWidth = 3;                        // in its point's scale
 constexpr double kTrust = 0.3;                           // the most that a price rises in one round, relative
 constexpr double kBranchTrust = 0.5, kBranchStride = 3;  // the same for a branch's points; and their stride
 constexpr int kMostShifts = 10;                          // steps of mean shift from one start
-constexpr double kScoutShare = 0.1;  // of the last box search's work, that scouts get in each round
-constexpr double kScoutWay = 0.5;    // the most that one moves towards its point
-constexpr int kPointScouts = 3;      // one in so many goes all the way
+constexpr double kScoutShare = 0.25;  // of the last box search's work, that scouts get in each round
+constexpr double kScoutWay = 0.65;    // the most that one moves towards its point
+constexpr int kPointScouts = 3;       // one in so many goes all the way
 constexpr int kFewestScouts = 5, kMostScouts = 400;
 constexpr int kMostSwapsPerCluster = 12;  // that the heuristic tries after a rounding
 constexpr double kLpShortfall = 1e-6,
