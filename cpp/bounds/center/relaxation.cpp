@@ -453,7 +453,8 @@ class Ascent : public Attempt {
     if (!frame_ || !frame_->has_axes()) return false;
     if (dual_.regions.size() != task_.counts.size()) return false;  // then a child would ignore them too
     const double gain = std::min(1.0, region_gain()) * trend_.deficit();
-    return dual_.regions.size() < kMostRegions && gain > kLeastRegionGain * point_cost();
+    const double least = dual_.blocks.n < kSmallNode ? kLeastSmallRegionGain : kLeastRegionGain;
+    return dual_.regions.size() < kMostRegions && gain > least * point_cost();
   }
 
   std::vector<Candidate> list_branches(const CenterSolution& solution, const CenterStart& start) {

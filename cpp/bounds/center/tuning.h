@@ -241,8 +241,9 @@ constexpr double kMostRegionBytes = 3e8, kRegionMemoryShare = 0.15;  // for a tr
 constexpr double kBelowRootWork = 200;  // for the tree of a node below the root, in units of its own ascent
 
 // Regions without limits.
-constexpr int kFewestRegionPoints = 500;
-constexpr double kLeastRegionGain = 0.5;   // that they must promise, in points' costs
+constexpr int kFewestRegionPoints = 100, kSmallNode = 500;  // points
+constexpr double kLeastRegionGain = 0.5;                    // that they must promise, in points' costs,
+constexpr double kLeastSmallRegionGain = 1.5;               // and on a small node, where pairs are cheap
 constexpr double kRegionReach = 6;         // clusters, whose part of the deficit a branch or two may close
 constexpr int kMostRegionDimensions = 4;   // of the frame
 constexpr std::size_t kMostRegions = 40;   // on one path
