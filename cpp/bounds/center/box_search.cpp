@@ -245,15 +245,17 @@ class Part {
   std::int64_t work_ = 0, visits_ = 0;
 };
 
-Aligned<double> list_terms(const Dual& dual) {
+Scratch<double> list_terms(const Dual& dual) {
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d;
   const std::size_t size = Terms::block_size(d);
-  Aligned<double> terms(blocks.count * size);
-  for (int b = 0; b < blocks.count; ++b) {
-    double* out = std::copy_n(blocks.block(b), d * kLanes, &terms[b * size]);
-    std::copy_n(&blocks.w[b * kLanes], kLanes, std::copy_n(&dual.price[b * kLanes], kLanes, out));
-  }
+  Scratch<double> terms(blocks.count * size);
+  parallel_ranges(blocks.count, kSlotsAtOnce / kLanes, dual.threads, [&](int begin, int end) {
+    for (int b = begin; b < end; ++b) {
+      double* out = std::copy_n(blocks.block(b), d * kLanes, &terms[b * size]);
+      std::copy_n(&blocks.w[b * kLanes], kLanes, std::copy_n(&dual.price[b * kLanes], kLanes, out));
+    }
+  });
   const auto leave_out = [&](int i) {
     terms[blocks.slot_of[i] / kLanes * size + d * kLanes + blocks.slot_of[i] % kLanes] = 0;
   };
@@ -333,7 +335,7 @@ std::optional<BoxProof> search_boxes(const Dual& dual, const BoxGoal& goal, int 
   const Blocks& blocks = dual.blocks;
   const int d = blocks.d, k = dual.problem.k;
   const BoxPlan plan(blocks);
-  const Aligned<double> terms = list_terms(dual);
+  const Scratch<double> terms = list_terms(dual);
   const Tolls tolls(dual.triples, blocks, dual.price);
   const Lists lists{{terms.data(), blocks.count}, {tolls.block(0), tolls.count()}, dual.exclusion.size() > 0};
   BoxRecord record = earlier ? std::exchange(*earlier, {}) : BoxRecord();

@@ -2,9 +2,15 @@
 
 #include <numeric>
 
+#include "base/parallel.h"
+
 namespace mssc {
 
-double Dual::price_sum() const { return std::accumulate(price.begin(), price.end(), 0.0); }
+double Dual::price_sum() const {
+  return parallel_sum(blocks.slots(), kSlotsAtOnce, threads, [&](int begin, int end) {
+    return std::accumulate(price.begin() + begin, price.begin() + end, 0.0);
+  });
+}
 
 double Dual::toll_sum() const {
   double sum = 0;
@@ -14,7 +20,10 @@ double Dual::toll_sum() const {
 
 std::vector<double> Dual::prices_by_point() const {
   std::vector<double> prices;
-  for (int slot : blocks.slot_of) prices.push_back(price[slot]);
+  grow(prices, blocks.n, threads);
+  parallel_ranges(blocks.n, kSlotsAtOnce, threads, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) prices[i] = price[blocks.slot_of[i]];
+  });
   return prices;
 }
 
@@ -42,13 +51,15 @@ void Dual::waive(const Triple& triple) {
 
 Aligned<double> Dual::reach(const Aligned<double>& prices) const {
   Aligned<double> radii(padded(blocks.count));
-  for (int b = 0; b < blocks.count; ++b) {
-    double most = 0;
+  parallel_ranges(blocks.count, kSlotsAtOnce / kLanes, threads, [&](int begin, int end) {
+    for (int b = begin; b < end; ++b) {
+      double most = 0;
 #pragma omp simd reduction(max : most)
-    for (int slot = b * kLanes; slot < (b + 1) * kLanes; ++slot)
-      most = greater(most, prices[slot] / (blocks.w[slot] + kUnderflow));
-    radii[b] = most;
-  }
+      for (int slot = b * kLanes; slot < (b + 1) * kLanes; ++slot)
+        most = greater(most, prices[slot] / (blocks.w[slot] + kUnderflow));
+      radii[b] = most;
+    }
+  });
   return radii;
 }
 

@@ -37,13 +37,14 @@ struct Column {
 };
 
 struct Dual {
-  Dual(const Problem& framed, int threads)
+  Dual(const Problem& framed, int team)
       : problem(framed),
+        threads(team),
         blocks(framed.points, threads),
         exclusion(framed.conflicts),
-        price(blocks.slots()),
-        scale(blocks.slots()),
         left_out(framed.outliers.empty() ? 0 : blocks.slots()) {
+    grow(price, blocks.slots(), threads);
+    grow(scale, blocks.slots(), threads);
     if (!framed.limits.empty()) loads.emplace(framed, blocks);
   }
 
@@ -96,6 +97,7 @@ struct Dual {
   Aligned<double> reach(const Aligned<double>& prices) const;
 
   const Problem& problem;
+  int threads;  // for passes over all points
   Blocks blocks;
   Exclusion exclusion;
   Aligned<double> price;       // by slot

@@ -31,9 +31,12 @@ MSSC_INLINE Nearest nearest_two(const Problem& problem, int i, const Seats& seat
   return found;
 }
 
-MSSC_KERNEL std::vector<Nearest> nearest_by_slot(const Dual& dual, const Seats& seats) {
-  std::vector<Nearest> found(dual.blocks.n);
-  for (int i = 0; i < dual.blocks.n; ++i) found[dual.blocks.slot_of[i]] = nearest_two(dual.problem, i, seats);
+std::vector<Nearest> nearest_by_slot(const Dual& dual, const Seats& seats) {
+  std::vector<Nearest> found;
+  grow(found, dual.blocks.n, dual.threads);
+  parallel_ranges(dual.blocks.n, kSlotsAtOnce, dual.threads, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) found[dual.blocks.slot_of[i]] = nearest_two(dual.problem, i, seats);
+  });
   return found;
 }
 
@@ -153,18 +156,20 @@ void start_at_coarse(Dual& dual, const Dual& coarse, const Seats& seats) {
   const Blocks& blocks = dual.blocks;
   const bool plain = dual.problem.within(kCannotLinks);
   std::vector<Nearest> nearest = nearest_by_slot(dual, seats);
-  for (int b = 0; b < blocks.count; ++b) {
-    const int source = coarse.blocks.slot_of[b];
-    const double weight = coarse.blocks.w[source], price = coarse.price[source] / weight;
-    const auto [c, first, second, charge] = nearest_two(coarse.problem, b, seats);
-    const double along = std::clamp((price - first) / (second - first + kUnderflow), 0.0, 1.0);
-    const double rest = price - first - along * (second - first);
-    for (int slot = b * kLanes; slot < std::min(blocks.n, (b + 1) * kLanes); ++slot) {
-      const Nearest& own = nearest[slot];
-      dual.price[slot] = blocks.w[slot] * dual.allowed(own.first + along * (own.second - own.first) + rest);
-      if (plain) dual.scale[slot] = coarse.scale[source] * (blocks.w[slot] / weight);
+  parallel_ranges(blocks.count, kSlotsAtOnce / kLanes, dual.threads, [&](int begin, int end) {
+    for (int b = begin; b < end; ++b) {
+      const int source = coarse.blocks.slot_of[b];
+      const double weight = coarse.blocks.w[source], price = coarse.price[source] / weight;
+      const auto [c, first, second, charge] = nearest_two(coarse.problem, b, seats);
+      const double along = std::clamp((price - first) / (second - first + kUnderflow), 0.0, 1.0);
+      const double rest = price - first - along * (second - first);
+      for (int slot = b * kLanes; slot < std::min(blocks.n, (b + 1) * kLanes); ++slot) {
+        const Nearest& own = nearest[slot];
+        dual.price[slot] = blocks.w[slot] * dual.allowed(own.first + along * (own.second - own.first) + rest);
+        if (plain) dual.scale[slot] = coarse.scale[source] * (blocks.w[slot] / weight);
+      }
     }
-  }
+  });
   if (!dual.problem.outliers.empty()) cap_prices(dual, leave_out(dual, nearest));
   dual.pool.clear();
   for (const Column& column : coarse.pool)

@@ -117,6 +117,8 @@ constexpr double kLead = 2e8, kLeadPerPoint = 1500;     // work, for each unit o
 constexpr double kDearestSearch = 1e11, kLeastShare = 2;       // below this predicted work, its least share
 constexpr double kAffordableSearch = 1.2e10, kSearchLead = 3;  // and below this its least lead, in searches
 
+constexpr int kSlotsAtOnce = 1 << 14;  // for one thread, in a plain pass over the points
+
 // The start.
 constexpr int kCoarseBlocks = 1000, kCoarseBlocksPerCluster = 60;  // more than both start from a coarse copy
 constexpr double kCoarseGap = 1e-5;        // the finest for that copy, and its least gain worth taking over

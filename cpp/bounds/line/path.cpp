@@ -61,8 +61,8 @@ Path splice(const Path& few, const Path& many, int k) {
 Path best_path(const Intervals& line, int k, double& penalty, std::vector<double>& potential,
                const Control& control) {
   const int n = line.size();
-  Path few{{0, n}, line.cost(0, n)}, many{std::vector<int>(n + 1), 0};
-  std::iota(many.cuts.begin(), many.cuts.end(), 0);
+  Path few{{0, n}, line.cost(0, n)}, many;
+  int most = n;  // clusters in `many`, which has a point in each until it is replaced
   if (!(penalty > 0)) {
     penalty = 2 * few.cost / k / k / k;  // right for evenly spread points
     if (n > 8 * kCoarsening * k) best_path(line.coarse(kCoarsening), k, penalty = 0, potential, control);
@@ -71,11 +71,15 @@ Path best_path(const Intervals& line, int k, double& penalty, std::vector<double
     Path path = shortest_path(line, penalty, potential);
     const int count = path.clusters();
     if (count == k) return path;
-    const bool closer = count > few.clusters() && count < many.clusters();
-    if (secant && !closer) return splice(few, many, k);
+    const bool closer = count > few.clusters() && count < most;
+    if (secant && !closer) {
+      for (int cut = 0; most == n && cut <= n; ++cut) many.cuts.push_back(cut);
+      return splice(few, many, k);
+    }
     if (closer) (count < k ? few : many) = std::move(path);
-    secant = !closer || (few.clusters() > 1 && many.clusters() < n);
-    penalty = secant ? (few.cost - many.cost) / (many.clusters() - few.clusters())
+    if (closer && count > k) most = count;
+    secant = !closer || (few.clusters() > 1 && most < n);
+    penalty = secant ? (few.cost - many.cost) / (most - few.clusters())
                      : penalty * std::pow(static_cast<double>(count) / k, 3);
   }
   return {};

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "base/rounding.h"
 #include "bounds/sdp/tuning.h"
 #include "linalg/eigen.h"
-#include "linalg/lapack.h"
 
 namespace mssc {
 namespace {
@@ -20,24 +20,56 @@ MSSC_KERNEL std::vector<Real> column_squares(const Dense<Real>& a) {
   return squares;
 }
 
-// Cholesky's method on the upper triangle of a row-major Gram matrix. It passes over each column that keeps
-// less than `least` of its squared norm, and returns the first `most` others.
-MSSC_KERNEL std::vector<int> factor_independent(int size, double* gram, int most, double least) {
-  std::vector<int> kept;
-  for (int j = 0; j < size && static_cast<int>(kept.size()) < most; ++j) {
-    double* row = gram + j * size;
-    const double norm = row[j];
-    for (int earlier : kept) {
-      const double *above = gram + earlier * size, factor = above[j];
-#pragma omp simd
-      for (int i = j; i < size; ++i) row[i] -= factor * above[i];
+// Gram-Schmidt on the columns whose inner products are given, by Cholesky's method. Each row of `mixes`
+// becomes one orthonormal combination of them. It passes over a column that keeps less than `least` of its
+// squared norm, and ends at `most` rows.
+template <class Real>
+MSSC_KERNEL void orthonormalise(const Dense<Real>& gram, int most, double least, Dense<double>& work,
+                                Dense<Real>& mixes) {
+  const int size = gram.rows, stride = gram.stride;
+  work.reshape(size, 2 * stride);  // the factor, and beside it its inverse
+  std::vector<double> factors(size);
+  int count = 0;
+  for (int j = 0; j < size && count < most; ++j) {
+    double* row = work[count];
+    for (int above = 0; above < count; ++above) factors[above] = work[above][j];
+    // Only these columns matter: the factor's from j on, and the inverse's up to j.
+    const int begin = j / kLanes * kLanes, end = stride + begin + kLanes;
+    for (int first = begin; first < end; first += kLanes) {
+      double even[kLanes] = {}, odd[kLanes] = {};
+      MSSC_LANES(i) even[i] = first + i == stride + j ? 1 : 0;
+      if (first < stride) MSSC_LANES(i) even[i] = gram[j][first + i];
+      int above = 0;
+      for (; above + 1 < count; above += 2) {
+        const double *upper = work[above] + first, *lower = work[above + 1] + first;
+        MSSC_LANES(i) even[i] -= factors[above] * upper[i];
+        MSSC_LANES(i) odd[i] -= factors[above + 1] * lower[i];
+      }
+      if (above < count) MSSC_LANES(i) even[i] -= factors[above] * work[above][first + i];
+      MSSC_LANES(i) row[first + i] = even[i] + odd[i];
     }
-    if (!(row[j] > least * norm + 1e-28)) continue;
+    if (!(row[j] > least * gram[j][j] + 1e-28)) continue;
     const double scale = 1 / std::sqrt(row[j]);
-    for (int i = j; i < size; ++i) row[i] *= scale;
-    kept.push_back(j);
+    for (int i = begin; i < end; ++i) row[i] *= scale;
+    std::fill(row + end, row + 2 * stride, 0.0);
+    ++count;
   }
-  return kept;
+  mixes.reset(count, size);
+  for (int a = 0; a < count; ++a)
+    for (int j = 0; j < size; ++j) mixes[a][j] = static_cast<Real>(work[a][stride + j]);
+}
+
+// The symmetric matrix with the blocks vv, vr and rr.
+template <class Real>
+void join(const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int extra,
+          Dense<Real>& whole) {
+  const int width = vv.rows;
+  whole.reset(width + extra, width + extra);
+  for (int i = 0; i < width; ++i) {
+    std::copy_n(vv[i], width, whole[i]);
+    for (int j = 0; j < extra; ++j) whole[width + j][i] = whole[i][width + j] = vr[i][j];
+  }
+  for (int i = 0; i < extra; ++i) std::copy_n(rr[i], extra, whole[width + i] + width);
 }
 
 }  // namespace
@@ -126,44 +158,27 @@ const std::vector<double>& Subspace<Real>::refine(const Symmetric<Real>& matrix,
     multiply_transposed(residual_, residual_image_, rmr_, threads, true);
   }
   fixed_value_ = vmv_[0][0];
-  solve_small_problem();
+  solve_small_problem(threads);
   return values_;
 }
 
 // The long vectors are never orthogonalised. Their Gram matrix is factored instead, in double precision,
 // leaving out columns that depend on earlier ones.
 template <class Real>
-void Subspace<Real>::solve_small_problem() {
+void Subspace<Real>::solve_small_problem(int threads) {
   constexpr double kDependent = sizeof(Real) == 4 ? 2e-3 : 1e-6;
-  const int width = basis_.columns, all = width + residual_.columns;
-  const auto entry = [width](const Dense<Real>& vv, const Dense<Real>& vr, const Dense<Real>& rr, int i,
-                             int j) {
-    return static_cast<double>(j < width   ? vv[i][j]
-                               : i < width ? vr[i][j - width]
-                                           : rr[i - width][j - width]);
-  };
-  factor_.resize(all * all);
-  small_.resize(all * all);
-  const auto small_row = [&](int i) { return &small_[i * all]; };
-  for (int i = 0; i < all; ++i)
-    for (int j = i; j < all; ++j) small_row(i)[j] = entry(vv_, vr_, rr_, i, j);
-  independent_ = factor_independent(all, small_.data(), basis_.rows, kDependent);
-
-  const int size = static_cast<int>(independent_.size());
-  for (int j = 0; j < size; ++j)
-    for (int i = 0; i <= j; ++i) factor_[j * all + i] = small_row(independent_[i])[independent_[j]];
+  join(vv_, vr_, rr_, residual_.columns, joined_);
+  orthonormalise(joined_, basis_.rows, kDependent, factor_, orthonormal_);
   values_.clear();
-  const int free = size - excluded_;
+  const int free = orthonormal_.rows - excluded_;
   if (free < 1) return;
-  small_.resize(size * size);
-  for (int j = 0; j < size; ++j)
-    for (int i = 0; i <= j; ++i)
-      small_[j * size + i] = small_[i * size + j] = entry(vmv_, vmr_, rmr_, independent_[i], independent_[j]);
-  trsm("LT", size, size, factor_.data(), all, small_.data(), size);
-  trsm("RN", size, size, factor_.data(), all, small_.data(), size);
+  join(vmv_, vmr_, rmr_, residual_.columns, joined_);
+  transpose(orthonormal_, flipped_);
+  multiply(joined_, flipped_, half_, threads);
+  multiply_transposed(flipped_, half_, joined_, threads, true);
   // Dropping the first row and column restricts the problem to the complement.
-  for (int j = 1; j < size && excluded_; ++j)
-    std::copy_n(&small_[j * size + 1], free, &small_[(j - 1) * free]);
+  small_.resize(free * free);
+  for (int j = 0; j < free; ++j) std::copy_n(joined_[j + excluded_] + excluded_, free, &small_[j * free]);
   if (!std::isfinite(std::accumulate(small_.begin(), small_.end(), 0.0))) return;
   values_ = quick_eigen(free, small_.data(), tolerance_);
   std::reverse(values_.begin(), values_.end());
@@ -171,20 +186,19 @@ void Subspace<Real>::solve_small_problem() {
 
 template <class Real>
 void Subspace<Real>::keep(int count, int threads) {
-  const int n = basis_.rows, width = basis_.columns, size = static_cast<int>(independent_.size());
+  const int n = basis_.rows, width = basis_.columns;
   count = std::min(count, n - excluded_);
-  const int free = size - excluded_, found = std::min(count, free);
-  std::vector<double> weights(size * found);
+  const int free = orthonormal_.rows - excluded_, found = std::min(count, free);
+  half_.reset(orthonormal_.rows, count + 1);
   for (int j = 0; j < found; ++j)
-    std::copy_n(&small_[(free - 1 - j) * free], free, &weights[j * size + excluded_]);
-  trsm("LN", size, found, factor_.data(), width + residual_.columns, weights.data(), size);
+    for (int a = 0; a < free; ++a)
+      half_[a + excluded_][j + 1] = static_cast<Real>(small_[(free - 1 - j) * free + a]);
+  multiply(flipped_, half_, joined_, threads);
   for (const Dense<Real>* source : {&basis_, &residual_}) {
     if (source->columns == 0) continue;
     const int first = source == &basis_ ? 0 : width;
     mix_.reset(source->columns, count + 1);
-    for (int a = 0; a < size; ++a)
-      if (const int row = independent_[a] - first; row >= 0 && row < source->columns)
-        for (int j = 0; j < found; ++j) mix_[row][j + 1] = static_cast<Real>(weights[j * size + a]);
+    std::copy_n(joined_[first], source->columns * mix_.stride, mix_[0]);
     multiply(*source, mix_, next_, threads, first > 0);
   }
   if (spared_level_) follow_residuals(found, threads);

@@ -35,7 +35,7 @@ class Subspace {
 
   // The operations of the last `refine` and `keep`: large products, tall ones and the small eigenproblem.
   double step_work() const {
-    const double n = basis_.rows, lanes = image_.stride + residual_.stride, size = independent_.size();
+    const double n = basis_.rows, lanes = image_.stride + residual_.stride, size = orthonormal_.rows;
     return 0.0125 * sizeof(Real) * n * lanes * (n + 2 * lanes) +
            size * size * (150 + 0.3 * size * (1 + size / 250));
   }
@@ -43,15 +43,17 @@ class Subspace {
  private:
   bool has_small_residuals(double level) const;
   void find_residuals(int active, int threads);
-  void solve_small_problem();
+  void solve_small_problem(int threads);
   void follow_residuals(int count, int threads);
 
   Dense<Real> basis_, image_, residual_, residual_image_, next_;
   Dense<Real> vv_, vr_, rr_, vmv_, vmr_, rmr_, mix_;  // inner products, of V, R and their images under M
   std::vector<Real> fixed_, diagonal_;
-  int excluded_ = 0;              // 1 if there is a fixed vector
-  std::vector<int> independent_;  // columns of [V R]
-  std::vector<double> factor_, small_, values_;
+  int excluded_ = 0;                   // 1 if there is a fixed vector
+  Dense<Real> orthonormal_, flipped_;  // combinations of the columns of [V R], by row and by column
+  Dense<Real> joined_, half_;          // small products
+  Dense<double> factor_;
+  std::vector<double> small_, values_;
   double fixed_value_ = 0;
   std::optional<double> spared_level_;  // if the last step spared the residuals
   Random random_;
