@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/control.h"
-#include "bounds/center/dual.h"
+#include "bounds/center/box_record.h"
 
 namespace mssc {
 
@@ -23,24 +23,6 @@ struct BoxGoal {
   // Below 1, a box is taken to reach only this share of the way from a center's gain to its bound. That finds
   // most peaks sooner. The bound still holds, but is far off.
   double caution = 1;
-};
-
-// A box high in the tree, which can be searched again by itself.
-struct BoxCell {
-  Corners box;
-  double ceiling;          // of the gain in it
-  std::size_t begin, end;  // of its subtree among the boxes
-};
-
-// What a search leaves for the next. No gain rises when prices fall, so a low ceiling still holds then.
-struct BoxRecord {
-  std::vector<int> boxes;
-  std::vector<BoxCell> cells;  // in preorder; every leaf is in one
-  Aligned<double> prices;
-  std::vector<Triple> triples;
-  Regions regions;
-  double error = 0;  // of a ceiling, by rounding
-  double fall = 0;   // the most by which a price can have fallen since any cell was searched
 };
 
 struct BoxProof {
