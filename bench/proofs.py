@@ -134,6 +134,18 @@ def report_colours(runs: pd.DataFrame) -> None:
     table(runs, **SIZE, cost="Cost", **PROOF)
 
 
+def yeast(options: Namespace) -> Iterator[Record]:
+    [limited] = (instance for instance in suites.balanced(options.data) if instance.name == "yeast")
+    yield solve(suites.Instance("yeast", limited.X, 10), 60)
+
+
+def report_yeast(runs: pd.DataFrame) -> None:
+    print("UCI's yeast without limits on the sizes, for a minute.")
+    figures()
+    at_most("Gap, in percent", 100 * runs["gap"].max(), 0.1)
+    table(runs, **SIZE, cost="Cost", **PROOF)
+
+
 def constrained(options: Namespace) -> Iterator[Record]:
     for instance in suites.constrained(options.data):
         yield beside_kmeans(instance, 30)

@@ -57,6 +57,7 @@ def _measured(full: bool, planar_limit: float) -> dict[str, Section]:
             "Planar data, two more seeds", 60 + 4 * planar_limit, proofs.seeds, proofs.report_seeds
         ),
         "colours": Measured("The colours of a photograph", 125, proofs.colours, proofs.report_colours),
+        "yeast": Measured("Overlapping clusters in eight dimensions", 65, proofs.yeast, proofs.report_yeast),
         "constrained": Measured("Constraints", 10, proofs.constrained, proofs.report_constrained),
         "balanced": Measured("Equal sizes", 600, limited.balanced, limited.report_balanced),
         "limited": Measured(

@@ -134,6 +134,7 @@ def _slow(runs: Runs) -> None:
     table(wide.assign(gap=percent(wide["gap"])), **SIZE, status="Status", gap="Gap")
     gaps = " and ".join(f"{run.gap:.2%} for k = {run.k:.0f}" for run in runs["colours"].itertuples())
     print(f"\nAfter a minute, the 273,280 pixels of scikit-learn's china.jpg keep gaps of {gaps}.")
+    print(f"UCI's yeast (1,484 x 8, k = 10) keeps {runs['yeast']['gap'].max():.3%}.")
 
 
 SECTIONS: dict[str, Callable[[Runs], None]] = {
