@@ -16,11 +16,12 @@ double work_limit(const Survey& survey, bool alone) {
   if (dimension > 8) return 0;
   if (alone) return 2e10 + (dimension <= 4 ? 1e6 : 1e5) * n;
   // A bound on pairs of points takes about 3,000 n^2, and more on thousands of them. The center bound nearly
-  // always beats that in the plane, and elsewhere if a box search is cheap. Under limits it does in up to
-  // four dimensions, and in a few more only on many points.
+  // always beats that in the plane, and elsewhere if a box search is cheap. Under limits or cannot-links it
+  // does in up to four dimensions, and in a few more only on many points.
   const double pairs = n * (n + 200);
   if (dimension <= 2) return 50000 * pairs;
-  if (survey.problem.limits.empty()) return search_work(survey) < 400 * pairs ? 6000 * pairs : 0;
+  if (survey.problem.limits.empty() && survey.problem.conflicts.empty())
+    return search_work(survey) < 400 * pairs ? 6000 * pairs : 0;
   if (dimension <= 4) return 6000 * pairs;
   return n <= 500 ? 0
                   : 300 * n * n * std::clamp((n / 500) * (n / 500) / std::pow(4, dimension - 5), 1.0, 30.0);
