@@ -1,6 +1,7 @@
 #include "linalg/lbfgs.h"
 
 #include "base/parallel.h"
+#include "linalg/dot.h"
 
 namespace mssc {
 namespace {
@@ -30,13 +31,6 @@ MSSC_KERNEL void advance(const double* x, const float* direction, double length,
 
 MSSC_KERNEL void subtract(const double* a, const double* b, double factor, float* __restrict out, int size) {
   for (int i = 0; i < size; ++i) out[i] = static_cast<float>(a[i] - factor * b[i]);
-}
-
-MSSC_KERNEL double dot(const float* a, const float* b, int size) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int i = 0; i < size; ++i) sum += a[i] * b[i];
-  return sum;
 }
 
 }  // namespace

@@ -2,19 +2,12 @@
 
 #include <cmath>
 
-#include "base/simd.h"
+#include "linalg/dot.h"
 
 namespace mssc {
 namespace {
 
 constexpr double kLeastPivot = 1e-5;  // of the diagonal entry
-
-MSSC_INLINE double dot(const double* a, const double* b, int size) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int i = 0; i < size; ++i) sum += a[i] * b[i];
-  return sum;
-}
 
 }  // namespace
 
