@@ -135,10 +135,8 @@ double multiply_and_measure(const double* g, const std::vector<double>& q, doubl
                             std::vector<double>& a, int threads) {
   const int n = static_cast<int>(q.size());
   const double scale = 1 / unit;  // keeps the squares in range
-  std::vector<std::vector<double>> parts((n + kBand - 1) / kBand);
-  const double total = parallel_sum(n, kBand, threads, [&](int begin, int end) {
-    std::vector<double>& part = parts[begin / kBand];
-    part.resize(end);
+  a.assign(n + 1, 0);             // the last adds up the squares
+  parallel_sums(n, kBand, threads, a, [&](int begin, int end, double* part) {
     double squares = kUnderflow;
     for (int i = begin; i < end; ++i) {
       const double* row = g + static_cast<std::size_t>(i) * n;
@@ -152,11 +150,11 @@ double multiply_and_measure(const double* g, const std::vector<double>& q, doubl
       part[i] += sum;
       squares += (row[i] * scale) * (row[i] * scale);
     }
-    return squares;
+    part[n] = squares;
   });
-  for (const std::vector<double>& part : parts)
-    for (std::size_t j = 0; j < part.size(); ++j) a[j] += part[j];
-  return std::sqrt(total) * unit;
+  const double norm = std::sqrt(a.back()) * unit;
+  a.pop_back();
+  return norm;
 }
 
 // B = lift lift' raises the least eigenvalues to the largest of them.
@@ -179,7 +177,7 @@ std::optional<double> block_bound(const Problem& problem, const DualPoint& point
   const int n = problem.points.n, rank = layout.rank(block);
   const std::size_t stride = n;
   const double weight = std::accumulate(problem.points.w.begin(), problem.points.w.end(), 0.0);
-  std::vector<double> root(n), q(n), a(n);
+  std::vector<double> root(n), q(n), a;
   for (int i = 0; i < n; ++i)
     q[i] = (root[i] = std::sqrt(problem.points.w[i])) / std::sqrt(weight) * layout.whole;
   Scratch<double> g(stride * n);
